@@ -1,0 +1,27 @@
+"""The mistakes a user can make. The command prints them without a traceback and exits with 2."""
+
+import importlib
+from types import ModuleType
+
+
+class EvenhandError(Exception):
+    """Something the user can put right. The message says where, what we found and what to do."""
+
+
+class InputError(EvenhandError):
+    """An input file, record or option cannot be used."""
+
+
+class ModelError(EvenhandError):
+    """A model file is missing, damaged, too new or of another kind."""
+
+
+def require(module: str, *, extra: str) -> ModuleType:
+    """Import a module that comes with one of our extras, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        raise EvenhandError(
+            f'This needs the "{extra}" extra ({error.name} is not installed). '
+            f'In the Evenhand checkout, run: pip install ".[{extra}]"'
+        ) from error

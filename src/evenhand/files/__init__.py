@@ -1,0 +1,1 @@
+"""Files as people have them: archives, tables, XML and JSON in; atomic writes out."""

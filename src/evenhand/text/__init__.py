@@ -1,0 +1,1 @@
+"""Text: the encoder, sentences, markup and language. Import from the modules."""

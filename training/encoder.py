@@ -1,0 +1,153 @@
+"""Fine-tune one encoder on several tasks at once, with checkpoints, on a CPU or a GPU."""
+
+import logging
+import random
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import AutoModel, AutoTokenizer
+
+from evenhand.files.atomic import atomic
+from evenhand.text.encoder import WINDOW_TOKENS
+from training.export import export
+
+BASE = "sentence-transformers/all-MiniLM-L6-v2"
+CHECKPOINT_SECONDS = 120
+TOKENS_A_PASS = 768
+
+log = logging.getLogger(__name__)
+
+
+class Backbone(nn.Module):
+    """The torch twin of ``evenhand.text.encoder.Encoder``."""
+
+    def __init__(self, base: str = BASE, *, layers: Sequence[int] | None = None) -> None:
+        """``layers`` keeps only those of the base's layers, for a quicker encoder."""
+        super().__init__()
+        self.bert = AutoModel.from_pretrained(base, add_pooling_layer=False)
+        if layers is not None:
+            self.bert.encoder.layer = nn.ModuleList(self.bert.encoder.layer[n] for n in layers)
+        # Frozen: half of all weights, and words that training never meets keep their neighbours.
+        self.bert.embeddings.word_embeddings.requires_grad_(False)
+        for layer in self.bert.encoder.layer:
+            # Attention dropout turns off the fused kernel, which costs a third of a CPU's speed.
+            layer.attention.self.dropout.p = 0.0
+        self.tokenizer = AutoTokenizer.from_pretrained(base).backend_tokenizer
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        self.width = self.bert.config.hidden_size
+
+    @property
+    def device(self) -> torch.device:
+        return self.bert.device
+
+    def forward(self, texts: Sequence[str]) -> list[tuple[Tensor, Tensor]]:
+        """Each text's token vectors and their character offsets, start and end markers included.
+
+        A text is cut after one window. Texts of like length run together, to waste no padding.
+        """
+        encoded = self.tokenizer.encode_batch(list(texts))
+        ids = [each.ids[:-1][: WINDOW_TOKENS + 1] + each.ids[-1:] for each in encoded]
+        order = sorted(range(len(ids)), key=lambda index: -len(ids[index]))
+        results: dict[int, tuple[Tensor, Tensor]] = {}
+        while order:
+            # Few distinct shapes, since the CPU's bf16 kernels are compiled anew for each.
+            longest = -(-len(ids[order[0]]) // 8) * 8
+            count = max(1, TOKENS_A_PASS // longest)
+            group, order = order[:count], order[count:]
+            padded = [ids[index] + [0] * (longest - len(ids[index])) for index in group]
+            batch = torch.tensor(padded, device=self.device)
+            with torch.autocast(self.device.type, torch.bfloat16, enabled=self._has_bf16()):
+                hidden = self.bert(batch, attention_mask=batch != 0).last_hidden_state
+            for index, row in zip(group, hidden.float().unbind(), strict=True):
+                length = len(ids[index])
+                offsets = torch.tensor([*encoded[index].offsets[: length - 1], (0, 0)])
+                results[index] = row[:length], offsets
+        return [results[index] for index in range(len(ids))]
+
+    def _has_bf16(self) -> bool:
+        return self.device.type == "cuda" or bool(torch.cpu._is_avx512_bf16_supported())
+
+    def embed(self, texts: Sequence[str]) -> Tensor:
+        """As ``Encoder.embed``."""
+        return torch.stack([vectors.mean(dim=0) for vectors, _ in self(texts)])
+
+    def export(self, path: Path) -> None:
+        export(self.bert, self.tokenizer.to_str(), path)
+
+
+def pool(vectors: Tensor, offsets: Tensor, spans: Sequence[tuple[int, int]]) -> Tensor:
+    """As ``Encoding.pool``, for one text's result from ``Backbone``."""
+    bounds = torch.tensor(spans).reshape(-1, 2)
+    starts = offsets[1:-1, 0]
+    inside = ((starts >= bounds[:, :1]) & (starts < bounds[:, 1:])).to(vectors)
+    return inside @ vectors[1:-1] / inside.sum(dim=1, keepdim=True).clamp(min=1)
+
+
+class Task(nn.Module):
+    """One thing for the encoder to learn. A task's own parameters are its heads."""
+
+    def batches(self, rng: random.Random) -> Sequence[Any]:
+        """One epoch's batches. Draw every random choice from ``rng``, so that a run can resume."""
+        raise NotImplementedError
+
+    def loss(self, backbone: Backbone, batch: Any) -> Tensor:
+        raise NotImplementedError
+
+
+def fine_tune(
+    backbone: Backbone,
+    tasks: Sequence[Task],
+    *,
+    epochs: int,
+    checkpoint: Path,
+    learning_rate: float = 1e-4,
+    head_learning_rate: float = 1e-3,
+    seed: int = 0,
+) -> None:
+    """Train in place on the tasks' batches, shuffled together. Resumes from ``checkpoint``."""
+    torch.manual_seed(seed)
+    rng = random.Random(seed)
+    plan: list[tuple[Task, Any]] = []
+    for _ in range(epochs):
+        epoch = [(task, batch) for task in tasks for batch in task.batches(rng)]
+        rng.shuffle(epoch)
+        plan += epoch
+    whole = nn.ModuleList([backbone, *tasks]).to("cuda" if torch.cuda.is_available() else "cpu")
+    optimiser = torch.optim.AdamW(
+        [
+            {"params": [p for p in backbone.parameters() if p.requires_grad], "lr": learning_rate},
+            {"params": list(whole[1:].parameters()), "lr": head_learning_rate},
+        ],
+        fused=True,
+    )
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda step: min((step + 1) / (0.06 * len(plan)), 1 - step / len(plan))
+    )
+    parts: dict[str, Any] = {"model": whole, "optimiser": optimiser, "schedule": schedule}
+    if checkpoint.exists():
+        for name, state in torch.load(checkpoint, map_location="cpu").items():
+            parts[name].load_state_dict(state)
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    whole.train()
+    saved, losses = time.monotonic(), dict[str, list[float]]()
+    for step in range(schedule.last_epoch, len(plan)):
+        task, batch = plan[step]
+        loss = task.loss(backbone, batch)
+        loss.backward()
+        nn.utils.clip_grad_norm_(whole.parameters(), 1.0)
+        optimiser.step()
+        schedule.step()
+        optimiser.zero_grad()
+        losses.setdefault(type(task).__name__, []).append(loss.item())
+        if time.monotonic() - saved > CHECKPOINT_SECONDS or step + 1 == len(plan):
+            means = {name: round(sum(each) / len(each), 3) for name, each in losses.items()}
+            log.info("step %d of %d, loss %s", step + 1, len(plan), means)
+            with atomic(checkpoint) as file:
+                torch.save({name: part.state_dict() for name, part in parts.items()}, file)
+            saved, losses = time.monotonic(), {}
+    whole.eval()
