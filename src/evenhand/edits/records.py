@@ -1,0 +1,95 @@
+"""What goes into the edit scorer and what comes out."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+AuthorType = Literal["anonymous", "newcomer", "veteran", "admin"]
+
+NEWCOMER_SECONDS = 42 * 24 * 3600
+"""The account age at which the ORES bias study stops calling an editor a newcomer."""
+
+
+class Author(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """Who made an edit. None means unknown, which is neither zero nor false.
+
+    A temporary account counts as anonymous. `groups` are MediaWiki's, such as "sysop" or "bot".
+    """
+
+    name: str | None = None
+    anonymous: bool | None = None
+    account_age_seconds: Annotated[float, Meta(ge=0)] | None = None
+    groups: tuple[str, ...] | None = None
+
+    @property
+    def type(self) -> AuthorType | None:
+        """The bias study's name for this kind of author, or None if too little is known."""
+        if self.anonymous:
+            return "anonymous"
+        if "sysop" in (self.groups or ()):
+            return "admin"
+        if self.account_age_seconds is None:
+            return None
+        return "newcomer" if self.account_age_seconds < NEWCOMER_SECONDS else "veteran"
+
+
+class Edit(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One change to one page. The texts are the whole page, or only its changed lines.
+
+    `comment` is None when the summary is hidden or unknown. `restores` is filled in by readers
+    that see the page's past: "kept" if the edit brings back an earlier text that nobody had
+    objected to, "undone" if it brings back one that had been reverted, otherwise "nothing".
+    """
+
+    id: str = ""
+    page: str | None = None
+    namespace: int | None = None
+    created: datetime | None = None
+    comment: str | None = None
+    old_text: str
+    new_text: str
+    restores: Literal["nothing", "kept", "undone"] | None = None
+    author: Author | None = None
+    url: str | None = None
+    damaging: bool | None = None
+
+
+class Revision(Struct, frozen=True, kw_only=True):
+    """One saved state of a page, as an export or a wiki's API gives it.
+
+    `text` is None when it is hidden or lost. `parent_id` is None when the source does not say,
+    and "0" for the revision that created the page.
+    """
+
+    id: str
+    page: str
+    text: str | None
+    parent_id: str | None = None
+    namespace: int | None = None
+    created: datetime | None = None
+    comment: str | None = None
+    author: Author | None = None
+    url: str | None = None
+
+
+class Reason(Struct, frozen=True, omit_defaults=True):
+    """One thing that moved a score. `weight` is in log-odds, and positive means damage.
+
+    A reason about particular words gives their place in the edit's `new_text` or `old_text`.
+    """
+
+    text: str
+    weight: float
+    field: Literal["new_text", "old_text"] | None = None
+    start: int | None = None
+    end: int | None = None
+
+
+class EditScore(Struct, frozen=True):
+    """The probability that an edit does damage, and why, weightiest reason first."""
+
+    id: str
+    probability: float
+    flagged: bool
+    reasons: tuple[Reason, ...]
