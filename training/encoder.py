@@ -28,13 +28,16 @@ class Backbone(nn.Module):
     def __init__(self, base: str = BASE, *, layers: Sequence[int] | None = None) -> None:
         """``layers`` keeps only those of the base's layers, for a quicker encoder."""
         super().__init__()
-        self.bert = AutoModel.from_pretrained(base, add_pooling_layer=False)
+        # Eager: on a CPU, the fused attention kernel's bf16 backward pass is several times slower.
+        self.bert = AutoModel.from_pretrained(
+            base, add_pooling_layer=False, attn_implementation="eager"
+        )
         if layers is not None:
             self.bert.encoder.layer = nn.ModuleList(self.bert.encoder.layer[n] for n in layers)
         # Frozen: half of all weights, and words that training never meets keep their neighbours.
         self.bert.embeddings.word_embeddings.requires_grad_(False)
         for layer in self.bert.encoder.layer:
-            # Attention dropout turns off the fused kernel, which costs a third of a CPU's speed.
+            # Drawing a mask for every pair of tokens is slow on a CPU.
             layer.attention.self.dropout.p = 0.0
         self.tokenizer = AutoTokenizer.from_pretrained(base).backend_tokenizer
         self.tokenizer.no_padding()
