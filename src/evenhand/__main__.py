@@ -1,0 +1,6 @@
+"""``python -m evenhand``."""
+
+from evenhand.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,25 @@
+"""``evenhand card``."""
+
+from typing import Annotated
+
+import typer
+
+from evenhand.cli.options import Json
+
+
+def card(
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A saved model, or a shipped one's name.")
+    ],
+    as_json: Json = False,
+) -> None:
+    """Show what a model learnt from, how well it did and where it falls short."""
+    from evenhand.cli.terminal import print_json, show_panels
+    from evenhand.learning.modelfile import ModelFile
+    from evenhand.reports.cards import card_panels
+
+    found = ModelFile.read(model).card
+    if as_json:
+        print_json(found)
+    else:
+        show_panels(card_panels(found))

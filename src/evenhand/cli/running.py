@@ -1,0 +1,106 @@
+"""The steps that every kind's verbs share."""
+
+import heapq
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from evenhand.batch import score_all
+from evenhand.cli.terminal import progress, say, show_log, show_panels, show_ranking
+from evenhand.cores import THREADS_VARIABLE
+from evenhand.errors import InputError
+from evenhand.evidence import Stats
+from evenhand.files.dates import parse_date
+from evenhand.files.log import ReadLog
+from evenhand.kind import Kind, Summary
+from evenhand.learning.scorer import Scorer
+from evenhand.reports.outputs import check_ending, write_scores
+
+R = TypeVar("R")
+S = TypeVar("S")
+
+
+def run_score(
+    kind: Kind[R, S],
+    scorer: Scorer[R, S],
+    records: Iterable[R],
+    *,
+    inputs: Sequence[str],
+    log: ReadLog,
+    output: Path | None,
+    as_json: bool,
+    jobs: int | None,
+    cluster: str | None = None,
+    top: int = 20,
+    summary: Summary[R, S] | None = None,
+    watch: Callable[[R, S], None] | None = None,
+) -> None:
+    """Score ``records`` and show or write them. ``watch`` sees each one, to count it in ``log``."""
+    if output and as_json:
+        raise InputError("Give -o or --json, not both. For JSON in a file, use -o scores.jsonl.")
+    if output:
+        check_ending(output)
+        check_output(output, inputs)
+    if jobs:
+        os.environ[THREADS_VARIABLE] = str(jobs)
+    scored = progress(score_all(scorer, records, jobs=jobs), f"Scoring {kind.name}", log)
+    if watch:
+        scored = _watched(scored, watch)
+    if as_json:
+        for _, score in scored:
+            sys.stdout.buffer.write(msgspec.json.encode(score) + b"\n")
+        sys.stdout.flush()
+    elif output:
+        source = ", ".join(Path(name).name or name for name in inputs[:3])
+        source += f" and {len(inputs) - 3:,} more" if len(inputs) > 3 else ""
+        count = write_scores(
+            output, kind, scored, card=scorer.card, source=source, log=log, summary=summary
+        )
+        say(f"Wrote {count:,} scored {kind.name[: -1 if count == 1 else None]} to {output}.")
+    else:
+        summary = summary or kind.summary()
+        items = (kind.item(record, score) for record, score in _watched(scored, summary.add))
+        show_ranking(heapq.nlargest(top, items, key=lambda item: item.rank))
+        print()
+        show_panels([panel for panel in summary.panels() if isinstance(panel, Stats)][:1])
+        say("For all of them, with their evidence, add: -o report.html")
+    show_log(log)
+
+
+def _watched(scored: Iterable[tuple[R, S]], watch: Callable[[R, S], None]) -> Iterator[tuple[R, S]]:
+    for record, score in scored:
+        watch(record, score)
+        yield record, score
+
+
+def check_output(output: Path, inputs: Iterable[str | Path | None]) -> None:
+    """Refuse, before any long work, an output that cannot be written or would replace an input."""
+    if output.is_dir() or not output.parent.is_dir():
+        raise InputError(f"Cannot write {output}: name a file in a folder that exists.")
+    for given in inputs:
+        if given and output.exists() and os.path.exists(given):
+            inside = Path(given).is_dir() and output.resolve().is_relative_to(Path(given).resolve())
+            if output.samefile(given) or (
+                inside and output.suffix in (".csv", ".jsonl", ".parquet")
+            ):
+                raise InputError(f"{output} is among the inputs. Give -o another name or folder.")
+
+
+def save_model(scorer: Scorer[Any, Any], output: Path) -> None:
+    scorer.save(output)
+    say(f"Saved {output}. Use it with: evenhand {scorer.kind} score INPUT --model {output}")
+
+
+def parse_now(text: str | None) -> datetime | None:
+    """The value of ``--now``."""
+    moment = parse_date(text) if text else None
+    if text and moment is None:
+        raise InputError(
+            f'--now cannot read "{text}". Write it as 2027-01-31 or 2027-01-31T09:00Z.'
+        )
+    return moment

@@ -1,0 +1,143 @@
+"""What a person is shown, as plain data. The terminal, the reports and the web app all draw it."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+Tone = Literal["bad", "warn", "good", "plain", "info"]
+Mark = Literal["", "inserted", "removed", "moved", "gap", "bad", "warn", "good", "plain", "info"]
+
+
+class Span(Struct, frozen=True, array_like=True, omit_defaults=True):
+    """A run of text. A "gap" stands for text that is left out."""
+
+    text: str
+    mark: Mark = ""
+    note: str = ""
+    """A word or two shown after the text, such as its label."""
+
+
+class Block(Struct, frozen=True, omit_defaults=True):
+    """One piece of evidence: a part of a diff, a reply, a review, a nudge."""
+
+    spans: Sequence[Span]
+    heading: str = ""
+    style: Literal["prose", "diff", "note"] = "prose"
+    indent: int = 0
+
+
+class Tag(Struct, frozen=True, array_like=True):
+    """A short fact that a list can be filtered by, such as "flagged" or "food: negative"."""
+
+    text: str
+    tone: Tone = "plain"
+
+
+class Item(Struct, frozen=True, omit_defaults=True):
+    """One scored contribution."""
+
+    id: str
+    title: str
+    rank: float
+    """From 0 to 1. The highest needs a steward first."""
+    badge: str
+    """The verdict in a word or a number: "97%", "disputed"."""
+    tone: Tone
+    gist: str
+    """The main evidence in one line, for the terminal and for folded rows."""
+    tags: Sequence[Tag] = ()
+    facts: Sequence[str] = ()
+    """Shown in small print: the date, the edit summary, the stars."""
+    reasons: Sequence[str] = ()
+    blocks: Sequence[Block] = ()
+    url: str | None = None
+
+
+class Stat(Struct, frozen=True):
+    value: str
+    label: str
+    tone: Tone = "plain"
+
+
+class Series(Struct, frozen=True):
+    name: str
+    values: Sequence[float | None]
+    """One for each of the chart's labels; None is a gap."""
+    tone: Tone | None = None
+    """None takes the next colour of the palette."""
+
+
+class _Panel(Struct, frozen=True, kw_only=True, tag_field="type", tag=str.lower):
+    title: str = ""
+    caption: str = ""
+    wide: bool = False
+    """Take the page's whole width, and not half."""
+
+
+class Stats(_Panel, frozen=True):
+    """Headline numbers."""
+
+    stats: Sequence[Stat]
+
+
+class Bars(_Panel, frozen=True):
+    """Stacked bars: lying, with a name each, or upright, as a histogram or a timeline."""
+
+    labels: Sequence[str]
+    series: Sequence[Series]
+    upright: bool = False
+    percent: bool = False
+    """Values are shares, shown as percentages."""
+    filters: bool = False
+    """A click on a bar shows the items with the tag "label: series", or else "label"."""
+
+
+class Lines(_Panel, frozen=True):
+    """Lines over evenly spaced labels."""
+
+    labels: Sequence[str]
+    series: Sequence[Series]
+    percent: bool = False
+    filled: bool = False
+    """Shade under each line, as for densities."""
+    marker: float | None = None
+    """A dashed upright line, such as a threshold, this share of the way along."""
+
+
+class Grid(_Panel, frozen=True):
+    """A table."""
+
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+class Quote(Struct, frozen=True):
+    heading: str
+    texts: Sequence[str] = ()
+    tone: Tone = "plain"
+
+
+class Quotes(_Panel, frozen=True):
+    """Statements, each with any quotations that bear it out."""
+
+    quotes: Sequence[Quote]
+
+
+class Examples(_Panel, frozen=True):
+    """A few items with their evidence, outside the ranked list."""
+
+    items: Sequence[Item]
+
+
+class Heading(_Panel, frozen=True):
+    """Starts a new section of panels."""
+
+
+Panel = Stats | Bars | Lines | Grid | Quotes | Examples | Heading
+
+
+def shorten(text: str, length: int) -> str:
+    """One line of at most ``length`` characters."""
+    line = " ".join(text[: length * 4].split())
+    return line if len(line) <= length else line[: length - 1].rstrip() + "…"

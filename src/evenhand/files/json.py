@@ -1,0 +1,130 @@
+"""JSON and JSON Lines, streamed where the format allows."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from typing import IO, Any, TypeVar
+
+import msgspec
+
+from evenhand.errors import InputError
+from evenhand.files import limits
+from evenhand.files.decoding import text_of
+from evenhand.files.log import ReadLog
+from evenhand.files.sources import Source
+
+T = TypeVar("T")
+
+_FAULTS = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
+
+
+def is_lines(source: Source) -> bool:
+    """Whether a JSON file holds one value a line, and is not one document spread over lines."""
+    first, _, rest = source.start.partition("\n")
+    if first.startswith("["):
+        return False
+    return (
+        (len(first.rstrip()) > 1
+        and (not rest.strip() or rest.lstrip("\r\n").startswith("{")))
+        or (first.rstrip().endswith("}") and first.count("{") == first.count("}"))
+    )
+
+
+def json_document(source: Source) -> Any:
+    """A whole JSON document."""
+    with text_of(source) as text:
+        whole = text.read(limits.DOCUMENT_BYTES + 1)
+    if len(whole) > limits.DOCUMENT_BYTES:
+        raise InputError(
+            f"{source.name} is one JSON document of over {limits.DOCUMENT_BYTES >> 20:,} MB. "
+            "Split it, or save it as JSON Lines."
+        )
+    try:
+        return msgspec.json.decode(whole)
+    except _FAULTS as error:
+        raise InputError(f"{source.name}: {_fault(error)}. Export it again.") from error
+
+
+def json_lines(source: Source, log: ReadLog) -> Iterator[tuple[int, Any]]:
+    """Each line's number and value. A line that is not JSON is skipped and logged."""
+    for number, _, value in _lines(source, log):
+        yield number, value
+
+
+def json_objects(source: Source, log: ReadLog) -> Iterator[tuple[str, int, dict[str, Any]]]:
+    """The objects of JSON Lines or of a JSON list, each with its place and its row number."""
+    if is_lines(source):
+        values = ((f"line {line}", row, value) for line, row, value in _lines(source, log))
+    else:
+        document = json_document(source)
+        while isinstance(document, list) and len(document) == 1:
+            document = document[0]
+        listed = document if isinstance(document, list) else [document]
+        values = ((f"item {row}", row, value) for row, value in enumerate(listed, 1))
+    for where, row, value in values:
+        if isinstance(value, dict):
+            yield f"{source.name}, {where}", row, value
+        else:
+            log.skip(f"{source.name}, {where}", "expected a JSON object")
+
+
+def read_records(source: Source, record_type: type[T], log: ReadLog) -> Iterator[T]:
+    """The contract's records. One that does not fit its type is skipped and logged."""
+    for place, row, value in json_objects(source, log):
+        try:
+            yield to_record(value, record_type, default_id=str(row))
+        except InputError as error:
+            log.skip(place, str(error))
+
+
+def to_record(value: dict[str, Any], record_type: type[T], *, default_id: str) -> T:
+    """Check one JSON object against a record type. Null counts as missing; ids may be numbers."""
+    try:
+        return msgspec.convert({"id": default_id} | _tidy(value), record_type, strict=False)
+    except (msgspec.ValidationError, RecursionError) as error:
+        raise InputError(_fault(error)) from error
+
+
+def _tidy(value: dict[str, Any]) -> dict[str, Any]:
+    tidied = {}
+    for key, item in value.items():
+        if key in ("id", "parent", "author", "page") and type(item) is int:
+            item = str(item)
+        elif key == "author" and isinstance(item, dict):
+            item = _tidy(item)
+        elif key == "posts" and isinstance(item, list):
+            item = [_tidy(post) if isinstance(post, dict) else post for post in item]
+        if item is not None or key == "parent":
+            tidied[key] = item
+    return tidied
+
+
+def _lines(source: Source, log: ReadLog) -> Iterator[tuple[int, int, Any]]:
+    stream: IO[Any] = source.stream
+    if source.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        stream = io.TextIOWrapper(stream, "utf_16", errors="replace")
+    elif source.head.startswith(codecs.BOM_UTF8):
+        stream.read(len(codecs.BOM_UTF8))
+    number = row = 0
+    while line := stream.readline(limits.RECORD_BYTES + 1):
+        number += 1
+        if len(line) > limits.RECORD_BYTES:
+            raise InputError(
+                f"{source.name}, line {number}, is longer than {limits.RECORD_BYTES >> 20} MB. "
+                "Put one record on each line."
+            )
+        if line.isspace():
+            continue
+        row += 1
+        try:
+            yield number, row, msgspec.json.decode(line)
+        except _FAULTS as error:
+            log.skip(f"{source.name}, line {number}", _fault(error))
+
+
+def _fault(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return "the JSON is nested too deeply"
+    if isinstance(error, UnicodeDecodeError):
+        return "the text is not UTF-8; save the file as UTF-8"
+    return str(error).replace("`$.", "`")

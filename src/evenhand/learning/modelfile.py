@@ -1,0 +1,154 @@
+"""A saved model: one zip file of JSON, arrays and an encoder, with nothing that can run."""
+
+from __future__ import annotations
+
+import io
+import os
+import zipfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from evenhand import __version__
+from evenhand.errors import EvenhandError, ModelError
+from evenhand.files import limits
+from evenhand.files.atomic import atomic
+from evenhand.text.encoder import SHIPPED, Encoder
+
+FORMAT_VERSION = 1
+SUFFIX = ".evenhand"
+_MANIFEST = "model.json"
+_ENCODER = "encoder.onnx"
+
+
+class Card(msgspec.Struct, frozen=True, kw_only=True):
+    """What a model is, what it learnt from and how well it did."""
+
+    name: str
+    kind: str
+    method: str = "default"
+    description: str = ""
+    data: Sequence[str] = ()
+    """Each training source, with its size, its credit, who labelled it and its terms."""
+    figures: Mapping[str, Any] = {}
+    thresholds: Mapping[str, float] = {}
+    limits: Sequence[str] = ()
+    """What the model cannot be trusted with, and any warning from its training."""
+    details: Mapping[str, Any] = {}
+    """Other facts that programs read, such as the groups of authors seen in training."""
+    evenhand_version: str = __version__
+
+
+class _Manifest(msgspec.Struct, kw_only=True):
+    format_version: int
+    feature_version: int
+    card: Card
+    settings: dict[str, Any]
+    shared_encoder: tuple[str, str] | None = None
+    """The name and SHA-256 of the package's encoder. Only shipped models lean on one."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelFile:
+    card: Card
+    feature_version: int
+    """The version of the code that turns a record into this model's input."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """Anything that JSON can hold."""
+    arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    encoder: Encoder | None = None
+
+    def write(self, path: str | os.PathLike[str], *, shared_encoder: str | None = None) -> None:
+        """``shared_encoder`` names the package's encoder instead of copying it into the file."""
+        manifest = _Manifest(
+            format_version=FORMAT_VERSION,
+            feature_version=self.feature_version,
+            card=self.card,
+            settings=dict(self.settings),
+        )
+        parts = {}
+        if self.encoder and shared_encoder:
+            manifest.shared_encoder = shared_encoder, self.encoder.digest
+        elif self.encoder:
+            parts[_ENCODER] = self.encoder.data
+        parts[_MANIFEST] = msgspec.json.encode(manifest, enc_hook=lambda number: number.tolist())
+        for name, array in self.arrays.items():
+            np.save(buffer := io.BytesIO(), array, allow_pickle=False)
+            parts[f"{name}.npy"] = buffer.getvalue()
+        with atomic(path) as file, zipfile.ZipFile(file, "w") as archive:
+            for name, data in parts.items():
+                # The encoder hardly shrinks, and unpacking it would slow every start.
+                method = zipfile.ZIP_STORED if name == _ENCODER else zipfile.ZIP_DEFLATED
+                archive.writestr(zipfile.ZipInfo(name), data, method)
+
+    @classmethod
+    def read(cls, model: str | os.PathLike[str]) -> ModelFile:
+        """``model`` is a file, or the name of a model that ships in the package."""
+        path = locate(model)
+        try:
+            with zipfile.ZipFile(path) as archive:
+                return cls._from(archive, model)
+        except EvenhandError:
+            raise
+        except Exception as error:  # zipfile, zlib, msgspec and numpy share no narrower base class
+            raise damaged(model) from error
+
+    @classmethod
+    def _from(cls, archive: zipfile.ZipFile, model: object) -> ModelFile:
+        if sum(member.file_size for member in archive.infolist()) > limits.MODEL_BYTES:
+            raise ModelError(f"{model} unpacks to over {limits.MODEL_BYTES >> 20:,} MB: no model.")
+        raw = msgspec.json.decode(archive.read(_MANIFEST))
+        if raw["format_version"] > FORMAT_VERSION:
+            raise too_new(model)
+        manifest = msgspec.convert(raw, _Manifest)
+        encoder = Encoder(archive.read(_ENCODER)) if _ENCODER in archive.namelist() else None
+        if manifest.shared_encoder:
+            name, digest = manifest.shared_encoder
+            encoder = Encoder.shipped(Path(name).name)
+            if encoder.digest != digest:
+                raise ModelError(
+                    f"{model} was fitted on another release's encoder. Use the shipped model by "
+                    f'its name, "{manifest.card.name}", or reinstall Evenhand.'
+                )
+        return cls(
+            card=manifest.card,
+            feature_version=manifest.feature_version,
+            settings=manifest.settings,
+            arrays={
+                name.removesuffix(".npy"): np.load(archive.open(name), allow_pickle=False)
+                for name in archive.namelist()
+                if name.endswith(".npy")
+            },
+            encoder=encoder,
+        )
+
+
+def shipped_models() -> list[str]:
+    return sorted(path.stem for path in SHIPPED.glob(f"*{SUFFIX}"))
+
+
+def locate(model: str | os.PathLike[str]) -> Path:
+    """A bare name means the shipped model, even beside a file so named: write ./name for that."""
+    if isinstance(model, str) and model in shipped_models():
+        return SHIPPED / f"{model}{SUFFIX}"
+    if not os.path.isfile(model):
+        raise ModelError(
+            f"There is no model file {model}. The shipped models are: "
+            f"{', '.join(shipped_models())}."
+        )
+    return Path(model)
+
+
+def damaged(model: object) -> ModelError:
+    return ModelError(f"{model} is damaged, or is not an Evenhand model. Copy or train it again.")
+
+
+def too_new(model: object) -> ModelError:
+    return ModelError(
+        f"{model} was saved by a newer Evenhand than this one ({__version__}). Upgrade to use it."
+    )

@@ -1,0 +1,73 @@
+"""The interface of every model."""
+
+import itertools
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from typing import ClassVar, Generic, Self, TypeVar
+
+from evenhand.errors import ModelError
+from evenhand.learning.modelfile import Card, ModelFile, damaged, too_new
+
+R = TypeVar("R")
+S = TypeVar("S")
+T = TypeVar("T")
+
+
+class Scorer(ABC, Generic[R, S]):
+    """Gives each record a score that depends on that record alone, and never on its labels.
+
+    A scorer must survive pickling, options and all: that is how it reaches other processes.
+    """
+
+    kind: ClassVar[str]
+    default_model: ClassVar[str]
+    feature_version: ClassVar[int]
+    batch_size: ClassVar[int] = 64
+    card: Card
+
+    @classmethod
+    def load(cls, model: str | os.PathLike[str] | None = None) -> Self:
+        """A saved model, or a shipped one by its name. By default, the kind's shipped model."""
+        model = cls.default_model if model is None else model
+        file = ModelFile.read(model)
+        if file.card.kind != cls.kind:
+            raise ModelError(
+                f"{model} is a model for {file.card.kind}, not {cls.kind}. "
+                f"Try: evenhand {file.card.kind} score --model {model}"
+            )
+        if file.feature_version > cls.feature_version:
+            raise too_new(model)
+        try:
+            return cls.from_file(file)
+        except (LookupError, TypeError, ValueError, AttributeError) as error:
+            raise damaged(model) from error
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file that holds everything the model needs."""
+        self.to_file().write(path)
+
+    def score(self, records: Iterable[R]) -> list[S]:
+        """The records' scores, in their order."""
+        return [score for _, score in self.stream(records)]
+
+    def stream(self, records: Iterable[R]) -> Iterator[tuple[R, S]]:
+        """Each record with its score, holding one batch in memory at a time."""
+        for batch in batched(records, self.batch_size):
+            yield from zip(batch, self.score_batch(batch), strict=True)
+
+    @abstractmethod
+    def score_batch(self, records: Sequence[R]) -> list[S]: ...
+
+    @classmethod
+    @abstractmethod
+    def from_file(cls, file: ModelFile) -> Self: ...
+
+    @abstractmethod
+    def to_file(self) -> ModelFile: ...
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while batch := list(itertools.islice(iterator, size)):
+        yield batch

@@ -1,0 +1,101 @@
+"""The self-contained HTML report.
+
+Items travel as gzipped JSON, in chunks that the page unpacks only when it shows or searches them.
+That keeps a report of 100,000 items small, and as quick to open as one of ten.
+"""
+
+import base64
+import gzip
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO
+
+import msgspec
+
+from evenhand import __version__
+from evenhand.evidence import Item, Panel, Tag
+from evenhand.files.spill import spill
+from evenhand.learning.scorer import batched
+
+STATIC = Path(__file__).parent / "static"
+CHUNK_ITEMS = 500
+MAX_TAGS = 200
+
+
+@dataclass(frozen=True)
+class Ranking:
+    count: int
+    tags: Counter[Tag]
+    items: Iterator[bytes]
+    """Each item as JSON, highest rank first, and in input order among equals."""
+
+
+@contextmanager
+def ranked(items: Iterable[Item]) -> Iterator[Ranking]:
+    """Sort the items on disk."""
+    tags: Counter[Tag] = Counter()
+
+    def rows() -> Iterator[tuple[float, bytes]]:
+        for item in items:
+            tags.update(dict.fromkeys(item.tags, 1))
+            yield item.rank, msgspec.json.encode(item)
+
+    with spill() as database:
+        database.execute("CREATE TABLE items (rank REAL, json BLOB)")
+        count = database.executemany("INSERT INTO items VALUES (?, ?)", rows()).rowcount
+        database.execute("CREATE INDEX by_rank ON items (rank DESC)")
+        found = database.execute("SELECT json FROM items ORDER BY rank DESC, rowid")
+        yield Ranking(count, tags, (row[0] for row in found))
+
+
+def write_page(
+    file: IO[bytes],
+    *,
+    title: str,
+    subtitle: str = "",
+    panels: Sequence[Panel],
+    ranking: Ranking | None = None,
+    noun: str = "items",
+    notes: Sequence[str] = (),
+    about: Sequence[Panel] = (),
+) -> None:
+    """Write a summary of ``panels``, then any ranked items, then ``about``, folded away."""
+    from jinja2 import Environment, FileSystemLoader
+
+    style = _static("evidence.css")
+    script = "\n".join(map(_static, ("evidence.js", "panels.js", "report.js")))
+    page = {
+        "panels": panels,
+        "about": about,
+        "noun": noun,
+        "count": ranking.count if ranking else 0,
+        "chunkItems": CHUNK_ITEMS,
+        "tags": ranking.tags.most_common(MAX_TAGS) if ranking else [],
+    }
+    chunks = batched(ranking.items if ranking else (), CHUNK_ITEMS)
+    template = Environment(loader=FileSystemLoader(STATIC), autoescape=True)
+    for piece in template.get_template("report.html").generate(
+        title=title,
+        subtitle=subtitle,
+        notes=notes,
+        version=__version__,
+        style=style,
+        script=script,
+        style_hash=_base64(hashlib.sha256(style.encode()).digest()),
+        script_hash=_base64(hashlib.sha256(script.encode()).digest()),
+        page=msgspec.json.decode(msgspec.json.encode(page, enc_hook=lambda x: x.tolist())),
+        chunks=(_base64(gzip.compress(b"[%b]" % b",".join(c), 4, mtime=0)) for c in chunks),
+    ):
+        file.write(piece.encode(errors="replace"))
+
+
+def _static(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")
+
+
+def _base64(data: bytes) -> str:
+    return base64.b64encode(data).decode()

@@ -1,0 +1,151 @@
+// Draws the summary panels of evidence.py. Needs evidence.js.
+
+const PALETTE_SIZE = 6;
+const colourOf = (series, index) => `colour-${series.tone ?? index % PALETTE_SIZE}`;
+const amount = (panel, value) =>
+  value.toLocaleString("en", {
+    style: panel.percent ? "percent" : "decimal",
+    maximumFractionDigits: panel.percent ? 1 : 2,
+  });
+const totalsOf = (panel) =>
+  panel.labels.map((_, at) => panel.series.reduce((sum, each) => sum + (each.values[at] ?? 0), 0));
+const share = (value, top) => `${(100 * value) / (top || 1)}%`;
+
+/** The next round number, so that an axis ends, and is halved, at values that read easily. */
+function roundUp(value) {
+  if (!(value > 0)) return 1;
+  const power = 10 ** Math.floor(Math.log10(value));
+  return power * [1, 1.2, 1.6, 2, 3, 4, 6, 8, 10].find((step) => step * power >= value * 0.9999);
+}
+
+function drawLegend(panel) {
+  const keys = panel.series.map((series, index) =>
+    el("span", {}, el("i", { class: colourOf(series, index) }), series.name),
+  );
+  return keys.length > 1 && el("p", { class: "legend" }, keys);
+}
+
+function drawParts(panel, at, top, side, onTag) {
+  return panel.series.map((series, index) => {
+    const value = series.values[at];
+    const name = `${panel.labels[at]}: ${series.name}`;
+    const clickable = panel.filters && onTag && !panel.upright;
+    return (
+      value > 0 &&
+      el(clickable ? "button" : "span", {
+        class: `part ${colourOf(series, index)}`,
+        style: { [side]: share(value, top) },
+        title: `${name}, ${amount(panel, value)}`,
+        onclick: panel.filters && onTag && (() => onTag(name, panel.labels[at], series.name)),
+      })
+    );
+  });
+}
+
+function drawLyingBars(panel, onTag) {
+  const totals = totalsOf(panel);
+  const rows = panel.labels.map((label, at) => [
+    el("span", { class: "bar-label" }, label),
+    el("span", { class: "bar" }, drawParts(panel, at, Math.max(...totals), "width", onTag)),
+    el("span", { class: "bar-total" }, amount(panel, totals[at])),
+  ]);
+  return el("div", { class: "bars" }, rows);
+}
+
+/** Axes around `marks`. `position` gives a label's place along the bottom, from 0 to 1. */
+function drawPlot(panel, top, position, marks) {
+  const longest = Math.max(1, ...panel.labels.map((label) => label.length));
+  const step = Math.ceil(panel.labels.length / Math.max(2, Math.floor(42 / (longest + 1))));
+  const ticks = panel.labels.map(
+    (label, at) => at % step === 0 && el("span", { style: { left: share(position(at), 1) } }, label),
+  );
+  const spoken = panel.series.map(({ name, values }) => {
+    const peak = Math.max(...values.map((value) => value ?? 0));
+    return `${name} is highest at ${panel.labels[values.indexOf(peak)]}, with ${amount(panel, peak)}`;
+  });
+  return el(
+    "div",
+    { class: "plot", role: "img", "aria-label": `${panel.title}. ${spoken.join(". ")}` },
+    el("div", { class: "y-axis" }, [top, top / 2, 0].map((y) => el("span", {}, amount(panel, y)))),
+    el("div", { class: "marks" }, marks),
+    el("div", { class: "x-axis" }, ticks),
+  );
+}
+
+function drawUprightBars(panel, onTag) {
+  const top = roundUp(Math.max(...totalsOf(panel)));
+  const columns = panel.labels.map((_, at) =>
+    el("span", { class: "column" }, drawParts(panel, at, top, "height", onTag)),
+  );
+  return drawPlot(panel, top, (at) => (at + 0.5) / columns.length, columns);
+}
+
+function drawLines(panel) {
+  const top = roundUp(Math.max(...panel.series.flatMap((each) => each.values.map((v) => v ?? 0))));
+  const position = (at) => (panel.labels.length > 1 ? at / (panel.labels.length - 1) : 0.5);
+  const lines = panel.series.map((series, index) => {
+    const points = series.values.flatMap((value, at) =>
+      value == null ? [] : [`${100 * position(at)} ${100 - (100 * value) / top}`],
+    );
+    const dots = points.map((point) => `M${point}h0`).join("");
+    return (
+      points.length > 0 &&
+      el(
+        "svg:g",
+        { class: colourOf(series, index) },
+        panel.filled && el("svg:path", { class: "area", d: `M0 100L${points.join("L")}L100 100` }),
+        el("svg:path", { class: "line", d: `M${points.join("L")}` }),
+        !panel.filled && points.length <= 24 && el("svg:path", { class: "line dots", d: dots }),
+      )
+    );
+  });
+  const marker =
+    panel.marker != null && el("svg:path", { class: "marker", d: `M${100 * panel.marker} 0v100` });
+  const frame = { viewBox: "0 0 100 100", preserveAspectRatio: "none" };
+  return drawPlot(panel, top, position, el("svg:svg", frame, lines, marker));
+}
+
+function drawGrid(panel) {
+  const head = el("tr", {}, panel.columns.map((name) => el(name ? "th" : "td", {}, name)));
+  const rows = panel.rows.map((row) => el("tr", {}, row.map((cell) => el("td", {}, cell))));
+  const table = el("table", {}, el("thead", {}, head), el("tbody", {}, rows));
+  return el("div", { class: "scroller", tabindex: 0 }, table);
+}
+
+const PANEL_BODIES = {
+  stats: (panel) =>
+    panel.stats.map(({ value, label, tone }) =>
+      el("p", { class: "stat" }, el("strong", { class: `ink-${tone}` }, value), label),
+    ),
+  bars: (panel, onTag) => [
+    (panel.upright ? drawUprightBars : drawLyingBars)(panel, onTag),
+    drawLegend(panel),
+  ],
+  lines: (panel) => [drawLines(panel), drawLegend(panel)],
+  grid: drawGrid,
+  quotes: (panel) =>
+    panel.quotes.map(({ heading, texts, tone }) =>
+      el(
+        "div",
+        { class: `quote edge-${tone}` },
+        el("p", { class: texts.length > 0 && "quote-heading" }, heading),
+        texts.map((text) => el("p", { class: "quoted", dir: "auto" }, text)),
+      ),
+    ),
+  examples: (panel) => el("div", { class: "items" }, panel.items.map((item) => drawItem(item))),
+  heading: () => null,
+};
+
+/** `onTag(...names)` is called with the tags that a clicked bar may stand for, likeliest first. */
+function drawPanels(panels, { onTag } = {}) {
+  const drawn = panels.map((panel) =>
+    el(
+      "section",
+      { class: `panel panel-${panel.type}${panel.wide ? " wide" : ""}` },
+      panel.title && el("h2", {}, panel.title),
+      panel.caption && el("p", { class: "caption" }, panel.caption),
+      PANEL_BODIES[panel.type](panel, onTag),
+    ),
+  );
+  return el("div", { class: "panels" }, drawn);
+}

@@ -1,0 +1,41 @@
+"""Whether a text is English, for the models that read nothing else."""
+
+import re
+
+_ENGLISH = frozenset(
+    """the and is are were it its this that these those with for of to but not very you your we our
+    they their my have has had be been would will could should can at from there what which when
+    how why about just really too out if or than then only all any some because doesn't don't
+    didn't isn't it's i'm can't good great bad nice best love thanks thank works food service app
+    place was i""".split()  # noqa: SIM905 - a list of words reads best as words
+)
+# Common words of the Latin-script languages that reviewers most often use, less any that English
+# shares or borrows for dishes and names.
+_FOREIGN = frozenset(
+    """el los las una unos que qué por para pero muy más es está están fue son sin como todo todos
+    bien bueno buena buenos buen mal malo mala nos se lo su sus hay también gracias comida servicio
+    precio calidad trato excelente recomendable sitio lugar nada mucho poco mejor siempre nunca
+    y en de la del un le les des une est et très pas pour avec dans nous vous je il elle c'est qui
+    sur mais sont été ce cette ne du au aux tout merci trop beaucoup accueil
+    der das und ist nicht sehr ein eine ich wir mit für auf aber auch sich es zu von dem den gut
+    essen danke immer leider wieder keine sind
+    di che è non molto una sono anche tutto della nel gli ottimo ottima buono cibo grazie
+    não muito com uma um os é bom boa ótimo ótima atendimento mais foi obrigado
+    het een niet zeer ook maar voor zijn heel goed lekker ik
+    och är inte att det som på med mycket og ikke er
+    nie jest się bardzo że polecam ve bir çok bu için güzel
+    yang dan tidak sangat ini saya bagus enak""".split()  # noqa: SIM905
+)
+_WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
+_LAST_LATIN_LETTER = "\u024f"
+
+
+def is_english(text: str) -> bool:
+    """False only on evidence of another language, so "Tasty ramen" and "+1" pass."""
+    words = _WORD.findall(text[:2000].lower().replace("’", "'"))
+    letters = "".join(words)
+    if sum(letter > _LAST_LATIN_LETTER for letter in letters) * 2 > len(letters):
+        return False
+    english = sum(word in _ENGLISH for word in words)
+    foreign = sum(word in _FOREIGN or (not word.isascii()) / 2 for word in words)
+    return not (foreign > 1.5 * english and foreign >= max(1, len(words) / 8))

@@ -1,0 +1,52 @@
+"""HTML to plain text that still shows what was code and what was quoted."""
+
+import re
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser
+
+_BLOCKS = frozenset(
+    ["p", "div", "li", "ul", "ol", "tr", "table", "br", "hr", "dt", "dd", "details", "summary"]
+) | {f"h{level}" for level in range(1, 7)}
+_UNSEEN = frozenset(["script", "style", "svg", "template", "head", "-comment"])
+_QUOTES = frozenset(["blockquote", "aside"])
+_MAX_QUOTE_MARKS = 3
+
+
+def html_to_text(html: str) -> str:
+    """A block a line, with code between backticks or fences and quoted lines after "> "."""
+    lines: list[str] = []
+    pieces: list[str] = []
+    depth = 0
+
+    def end_line() -> None:
+        if line := re.sub(r"\s+", " ", "".join(pieces)).strip():
+            lines.append("> " * min(depth, _MAX_QUOTE_MARKS) + line)
+        pieces.clear()
+
+    # Our own stack, since posts can nest deeper than Python may recurse.
+    stack: list[tuple[Any, bool]] = [(LexborHTMLParser(html).body, False)]
+    while stack:
+        node, closing = stack.pop()
+        tag = node.tag if node is not None else "head"
+        if tag in _BLOCKS or tag in _QUOTES or tag == "pre":
+            end_line()
+        if closing:
+            depth -= tag in _QUOTES
+        elif tag == "-text":
+            pieces.append(node.text())
+        elif tag == "pre":
+            code = ["```", *node.text().strip("\n").splitlines(), "```"]
+            lines += ["> " * min(depth, _MAX_QUOTE_MARKS) + line for line in code]
+        elif tag == "code":
+            pieces.append(f"`{node.text()}`")
+        elif tag == "img":
+            if "emoji" in (node.attributes.get("class") or ""):
+                pieces.append(node.attributes.get("alt") or "")
+        elif tag not in _UNSEEN:
+            pieces.append(" " if tag in ("td", "th") else "")
+            depth += tag in _QUOTES
+            stack.append((node, True))
+            stack += [(child, False) for child in reversed(list(node.iter(include_text=True)))]
+    end_line()
+    return "\n".join(lines)
