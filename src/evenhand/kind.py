@@ -1,4 +1,4 @@
-"""What each kind tells the rest of Evenhand, so that outputs, batches and queues are written once."""
+"""What a kind tells the rest of Evenhand, so that outputs, batches and queues are written once."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass

@@ -38,7 +38,7 @@ def is_ambiguous(text: str) -> bool:
 def parse_date(
     text: str, *, now: datetime | None = None, day_first: bool | None = None
 ) -> datetime | None:
-    """The time that ``text`` names, or None if it names none, or is ambiguous without ``day_first``.
+    """The time that ``text`` names; None if it names none, or is ambiguous without ``day_first``.
 
     "A month ago" counts back from ``now``, by default the present.
     """

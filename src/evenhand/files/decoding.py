@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import TextIO
+from typing import IO, TextIO
 
 from evenhand.errors import InputError
 from evenhand.files.limits import MEGABYTE
@@ -17,6 +17,7 @@ def text_of(source: Source) -> Iterator[TextIO]:
     """The source as seekable text: UTF-8, UTF-16 or Windows-1252, with its line ends untouched."""
     from charset_normalizer import from_bytes
 
+    file: IO[bytes]
     with ExitStack() as stack:
         if source.path:
             file = stack.enter_context(source.path.open("rb"))

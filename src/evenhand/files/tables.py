@@ -85,14 +85,15 @@ def is_table(source: Source) -> bool:
     """Whether ``read_table`` should try this. Plain text counts only if the user named it."""
     if source.head.startswith(b"PAR1") or is_workbook(source.name, source.head) or is_json(source):
         return True
-    binary = b"\0" in source.head and not source.head.startswith((b"\xff\xfe", b"\xfe\xff"))
+    utf_16 = source.head.startswith((b"\xff\xfe", b"\xfe\xff"))
+    binary = not utf_16 and source.head.count(b"\0") > 1 + len(source.head) // 1000
     if binary or not source.start or (xml_root(source) and source.suffix not in (".csv", ".tsv")):
         return False
     return source.named or source.suffix in (".csv", ".tsv", ".tab")
 
 
 def read_table(source: Source, log: ReadLog) -> Table:
-    """CSV, TSV, a workbook's first filled sheet, JSON, JSON Lines or Parquet, streamed."""
+    """CSV, TSV, a workbook's longest sheet, JSON, JSON Lines or Parquet, streamed."""
     if source.head.startswith(b"PAR1"):
         rows = _numbered(_parquet(source))
     elif is_workbook(source.name, source.head):
@@ -160,7 +161,8 @@ def _workbook(source: Source, log: ReadLog) -> Cells:
                 )
         file.seek(0)
         book = CalamineWorkbook.from_filelike(file)
-        sheets = [sheet for sheet in map(book.get_sheet_by_name, book.sheet_names) if sheet.height]
+        every = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+        sheets = [sheet for sheet in every if sheet.height]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{source.name} is not a workbook we can open. Save it again.") from error
     if not sheets:
@@ -186,7 +188,7 @@ def _delimited(source: Source) -> Cells:
             # One column: a quoted cell is unquoted, and a comma in a bare line is just a comma.
             separator = "\x1f"
         lines = iter(lambda: text.readline(limits.RECORD_BYTES + 1), "")
-        quoting = csv.QUOTE_NONE if _quotes_are_text(start, separator) else csv.QUOTE_MINIMAL
+        quoting: Any = csv.QUOTE_NONE if _quotes_are_text(start, separator) else csv.QUOTE_MINIMAL
         spaced = separator != "\t"
         reader = csv.reader(
             lines, delimiter=separator, quoting=quoting, skipinitialspace=spaced, strict=True
@@ -225,7 +227,12 @@ def _separator(start: str, suffix: str) -> str | None:
         width = len(rows[top]) if rows else 0
         if width < 2 or not _could_be_header(rows[top]):
             return 0, 0
-        return sum(len(row) == width for row in rows[top:]) / len(rows), width
+        even = sum(len(row) == width for row in rows[top:])
+        # A lone name over sentences is one column, not a title over a header.
+        prose = all(cell.startswith(" ") for cell in rows[top][1:])
+        if top and len(rows[0]) == 1 and (prose or even < 0.7 * len(rows[top:])):
+            return 0, 0
+        return even / len(rows), width
 
     ordered = sorted(SEPARATORS, key=lambda each: (each == "\t") != (suffix in (".tsv", ".tab")))
     scores = {separator: agreement(separator) for separator in ordered}

@@ -40,11 +40,15 @@ def write_parquet(file: IO[bytes], rows: Rows) -> None:
     """A column keeps its type if all its values share one, and is text otherwise."""
     import polars
 
-    types = {(bool,): polars.Boolean, (int,): polars.Int64}
-    numbers = {(float,): polars.Float64, (float, int): polars.Float64}
+    types: dict[tuple[type, ...], Any] = {
+        (bool,): polars.Boolean,
+        (int,): polars.Int64,
+        (float,): polars.Float64,
+        (float, int): polars.Float64,
+    }
     with tempfile.TemporaryFile() as held, tempfile.TemporaryDirectory() as folder:
         schema: dict[str, Any] = {
-            name: {**types, **numbers}.get(tuple(sorted(seen, key=str)), polars.String)
+            name: types.get(tuple(sorted(seen, key=str)), polars.String)
             for name, seen in _hold(rows, held).items()
         }
         lines = Path(folder, "rows.jsonl")

@@ -28,7 +28,8 @@ def softmax(logits: Any) -> Any:
 def population_weights(labels: ArrayLike, population_rate: float) -> Floats:
     """Row weights, summing to 1, under which true labels have the share ``population_rate``."""
     truth = np.asarray(labels, dtype=bool)
-    return np.where(truth, population_rate / truth.sum(), (1 - population_rate) / (~truth).sum())
+    true, false = population_rate / truth.sum(), (1 - population_rate) / (~truth).sum()
+    return np.asarray(np.where(truth, true, false), dtype=float)
 
 
 def fit_platt(scores: ArrayLike, labels: ArrayLike) -> tuple[float, float]:

@@ -179,7 +179,7 @@ def classification(
         return bootstrap(statistic, len(truth) if names else 0, groups=groups, seed=seed)
 
     def f1_of(top: Floats, bottom: Floats) -> Estimate | None:
-        return estimate(lambda w: w @ top / (w @ bottom))
+        return estimate(lambda w: float(w @ top / (w @ bottom)))
 
     def average(weights: Floats, label_weights: Floats) -> float:
         each = np.nan_to_num(weights @ right / (weights @ either))

@@ -26,16 +26,23 @@ _FOREIGN = frozenset(
     nie jest się bardzo że polecam ve bir çok bu için güzel
     yang dan tidak sangat ini saya bagus enak""".split()  # noqa: SIM905
 )
+_FOREIGN_ENDING = re.compile(
+    r"\w{3}(?:[aei]mos|ci[oó]n|ciones|mente|idad|[ií]ss?im[oa]s?|ios[oa]s?|zione|ção|lich|keit|eux)$"
+)
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
+_ADDRESS_OR_CODE = re.compile(r"`[^`]*`|(?<!\S)(?=\S*(?:[/@_=]|\.(?:com|org|net)\b))\S+")
 _LAST_LATIN_LETTER = "\u024f"
 
 
 def is_english(text: str) -> bool:
     """False only on evidence of another language, so "Tasty ramen" and "+1" pass."""
-    words = _WORD.findall(text[:2000].lower().replace("’", "'"))
+    words = _WORD.findall(_ADDRESS_OR_CODE.sub(" ", text[:2000].lower().replace("’", "'")))
     letters = "".join(words)
     if sum(letter > _LAST_LATIN_LETTER for letter in letters) * 2 > len(letters):
         return False
     english = sum(word in _ENGLISH for word in words)
-    foreign = sum(word in _FOREIGN or (not word.isascii()) / 2 for word in words)
-    return not (foreign > 1.5 * english and foreign >= max(1, len(words) / 8))
+    foreign = sum(word in _FOREIGN or bool(_FOREIGN_ENDING.search(word[-12:])) for word in words)
+    # English borrows accented words, so an accent only adds to other evidence.
+    accented = sum(not word.isascii() for word in words)
+    evidence = foreign + accented / (2 if foreign else 3)
+    return not (evidence > 1.5 * english and evidence >= max(1, len(words) / 8))
