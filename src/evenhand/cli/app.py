@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from evenhand import __version__
-from evenhand.cli import demo, models
+from evenhand.cli import demo, models, serve
 from evenhand.cli.options import group
 
 app = group("Tells a community's stewards where to look, and shows that it is fair about it.")
@@ -15,6 +15,7 @@ for _name in ("edits", "threads", "reviews"):
     if importlib.util.find_spec(f"evenhand.cli.{_name}"):
         app.add_typer(importlib.import_module(f"evenhand.cli.{_name}").app, name=_name)
 app.command()(demo.demo)
+app.command()(serve.serve)
 app.command()(models.card)
 
 

@@ -24,10 +24,8 @@ def is_lines(source: Source) -> bool:
     if first.startswith("["):
         return False
     return (
-        (len(first.rstrip()) > 1
-        and (not rest.strip() or rest.lstrip("\r\n").startswith("{")))
-        or (first.rstrip().endswith("}") and first.count("{") == first.count("}"))
-    )
+        len(first.rstrip()) > 1 and (not rest.strip() or rest.lstrip("\r\n").startswith("{"))
+    ) or (first.rstrip().endswith("}") and first.count("{") == first.count("}"))
 
 
 def json_document(source: Source) -> Any:
@@ -71,6 +69,7 @@ def json_objects(source: Source, log: ReadLog) -> Iterator[tuple[str, int, dict[
 def read_records(source: Source, record_type: type[T], log: ReadLog) -> Iterator[T]:
     """The contract's records. One that does not fit its type is skipped and logged."""
     for place, row, value in json_objects(source, log):
+        log.numbered += value.get("id") is None
         try:
             yield to_record(value, record_type, default_id=str(row))
         except InputError as error:

@@ -18,6 +18,8 @@ class ReadLog:
     """Things left out or changed on purpose, such as private posts, and how often."""
     warnings: list[str] = field(default_factory=list)
     """Whole files that were cut short or passed over."""
+    numbered: int = 0
+    """Records that had no id, and took their row's number."""
     bytes_read: float = 0
     bytes_total: int = 0
     """The inputs' size on disk, or 0 if that is not known."""
@@ -41,6 +43,7 @@ class ReadLog:
     def merge(self, other: "ReadLog") -> None:
         """Add what another reader met."""
         self.skipped += other.skipped
+        self.numbered += other.numbered
         self.examples = (self.examples + other.examples)[:MAX_EXAMPLES]
         self.notes += other.notes
         for message in other.warnings:

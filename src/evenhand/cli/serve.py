@@ -1,0 +1,109 @@
+"""``evenhand serve``."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from evenhand.cli.terminal import say
+from evenhand.errors import InputError
+
+if TYPE_CHECKING:
+    from evenhand.service.running import Service
+
+
+def _option(name: str, metavar: str, help_text: str, **limits: Any) -> Any:
+    return typer.Option(name, metavar=metavar, help=help_text, **limits)
+
+
+def serve(
+    host: Annotated[
+        str, _option("--host", "HOST", "Any address but loopback needs EVENHAND_TOKEN.")
+    ] = "127.0.0.1",
+    port: Annotated[int, _option("--port", "PORT", "0 takes a free one.", min=0, max=65535)] = 8765,
+    data: Annotated[
+        Path, _option("--data", "FOLDER", "Where the database and models are kept.")
+    ] = Path("evenhand-data"),
+    wikis: Annotated[
+        list[str] | None, _option("--wiki", "ID=API_URL", "Follow a wiki, and answer it as ORES.")
+    ] = None,
+    forums: Annotated[
+        list[str] | None,
+        _option("--forum", "[ID=]URL", "Follow a Discourse site, or one of its categories."),
+    ] = None,
+    models: Annotated[
+        list[str] | None,
+        _option("--model", "[SOURCE=]MODEL", "A model for one source, or for its whole kind."),
+    ] = None,
+    public_urls: Annotated[
+        list[str] | None,
+        _option("--public-url", "URL", "The service's address, if it has a name or a proxy."),
+    ] = None,
+    open_ores: Annotated[
+        bool, typer.Option("--open-ores", help="Answer the ORES routes without the token.")
+    ] = False,
+    embed_origins: Annotated[
+        list[str] | None,
+        _option("--embed-origin", "URL", "Open the writing routes to this site's pages."),
+    ] = None,
+    auto_post: Annotated[
+        bool, typer.Option("--auto-post", help="Post nudges without waiting for approval.")
+    ] = False,
+    daily_cap: Annotated[
+        int, _option("--daily-cap", "N", "The most nudges on a forum in 24 hours.", min=0)
+    ] = 20,
+    rules: Annotated[Path | None, _option("--rules", "TOML", "Your own rules for nudges.")] = None,
+    poll_seconds: Annotated[
+        float, _option("--poll", "SECONDS", "The time between looks at each site.", min=0.05)
+    ] = 15,
+    upload_megabytes: Annotated[
+        int, _option("--max-upload", "MB", "The largest import.", min=1)
+    ] = 2048,
+) -> None:
+    """Keep ranked queues, follow live wikis and forums, and answer over HTTP."""
+    from evenhand.service import server
+    from evenhand.service.settings import Settings
+
+    settings = Settings(
+        host=host,
+        port=port,
+        data=data,
+        wikis=_wikis(wikis or []),
+        forums=_forums(forums or []),
+        models=[(None, each) if os.path.isfile(each) else _named(each) for each in models or []],
+        public_urls=public_urls or [],
+        open_ores=open_ores,
+        embed_origins=embed_origins or [],
+        auto_post=auto_post,
+        daily_cap=daily_cap,
+        rules=rules,
+        poll_seconds=poll_seconds,
+        upload_megabytes=upload_megabytes,
+    )
+    server.serve(settings, _announce)
+
+
+def _named(option: str) -> tuple[str | None, str]:
+    name, equals, value = option.partition("=")
+    return (name, value) if equals and "/" not in name else (None, option)
+
+
+def _wikis(options: list[str]) -> dict[str, str]:
+    wikis: dict[str, str] = {}
+    for name, url in map(_named, options):
+        if not name:
+            raise InputError("Give each wiki an id: --wiki mywiki=https://example.org/w/api.php")
+        if wikis.setdefault(name, url) != url:
+            raise InputError(f'Two wikis have the id "{name}". Give each its own.')
+    return wikis
+
+
+def _forums(options: list[str]) -> dict[str, list[str]]:
+    return {}
+
+
+def _announce(service: Service, url: str) -> None:
+    say(f"Serving on {url}, with data in {service.settings.data}. Ctrl-C stops it.")

@@ -1,0 +1,112 @@
+"""Imports, and the progress of every job."""
+
+import asyncio
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response, UploadFile
+from fastapi.concurrency import run_in_threadpool
+
+from evenhand.errors import InputError
+from evenhand.files import sources as files
+from evenhand.files.formats import kind_of
+from evenhand.files.log import ReadLog
+from evenhand.service import importing
+from evenhand.service.api.replies import Number, reply, shaped
+from evenhand.service.api.uploads import saved, upload_folder
+from evenhand.service.jobs import Job
+from evenhand.service.kinds import KindName
+from evenhand.service.running import Running, Service
+from evenhand.service.settings import check_source_name, name_for_source
+from evenhand.service.store import sources
+from evenhand.service.store.sources import Source
+
+router = APIRouter(prefix="/api", tags=["Jobs"])
+_FILES_LOOKED_AT = 20
+
+
+async def job_reply(service: Service, job: Job, *, wait: bool) -> Response:
+    """202 while the job is unfinished. With ``wait``, its outcome: 200, or 400 with the cause."""
+    while wait and job.status in ("waiting", "running"):
+        await asyncio.sleep(0.1)
+        job = await run_in_threadpool(service.jobs.get, job.id)
+    if wait and job.status != "done":
+        raise InputError(job.message)
+    return reply(job, 200 if wait else 202)
+
+
+@router.post("/imports", status_code=202)
+@shaped(gives=Job)
+async def start_import(
+    service: Running,
+    input: list[UploadFile],
+    source: Annotated[str | None, Form()] = None,
+    kind: Annotated[KindName | None, Form()] = None,
+    text_column: Annotated[str | None, Form()] = None,
+    wait: bool = False,
+) -> Response:
+    """Score an export into a source's queue. Items that it has already keep their verdicts.
+
+    By default the source is named after the file, and the kind is told from its content.
+    """
+
+    def start() -> Job:
+        with upload_folder(service) as folder:
+            inputs = saved(input, folder)
+            name = check_source_name(source or name_for_source(inputs[0].name.partition(".")[0]))
+            with importing.short_names(inputs, ReadLog()):
+                target = Source(name, kind or _kind_of(inputs))
+            with service.store.read() as db:
+                sources.check(db, target)
+            if text_column and target.kind != "reviews":
+                raise InputError(f"text_column is for reviews, and these are {target.kind}.")
+            options = {"text_column": text_column} if text_column else {}
+            return service.jobs.start(
+                "import",
+                name,
+                importing.import_files,
+                uploads=folder,
+                source=target,
+                inputs=inputs,
+                options=options,
+            )
+
+    return await job_reply(service, await run_in_threadpool(start), wait=wait)
+
+
+def _kind_of(inputs: list[Path]) -> str:
+    found = None
+    for file in islice(files.sources(inputs, ReadLog()), _FILES_LOOKED_AT):
+        found = kind_of(file) or found
+        # Any table passes for reviews, so another kind's file in the same archive outweighs it.
+        if found in ("edits", "threads"):
+            break
+    if found is None:
+        raise InputError(
+            f"Cannot tell what {inputs[0].name} holds. Give its kind: edits, threads or reviews."
+        )
+    return found
+
+
+@router.get("/jobs")
+@shaped(gives=list[Job])
+def list_jobs(service: Running, source: str | None = None, name: str | None = None) -> Response:
+    """The latest jobs, newest first."""
+    return reply(service.jobs.recent(source=source, name=name))
+
+
+@router.get("/jobs/{job}")
+@shaped(gives=Job)
+async def get_job(service: Running, job: Number, wait: bool = False) -> Response:
+    """A job's progress, or its result. With `wait`, the reply comes when it ends."""
+    found = await run_in_threadpool(service.jobs.get, job)
+    return await job_reply(service, found, wait=True) if wait else reply(found)
+
+
+@router.delete("/jobs/{job}")
+@shaped(gives=Job)
+def cancel_job(service: Running, job: Number) -> Response:
+    """Cancel a job. What an import has stored so far stays."""
+    service.jobs.cancel(job)
+    return reply(service.jobs.get(job))

@@ -1,0 +1,155 @@
+"""Sources, their queues, and verdicts."""
+
+from datetime import UTC, date, datetime
+from typing import Annotated, Any, Literal
+
+import msgspec
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import StreamingResponse
+
+from evenhand.service import kinds
+from evenhand.service.api.replies import Body, Number, decoded, reply, shaped
+from evenhand.service.refusals import Conflict, NotFound
+from evenhand.service.running import Running, Service
+from evenhand.service.store import items, queue, scrub, sources, verdicts
+from evenhand.service.store.search import Filter, Status
+from evenhand.service.store.sources import Source
+from evenhand.threads.records import Thread
+
+router = APIRouter(prefix="/api", tags=["Queues"])
+Tags = Annotated[list[str], Query(max_length=16, default_factory=list)]
+
+
+def _described(service: Service, source: Source) -> dict[str, Any]:
+    with service.store.read() as db:
+        totals, tags = queue.totals(db, source.id), queue.tag_counts(db, source.id)
+    models = service.models.history(source)
+    follower = service.followers.get(source.id)
+    return msgspec.structs.asdict(source) | {
+        "counts": totals,
+        "tags": tags,
+        "model": models[-1],
+        "earlier_models": models[:-1],
+        "following": follower.health() if follower else None,
+    }
+
+
+@router.get("/sources")
+def list_sources(service: Running) -> Response:
+    """Every source, with its counts by status and tag, and its model."""
+    with service.store.read() as db:
+        every = sources.every(db)
+    return reply([_described(service, source) for source in every])
+
+
+@router.get("/sources/{source}")
+def get_source(service: Running, source: str) -> Response:
+    """One source."""
+    return reply(_described(service, service.source(source)))
+
+
+@router.delete("/sources/{source}", status_code=204)
+def remove_source(service: Running, source: str, verdicts_too: bool = False) -> None:
+    """Remove a source and its items. If it has verdicts, `verdicts_too` must confirm their loss."""
+    if source in service.followers or service.jobs.has(source):
+        raise Conflict(f'"{source}" is being followed, or has a job running. Stop that first.')
+    with service.store.write() as db:
+        sources.get(db, source)
+        if not verdicts_too and (given := len(verdicts.current(db, source))):
+            raise Conflict(
+                f'"{source}" has {given:,} verdicts. Add verdicts_too=true to lose them.'
+            )
+        sources.remove(db, source)
+        scrub.ask(db)
+
+
+@router.get("/sources/{source}/queue")
+@shaped(gives=queue.Page)
+def get_queue(
+    service: Running,
+    source: str,
+    tag: Tags,
+    without: Tags,
+    status: Status | Literal["all"] = "open",
+    search: Annotated[str, Query(max_length=200)] = "",
+    since: date | None = None,
+    until: date | None = None,
+    after: Annotated[int, Query(ge=-1, lt=2**63)] = -1,
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+) -> Response:
+    """A page of items, highest rank first. Pass its `next` as `after` for the following page."""
+    wanted = Filter(
+        status=status, tags=tag, without=without, search=search, since=since, until=until
+    )
+    with service.store.read() as db:
+        sources.get(db, source)
+        return reply(queue.page(db, source, wanted, after=after, limit=limit))
+
+
+@router.get("/sources/{source}/items/{id:path}")
+@shaped(gives=items.Stored)
+def find_item(service: Running, source: str, id: str) -> Response:
+    """An item, by the id that its source gave it."""
+    with service.store.read() as db:
+        if not (found := items.by_ids(db, sources.get(db, source).id, [id])):
+            raise NotFound(f'"{source}" has no item with that id.')
+    return reply(found[0])
+
+
+@router.get("/items/{key}")
+@shaped(gives=items.Stored)
+def get_item(service: Running, key: Number) -> Response:
+    """An item, by its key."""
+    with service.store.read() as db:
+        return reply(items.get(db, key))
+
+
+@router.get("/items/{key}/record")
+def get_record(service: Running, key: Number) -> Response:
+    """The record that was scored, or null if the site has since hidden it."""
+    with service.store.read() as db:
+        return reply(items.record(db, items.get(db, key).key, msgspec.Raw))
+
+
+@router.post("/items/{key}/verdict")
+@shaped(takes=list(kinds.VERDICTS.values()), gives=items.Stored)
+def give_verdict(
+    service: Running,
+    key: Number,
+    body: Body,
+    steward: Annotated[str | None, Query(max_length=100)] = None,
+) -> Response:
+    """Record a verdict. It is on disk when the reply comes."""
+    with service.store.write() as db:
+        kind = sources.get(db, items.get(db, key).source).kind
+        record = items.record(db, key, Thread) if kind == "threads" else None
+        verdicts.add(db, key, kinds.checked_verdict(kind, decoded(body), record), steward=steward)
+        return reply(items.get(db, key))
+
+
+@router.delete("/items/{key}/verdict")
+@shaped(gives=items.Stored)
+def undo_verdict(service: Running, key: Number) -> Response:
+    """Undo the item's latest verdict."""
+    with service.store.write() as db:
+        verdicts.undo(db, key)
+        return reply(items.get(db, key))
+
+
+@router.get("/sources/{source}/verdicts")
+def list_verdicts(service: Running, source: str) -> Response:
+    """Each judged item's verdict, with who gave it and when, newest first."""
+    with service.store.read() as db:
+        given = verdicts.current(db, sources.get(db, source).id)
+    return reply([row | {"created": datetime.fromtimestamp(row["created"], UTC)} for row in given])
+
+
+@router.get("/sources/{source}/labels.jsonl")
+def export_labelled(service: Running, source: str) -> Response:
+    """The judged records, labelled by their verdicts, as `train` and `evaluate` read them."""
+    judged = kinds.judged(service.store, service.source(source))
+    return StreamingResponse(
+        (msgspec.json.encode(record) + b"\n" for record, _ in judged),
+        headers={"Content-Disposition": f'attachment; filename="{source}-labels.jsonl"'},
+        media_type="application/jsonl",
+    )

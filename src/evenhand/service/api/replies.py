@@ -1,0 +1,43 @@
+"""Our records as JSON in requests and replies, and their shapes for the OpenAPI document."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from fastapi import Depends, Path, Request, Response
+
+from evenhand.errors import InputError
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+SHAPES: dict[str, tuple[Any, Any]] = {}
+"""The types that each route takes and gives, by its function's name."""
+
+Number = Annotated[int, Path(ge=0, lt=2**63)]
+
+
+def reply(value: Any, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, media_type="application/json")
+
+
+def shaped(*, takes: Any = None, gives: Any = None) -> Callable[[F], F]:
+    def note(route: F) -> F:
+        SHAPES[route.__name__] = takes, gives
+        return route
+
+    return note
+
+
+def decoded(body: bytes, type_: Any = Any) -> Any:
+    try:
+        return msgspec.json.decode(body, type=type_)
+    except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+        raise InputError(f"Cannot read the request's body: {error}.") from error
+
+
+async def _body(request: Request) -> bytes:
+    return await request.body()
+
+
+Body = Annotated[bytes, Depends(_body)]
+"""The request's body, whatever its content type claims."""

@@ -1,0 +1,38 @@
+"""Files that come with a request, kept until their job ends."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from fastapi import UploadFile
+
+from evenhand.service.running import Service
+
+
+@contextmanager
+def upload_folder(service: Service) -> Iterator[Path]:
+    """Pass it to ``Jobs.start`` as ``uploads``. It is removed here only if that never happens."""
+    service.jobs.check_room()
+    folder = Path(tempfile.mkdtemp(dir=service.uploads)).resolve()
+    try:
+        yield folder
+    except BaseException:
+        shutil.rmtree(folder)
+        raise
+
+
+def saved(files: Sequence[UploadFile | None], folder: Path) -> list[Path]:
+    """Each file keeps its name, which readers go by, less anything that could leave the folder."""
+    paths = []
+    for file in filter(None, files):
+        name = re.split(r"[/\\]", file.filename or "")[-1]
+        path = folder / (re.sub(r"[^\w .()-]", "_", name)[-60:].lstrip(". ") or "upload")
+        while path.exists():
+            path = path.with_name(f"{len(paths)}-{path.name}")
+        with path.open("xb") as copy:
+            shutil.copyfileobj(file.file, copy)
+        paths.append(path)
+    return paths

@@ -1,0 +1,126 @@
+"""What the service knows of each kind beyond its ``Kind``: its verdicts, and when it is handled."""
+
+import hashlib
+import importlib
+from collections.abc import Iterator
+from typing import Any, Literal, get_args
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from evenhand.edits.records import Edit
+from evenhand.errors import InputError
+from evenhand.files.dates import utc
+from evenhand.kind import Kind
+from evenhand.reviews.records import Review, Sentiment
+from evenhand.service.store import Store, items, tables
+from evenhand.service.store.sources import Source
+from evenhand.threads.records import Label, Stance, Status, Thread, ThreadScore
+
+KindName = Literal["edits", "threads", "reviews"]
+KIND_NAMES: tuple[KindName, ...] = get_args(KindName)
+
+
+def kind_named(name: str) -> Kind[Any, Any]:
+    kind: Kind[Any, Any] = importlib.import_module(f"evenhand.{name}").KIND
+    return kind
+
+
+class EditVerdict(Struct, frozen=True, forbid_unknown_fields=True):
+    damaging: bool
+
+    def applied(self, edit: Edit) -> Edit:
+        return replace(edit, damaging=self.damaging)
+
+
+class ThreadVerdict(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """The thread's true status, and any labels for its answers and stances for its replies."""
+
+    status: Status | None = None
+    branches: dict[str, Label] = {}
+    stances: dict[str, Stance] = {}
+
+    def __post_init__(self) -> None:
+        if not (self.status or self.branches or self.stances):
+            raise ValueError("give a status, branches or stances")
+
+    def applied(self, thread: Thread) -> Thread:
+        posts = (
+            replace(post, label=self.branches.get(post.id), stance=self.stances.get(post.id))
+            for post in thread.posts
+        )
+        return replace(thread, posts=tuple(posts))
+
+
+class ReviewVerdict(Struct, frozen=True, forbid_unknown_fields=True):
+    """Every (aspect, sentiment) that the review holds."""
+
+    labels: tuple[tuple[str, Sentiment], ...]
+
+    def applied(self, review: Review) -> Review:
+        return replace(review, labels=self.labels)
+
+
+Verdict = EditVerdict | ThreadVerdict | ReviewVerdict
+VERDICTS: dict[str, Any] = {
+    "edits": EditVerdict,
+    "threads": ThreadVerdict,
+    "reviews": ReviewVerdict,
+}
+
+
+def checked_verdict(kind: str, value: Any, record: Any) -> dict[str, Any]:
+    """A verdict as it is stored."""
+    try:
+        verdict = msgspec.convert(value, VERDICTS[kind])
+    except msgspec.ValidationError as error:
+        fields = ", ".join(VERDICTS[kind].__struct_fields__)
+        raise InputError(f"Not a verdict on {kind}: {error}. It takes: {fields}.") from error
+    if isinstance(record, Thread):
+        named = verdict.branches.keys() | verdict.stances.keys()
+        if unknown := named - {post.id for post in record.posts}:
+            raise InputError(f'The thread has no post "{min(unknown)[:40]}".')
+    plain: dict[str, Any] = msgspec.to_builtins(verdict)
+    return plain
+
+
+def entry(source: Source, record: Any, score: Any, model: str, **columns: Any) -> dict[str, Any]:
+    """A scored record as a row for ``items.put``."""
+    created = None
+    if isinstance(record, Thread):
+        created = max((utc(post.created) for post in record.posts if post.created), default=None)
+        columns = {"turn": turn_of(record), "closed": _settled(score)} | columns
+    elif record.created:
+        created = utc(record.created)
+    view = kind_named(source.kind).item(record, score)
+    day = created.date() if created else None
+    return items.entry(source.id, view, record=record, score=score, model=model, day=day, **columns)
+
+
+def turn_of(thread: Thread) -> str:
+    """Names the thread's state: it changes when a post is added, and not when one is corrected."""
+    ids = sorted(post.id for post in thread.posts)
+    return hashlib.blake2b(msgspec.json.encode(ids), digest_size=8).hexdigest()
+
+
+def _settled(score: ThreadScore) -> str | None:
+    if score.announcement:
+        return "announcement"
+    return "resolved" if score.status == "resolved" else None
+
+
+def scored(store: Store, source: Source) -> Iterator[tuple[Any, Any]]:
+    """Every record of a source with its score, as ``Scorer.stream`` gives them."""
+    kind = kind_named(source.kind)
+    for row in items.scan(store, source.id):
+        score = msgspec.json.decode(row.score, type=kind.score_type)
+        yield items.unpack(row.record, kind.record_type), score
+
+
+def judged(store: Store, source: Source) -> Iterator[tuple[Any, Verdict]]:
+    """Each record that has a verdict, labelled by that verdict alone, with the verdict."""
+    record_type = kind_named(source.kind).record_type
+    for row in items.scan(store, source.id, tables.items.c.verdict.is_not(None)):
+        verdict = msgspec.convert(row.verdict, VERDICTS[source.kind])
+        yield verdict.applied(items.unpack(row.record, record_type)), verdict

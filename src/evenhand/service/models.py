@@ -1,0 +1,147 @@
+"""Which model scores which source.
+
+A source uses the model that it adopted last; failing that, the one given for it with ``--model``,
+then the one given for its kind, then the shipped one.
+"""
+
+import hashlib
+import shutil
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from sqlalchemy import delete, func, select
+from sqlalchemy.dialects.sqlite import insert
+
+from evenhand.errors import InputError
+from evenhand.files.atomic import atomic
+from evenhand.learning.modelfile import SUFFIX, ModelFile, locate
+from evenhand.learning.scorer import Scorer
+from evenhand.service.kinds import KIND_NAMES, kind_named
+from evenhand.service.refusals import Conflict, NotFound
+from evenhand.service.store import Store, notes, sources
+from evenhand.service.store.sources import Source
+from evenhand.service.store.tables import adoptions, models
+
+_LOADED_AT_ONCE = 16
+
+
+@dataclass(frozen=True)
+class Model:
+    id: str
+    """The start of its file's SHA-256."""
+    scorer: Scorer[Any, Any]
+
+
+class Models:
+    def __init__(self, store: Store, given: Mapping[str, str] | None = None) -> None:
+        self._store = store
+        self.given = dict(given or {})
+        """The ids of the operator's models, under "SOURCE:KIND", or ":KIND" for a whole kind."""
+        self._loading = threading.Lock()
+        self._load = lru_cache(_LOADED_AT_ONCE)(self._read)
+
+    def give(self, choices: Sequence[tuple[str | None, str]]) -> None:
+        """Take the operator's ``--model`` options. A changed one replaces earlier adoptions."""
+        for name, location in choices:
+            kind = ModelFile.read(location).card.kind
+            if kind not in KIND_NAMES:
+                raise InputError(f"{location} is a {kind} model, which scores nothing.")
+            if (slot := f"{name or ''}:{kind}") in self.given:
+                raise InputError(f"--model is given twice for {name or kind}. Keep one.")
+            self.given[slot] = self.keep_file(locate(location))
+            if name is None:
+                continue
+            with self._store.write() as db:
+                if (source := sources.find(db, name)) and source.kind != kind:
+                    raise InputError(f'{location} scores {kind}, but "{name}" holds {source.kind}.')
+                if notes.get(db, f"{name}:model") != self.given[slot]:
+                    notes.put(db, f"{name}:model", self.given[slot])
+                    db.execute(delete(adoptions).where(adoptions.c.source == name))
+
+    def keep(self, scorer: Scorer[Any, Any], *, source: str | None = None) -> str:
+        """Save a newly trained model, without adopting it, and return its id."""
+        draft = self._folder() / f"draft-{threading.get_native_id()}"
+        try:
+            scorer.save(draft)
+            return self.keep_file(draft, source=source)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def keep_file(self, path: Path, *, source: str | None = None) -> str:
+        """Copy a model into the data folder, where nothing can change it under us."""
+        card, model = ModelFile.read(path).card, _digest(path)
+        if not (kept := self._folder() / f"{model}{SUFFIX}").exists():
+            with path.open("rb") as original, atomic(kept) as copy:
+                shutil.copyfileobj(original, copy)
+        row = {"id": model, "kind": card.kind, "source": source, "card": msgspec.to_builtins(card)}
+        with self._store.write() as db:
+            db.execute(insert(models).values(row).on_conflict_do_nothing())
+        return model
+
+    def _folder(self) -> Path:
+        (folder := self._store.folder / "models").mkdir(exist_ok=True)
+        return folder
+
+    def kept(self, kind: str | None = None) -> list[dict[str, Any]]:
+        """The saved models, newest first, each with its card."""
+        rows = select(models).order_by(models.c.created.desc())
+        with self._store.read() as db:
+            return [row._asdict() for row in db.execute(rows) if kind in (None, row.kind)]
+
+    def path(self, model: str) -> Path:
+        with self._store.read() as db:
+            if db.scalar(select(models.c.id).where(models.c.id == model)) is None:
+                raise NotFound(f'There is no model "{model[:40]}". See GET /api/models.')
+        return self._folder() / f"{model}{SUFFIX}"
+
+    def history(self, source: Source) -> list[str]:
+        """The model that the source started from, then each that it adopted. The last is in use."""
+        adopted = select(adoptions.c.model).where(adoptions.c.source == source.id)
+        base = self.given.get(f"{source.id}:{source.kind}") or self._default(source.kind)
+        with self._store.read() as db:
+            return [base, *db.scalars(adopted.order_by(adoptions.c.id))]
+
+    def _default(self, kind: str) -> str:
+        return self.given.get(f":{kind}") or _shipped(kind)
+
+    def of(self, source: Source) -> Model:
+        return self.get(source.kind, self.history(source)[-1])
+
+    def get(self, kind: str, model: str | None = None) -> Model:
+        """A model by its id, or else the one that serves its whole kind."""
+        with self._loading:
+            return self._load(kind, model or self._default(kind))
+
+    def _read(self, kind: str, model: str) -> Model:
+        location = None if model == _shipped(kind) else self.path(model)
+        return Model(model, kind_named(kind).scorer_type.load(location))
+
+    def adopt(self, source: Source, model: str) -> None:
+        self.get(source.kind, model)
+        if self.history(source)[-1] != model:
+            if model == _shipped(source.kind):
+                raise Conflict("Roll back to return to the shipped model.")
+            with self._store.write() as db:
+                db.execute(insert(adoptions).values(source=source.id, model=model))
+
+    def roll_back(self, source: Source) -> None:
+        latest = select(func.max(adoptions.c.id)).where(adoptions.c.source == source.id)
+        with self._store.write() as db:
+            if (adoption := db.scalar(latest)) is None:
+                raise Conflict(f'"{source.id}" has adopted no model, so there is none to undo.')
+            db.execute(delete(adoptions).where(adoptions.c.id == adoption))
+
+
+@cache
+def _shipped(kind: str) -> str:
+    return _digest(locate(kind_named(kind).scorer_type.default_model))
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:12]

@@ -1,0 +1,113 @@
+"""The parts of a running service, and its housekeeping."""
+
+import logging
+import shutil
+import threading
+import time
+from typing import Annotated, Any
+
+from fastapi import Depends, Request
+from filelock import FileLock, Timeout
+
+from evenhand.errors import InputError
+from evenhand.service import importing
+from evenhand.service.jobs import Job, Jobs
+from evenhand.service.metrics import Metrics
+from evenhand.service.models import Models
+from evenhand.service.refusals import explain
+from evenhand.service.scoring import Scoring
+from evenhand.service.settings import Settings
+from evenhand.service.store import Store, items, scrub, sources
+from evenhand.service.store.sources import Source
+
+_HOUSEKEEPING_SECONDS = 2.0
+_REST_PER_SCRUB_SECOND = 20
+logger = logging.getLogger("evenhand.service")
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._lock = _claim(settings)
+        self.uploads = settings.data / "uploads"
+        shutil.rmtree(self.uploads, ignore_errors=True)
+        self.uploads.mkdir()
+        self.store = Store(settings.data)
+        self.store.migrate()
+        self.metrics = Metrics()
+        self.models = Models(self.store)
+        self.models.give(settings.models)
+        self.scoring = Scoring()
+        self.jobs = Jobs(self.store, self.models.given)
+        self.followers: dict[str, Any] = {}
+        self._stopping = threading.Event()
+
+    def start(self) -> None:
+        threading.Thread(target=self._keep_house, daemon=True).start()
+
+    def close(self) -> None:
+        self._stopping.set()
+        self.jobs.close()
+        self.scoring.close()
+        self.store.close()
+        self._lock.release()
+
+    def source(self, name: str) -> Source:
+        with self.store.read() as db:
+            return sources.get(db, name)
+
+    def rescore(self, source: Source) -> Job | None:
+        """Start scoring the source's items again, if any has another model's score."""
+        model = self.models.history(source)[-1]
+        with self.store.read() as db:
+            if not items.scored_by_others(db, source.id, model):
+                return None
+        return self.jobs.start("rescore", source.id, importing.rescore, source=source)
+
+    def _keep_house(self) -> None:
+        rest = 0.0
+        while not self._stopping.wait(rest):
+            started = time.monotonic()
+            try:
+                self._rescore_stale()
+                while scrub.step(self.store) and not self._stopping.wait(0.05):
+                    pass
+            except Exception as error:
+                logger.warning(explain(error, "Housekeeping"))
+            rest = max(_HOUSEKEEPING_SECONDS, _REST_PER_SCRUB_SECOND * (time.monotonic() - started))
+
+    def _rescore_stale(self) -> None:
+        with self.store.read() as db:
+            every = sources.every(db)
+        for source in every:
+            latest = self.jobs.recent(source=source.id, name="rescore", limit=1)
+            # One that failed or was cancelled waits for the next adoption or the next start.
+            given_up = latest and latest[0].status != "done" and latest[0].created > self.jobs.since
+            if not given_up and not self.jobs.has(source.id):
+                self.rescore(source)
+
+
+def _claim(settings: Settings) -> FileLock:
+    """Two services on one folder would each post the same nudge."""
+    lock = FileLock(settings.data / "lock", thread_local=False)
+    try:
+        settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock.acquire(timeout=0)
+    except Timeout:
+        raise InputError(
+            f"Another Evenhand is serving from {settings.data}. Stop it, or give another --data."
+        ) from None
+    except OSError as error:
+        raise InputError(
+            f"Cannot keep data in {settings.data}: {error.strerror}. Give another --data folder."
+        ) from error
+    return lock
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+Running = Annotated[Service, Depends(_service)]
+"""A route's parameter of this type gets the service."""

@@ -1,0 +1,85 @@
+"""The token, and the signed cookie that stands for it in a browser."""
+
+import base64
+import hashlib
+import hmac
+import time
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from starlette.requests import HTTPConnection
+
+COOKIE = "evenhand_session"
+SESSION_SECONDS = 14 * 24 * 3600
+SIGN_IN_PATH = "/session"
+
+_STYLE = (
+    ":root{color-scheme:light dark}body{font:16px/1.5 system-ui,sans-serif;max-width:22rem;"
+    "margin:18vh auto;padding:0 1rem}input,button{font:inherit;width:100%;box-sizing:border-box;"
+    "padding:.5rem .8rem;margin:.3rem 0 .7rem;border-radius:8px;border:1px solid #888}"
+    "button{background:#0f5f66;color:#fff;border:0;cursor:pointer}"
+)
+_STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
+_PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Sign in to Evenhand</title>
+<meta name="viewport" content="width=device-width,initial-scale=1"><style>{style}</style>
+<main><h1>Evenhand</h1><p>{message}</p><form method="post" action="{path}">
+<label for="token">Token</label>
+<input id="token" name="token" type="password" autocomplete="current-password" required autofocus>
+<button>Sign in</button></form></main></html>"""
+
+router = APIRouter(tags=["Session"])
+
+
+def sign_in_page(message: str = "Ask whoever runs this service for its token.") -> Response:
+    policy = f"default-src 'none'; style-src 'sha256-{_STYLE_HASH}'; form-action 'self'"
+    return HTMLResponse(
+        _PAGE.format(style=_STYLE, message=message, path=SIGN_IN_PATH),
+        401,
+        {"Content-Security-Policy": f"{policy}; frame-ancestors 'none'"},
+    )
+
+
+def same(given: str, expected: str) -> bool:
+    return hmac.compare_digest(*(text.encode(errors="replace") for text in (given, expected)))
+
+
+def _signed(token: str, expires: str) -> str:
+    signature = hmac.new(token.encode(), f"session {expires}".encode(), "sha256").hexdigest()
+    return f"{expires}.{signature}"
+
+
+def holds(request: HTTPConnection, token: str) -> bool:
+    """Whether the request carries the token, or a session made with it. Nothing is stored."""
+    scheme, _, given = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return same(given.strip(), token)
+    cookie = request.cookies.get(COOKIE, "")
+    expires = cookie.partition(".")[0]
+    return same(cookie, _signed(token, expires)) and int(expires) > time.time()
+
+
+@router.post(SIGN_IN_PATH, status_code=303)
+def sign_in(request: Request, token: Annotated[str, Form()] = "") -> Response:
+    """Trade the token for a browser session of two weeks."""
+    expected = request.app.state.service.settings.token
+    if expected and not same(token.strip(), expected):
+        return sign_in_page("That is not the token. Try again.")
+    response = RedirectResponse("/", 303)
+    response.set_cookie(
+        COOKIE,
+        _signed(expected, str(int(time.time()) + SESSION_SECONDS)),
+        max_age=SESSION_SECONDS,
+        httponly=True,
+        samesite="lax",
+        secure=request.headers.get("origin", "").startswith("https:"),
+    )
+    return response
+
+
+@router.delete(SIGN_IN_PATH, status_code=204)
+def sign_out() -> Response:
+    """End this browser's session. Changing the token ends everyone's."""
+    response = Response(status_code=204)
+    response.delete_cookie(COOKIE)
+    return response

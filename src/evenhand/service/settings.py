@@ -1,0 +1,81 @@
+"""What the operator chose, checked before anything starts."""
+
+import ipaddress
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from evenhand.errors import InputError
+from evenhand.files.remote import origin_of, site_url
+
+TOKEN_VARIABLE = "EVENHAND_TOKEN"
+WEBHOOK_VARIABLE = "EVENHAND_WEBHOOK_SECRET"
+SHORTEST_TOKEN = 16
+SOURCE_NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,63}", re.ASCII)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    data: Path
+    host: str = "127.0.0.1"
+    port: int = 8765
+    public_urls: Sequence[str] = ()
+    """The addresses that people and wikis reach the service by, if it has a name or a proxy."""
+    wikis: Mapping[str, str] = field(default_factory=dict)
+    """Each wiki's api.php, by source."""
+    forums: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Each forum's address, or those of some of its categories, by source."""
+    models: Sequence[tuple[str | None, str]] = ()
+    """A source and its model. With no source, the model serves its whole kind."""
+    open_ores: bool = False
+    embed_origins: Sequence[str] = ()
+    poll_seconds: float = 15
+    auto_post: bool = False
+    daily_cap: int = 20
+    rules: Path | None = None
+    upload_megabytes: int = 2048
+    token: str = field(default_factory=lambda: os.environ.get(TOKEN_VARIABLE, ""), repr=False)
+    webhook_secret: str = field(
+        default_factory=lambda: os.environ.get(WEBHOOK_VARIABLE, ""), repr=False
+    )
+
+    def __post_init__(self) -> None:
+        for name in (*self.wikis, *self.forums, *(name for name, _ in self.models if name)):
+            check_source_name(name)
+        if shared := self.wikis.keys() & self.forums.keys():
+            raise InputError(f'A wiki and a forum are both named "{shared.pop()}". Rename one.')
+        for url in (*self.public_urls, *self.embed_origins):
+            site_url(url)
+        for url in self.public_urls:
+            if site_url(url) != origin_of(url):
+                raise InputError(f"--public-url {url} has a path. Give the service its own host.")
+        exposed = self.public_urls[0] if self.public_urls else None
+        exposed = exposed if is_loopback(self.host) else self.host
+        if (exposed or self.token) and len(self.token) < SHORTEST_TOKEN:
+            raise InputError(
+                (f"Serving on {exposed} needs a token. " if exposed else "")
+                + f"Set {TOKEN_VARIABLE} to at least {SHORTEST_TOKEN} random characters, "
+                "such as the output of: openssl rand -hex 24"
+            )
+
+
+def check_source_name(name: str) -> str:
+    if not SOURCE_NAME.fullmatch(name):
+        raise InputError(
+            f'"{name[:80]}" cannot name a source. Use up to 64 letters, digits, ".", "_" and "-".'
+        )
+    return name
+
+
+def name_for_source(text: str) -> str:
+    """The nearest allowed name to a file's name or a site's address."""
+    return re.sub(r"[^\w.-]+", "-", text, flags=re.ASCII).strip("._-")[:64] or "import"
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

@@ -1,0 +1,97 @@
+"""One full-text index answers every queue.
+
+An item's source, status, tags and day are indexed as words, and its row in the index is numbered
+by rank. Any mix of filters and search terms is then a merge of lists that are already in queue
+order, and stops when the page is full.
+"""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, timedelta
+from functools import lru_cache
+from typing import Literal
+
+from msgspec import Struct
+
+from evenhand.evidence import Item
+
+Status = Literal["open", "judged", "closed"]
+
+KEY_MASK = (1 << 36) - 1
+"""An item's position is its rank, inverted, above its key."""
+INDEXED_CHARACTERS = 4000
+_YEARS = range(1990, 2101)
+_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+
+
+class Filter(Struct, frozen=True, kw_only=True):
+    status: Status | Literal["all"] = "open"
+    tags: Sequence[str] = ()
+    """Every one of these is needed."""
+    without: Sequence[str] = ()
+    search: str = ""
+    """Words that must all occur. Double quotes keep a phrase together."""
+    since: date | None = None
+    until: date | None = None
+
+
+@lru_cache(4096)
+def _facet(source: str, *parts: object) -> str:
+    """Digits, which the index neither splits nor stems."""
+    digest = hashlib.blake2b(repr((source, *parts)).encode(), digest_size=8).digest()
+    return str(int.from_bytes(digest))
+
+
+def facets(source: str, tags: Iterable[str], day: date | None) -> str:
+    parts: list[tuple[object, ...]] = [(), *((tag,) for tag in tags)]
+    if day:
+        parts += [(day.year,), (day.year, day.month), (day.year, day.month, day.day)]
+    return " ".join(_facet(source, *each) for each in parts)
+
+
+def words(item: Item) -> str:
+    """What search finds an item by: what a steward sees of it, marked text first."""
+    spans = [span for block in item.blocks for span in block.spans if span.mark != "gap"]
+    texts = [item.id, item.title, *item.facts]
+    texts += [span.text for span in spans if span.mark in ("inserted", "removed")]
+    texts += [span.text for span in spans if span.mark not in ("inserted", "removed")]
+    return _spaced(" ".join(texts)[:INDEXED_CHARACTERS])
+
+
+def _spaced(text: str) -> str:
+    """Scripts without spaces are indexed a character at a time, and searched as phrases."""
+    return (text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text)).replace("\0", " ")
+
+
+def expression(source: str, wanted: Filter) -> str:
+    """The FTS5 query. What the user typed only ever stands inside quotes."""
+    terms = [f"facets: {_facet(source, tag)}" for tag in wanted.tags]
+    if wanted.since or wanted.until:
+        periods = " OR ".join(_facet(source, *each) for each in _periods(wanted))
+        terms.append(f"facets: ({periods or 0})")
+    terms = terms or [f"facets: {_facet(source)}"]
+    if wanted.status != "all":
+        terms.append(f"status: {wanted.status}")
+    for phrase, word in re.findall(r'"([^"]*)"|([^\s"]+)', wanted.search):
+        terms += [f'words: "{_spaced(phrase or word)}"'] * any(map(str.isalnum, phrase or word))
+    unwanted = "".join(f" NOT facets: {_facet(source, tag)}" for tag in wanted.without)
+    return f"({' AND '.join(terms)}){unwanted}"
+
+
+def _periods(wanted: Filter) -> Iterator[tuple[int, ...]]:
+    """The fewest whole years, months and days that cover the range."""
+    day = max(wanted.since or date.min, date(_YEARS[0], 1, 1))
+    end = min(wanted.until or date.max, date(_YEARS[-1], 12, 31)) + timedelta(days=1)
+    while day < end:
+        next_year = date(day.year + 1, 1, 1)
+        next_month = (day.replace(day=1) + timedelta(days=31)).replace(day=1)
+        if (day.month, day.day) == (1, 1) and next_year <= end:
+            yield (day.year,)
+            day = next_year
+        elif day.day == 1 and next_month <= end:
+            yield day.year, day.month
+            day = next_month
+        else:
+            yield day.year, day.month, day.day
+            day += timedelta(days=1)

@@ -1,0 +1,63 @@
+"""Sources: each is a followed site, or a name that exports are imported under."""
+
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import asdict
+from sqlalchemy import Connection, delete, select
+from sqlalchemy.dialects.sqlite import insert
+
+from evenhand.service.refusals import Conflict, NotFound
+from evenhand.service.store import tables
+from evenhand.service.store.tables import sources
+
+SourceType = Literal["import", "wiki", "forum"]
+
+
+class Source(Struct, frozen=True):
+    id: str
+    kind: str
+    type: SourceType = "import"
+    url: str | None = None
+
+
+_ALL = select(sources.c.id, sources.c.kind, sources.c.type, sources.c.url)
+
+
+def every(db: Connection) -> list[Source]:
+    return [Source(*row) for row in db.execute(_ALL.order_by(sources.c.created))]
+
+
+def find(db: Connection, name: str) -> Source | None:
+    row = db.execute(_ALL.where(sources.c.id == name)).first()
+    return Source(*row) if row else None
+
+
+def get(db: Connection, name: str) -> Source:
+    if (source := find(db, name)) is None:
+        names = ", ".join(each.id for each in every(db)) or "none yet"
+        raise NotFound(f'There is no source "{name[:80]}". The sources are: {names}.')
+    return source
+
+
+def check(db: Connection, source: Source) -> None:
+    """A name cannot pass to another kind or type of source, whose ids would clash with its own."""
+    known = find(db, source.id)
+    if known and (known.kind, known.type) != (source.kind, source.type):
+        raise Conflict(
+            f'The source "{source.id}" already holds {known.kind} from '
+            f"{known.url or 'imports'}. Give this one another name."
+        )
+
+
+def ensure(db: Connection, source: Source) -> None:
+    """Add the source if it is new, or note its new address."""
+    check(db, source)
+    row = insert(sources).values(asdict(source))
+    db.execute(row.on_conflict_do_update(["id"], set_={"url": source.url}))
+
+
+def remove(db: Connection, name: str) -> None:
+    db.execute(delete(sources).where(sources.c.id == name))
+    own = tables.notes.c.name.startswith(f"{name}:", autoescape=True)
+    db.execute(delete(tables.notes).where(own))
