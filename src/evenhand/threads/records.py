@@ -29,14 +29,17 @@ class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
     author: str | None = None
     created: datetime | None = None
     kind: str | None = None
-    """`comment` marks a remark on the question, which is no answer."""
+    """`comment` marks a remark on the question, which is no answer; `deleted`, a post's stump."""
     votes: int | None = None
     staff: bool | None = None
     endorsed: bool | None = None
     """Staff marked this post as right. Only the nudge rules and the published methods read it."""
     accepted: bool | None = None
     """The forum's "solved" mark."""
+    accepted_at: datetime | None = None
+    """When the mark was given, or a time before that. Doubts voiced earlier do not dispute it."""
     private: bool | None = None
+    anonymous: bool | None = None
     url: str | None = None
     label: Label | Literal["silent"] | None = None
     """On an answer: its branch's label, for training and evaluation."""
@@ -51,8 +54,10 @@ class Thread(Struct, frozen=True, kw_only=True, omit_defaults=True):
     title: str = ""
     posts: tuple[Post, ...]
     kind: str | None = None
-    """`announcement`, `megathread` or `question`, where the forum says which."""
+    """`question`, `announcement`, `megathread` or `discussion`, where the forum says which."""
     category: str | None = None
+    closed: bool | None = None
+    """Nobody can reply any more."""
     private: bool | None = None
     url: str | None = None
 
@@ -65,12 +70,13 @@ class SentenceScore(Struct, frozen=True):
     start: int
     end: int
     stance: Stance
+    confidence: float
 
 
 class ReplyScore(Struct, frozen=True):
     id: str
     stance: Stance | None
-    """None for a reply that is not in English."""
+    """None for a reply that is not in English, and from the published methods."""
     sentences: tuple[SentenceScore, ...] = ()
     """The writer's own sentences: quotes, code and logs have no stance."""
 
@@ -78,7 +84,7 @@ class ReplyScore(Struct, frozen=True):
 class BranchScore(Struct, frozen=True):
     id: str
     label: Label | Literal["silent"] | None
-    """`silent` when nobody replied to the answer; None when no reply is in English."""
+    """`silent` when nobody replied to the answer; None when the replies are not in English."""
     probabilities: dict[Label, float] | None = None
     replies: tuple[ReplyScore, ...] = ()
 
@@ -116,7 +122,7 @@ class ThreadScore(Struct, frozen=True, kw_only=True):
     me_too: int = 0
     """How many other people said that they have the same problem."""
     waiting_hours: float | None = None
-    """Since the last post, if the thread is not resolved and its times are known."""
+    """Since the post that it was left at, if the thread is not resolved and its times are known."""
     announcement: bool = False
     not_english: int = 0
-    """How many replies got no stance because of their language."""
+    """How many branches got no label because of their language."""

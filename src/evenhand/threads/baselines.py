@@ -1,0 +1,158 @@
+"""The published affirmation models: a random forest, XGBoost and naive Bayes.
+
+Each is fitted once for each experiment, and kept as plain arrays.
+"""
+
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evenhand.errors import require
+from evenhand.learning.modelfile import Card
+from evenhand.threads import plain_models
+from evenhand.threads.branches import Branch
+from evenhand.threads.experiments import (
+    EXPERIMENTS,
+    FIVE,
+    Experiment,
+    check_enough,
+    label_counts,
+    labelled_branches,
+)
+from evenhand.threads.labeller import branch_score
+from evenhand.threads.network import Floats
+from evenhand.threads.plain_models import Arrays
+from evenhand.threads.published_features import branch_text, counted_features
+from evenhand.threads.records import BranchScore, Post, ReplyScore, Thread
+
+METHODS = ("forest", "xgboost", "bayes")
+FOLDS = 7
+MAX_TERMS = 2000
+_GRIDS: dict[str, dict[str, list[Any]]] = {
+    "forest": {"min_samples_leaf": [1, 3], "class_weight": ["balanced", None]},
+    "xgboost": {"max_depth": [3, 5], "learning_rate": [0.15, 0.3]},
+    "bayes": {"alpha": [0.1, 0.01, 1.0], "fit_prior": [True, False]},
+}
+_TFIDF = {"ngram_range": (1, 2), "sublinear_tf": True, "token_pattern": r"(?u)\b\w\w+\b|\+1"}
+
+
+class Published:
+    """Gives branch labels only: the published methods have no stances."""
+
+    def __init__(self, terms: Sequence[str], arrays: Mapping[str, NDArray[Any]]) -> None:
+        from sklearn.feature_extraction.text import TfidfVectorizer
+
+        self.terms, self.arrays = list(terms), arrays
+        self._tfidf = TfidfVectorizer(vocabulary=self.terms, **_TFIDF)
+        self._tfidf.idf_ = arrays["idf"]
+
+    def check(self) -> None:
+        """Raises ValueError or LookupError unless the arrays make a working model."""
+        post = Post(id="", text="")
+        for experiment in EXPERIMENTS:
+            self.shares([Branch(post, (post,), ("other",), False)], experiment)
+
+    @classmethod
+    def fit(
+        cls, threads: Iterable[Thread], *, method: str, name: str, seed: int
+    ) -> tuple[Card, "Published"]:
+        from scipy.sparse import csr_matrix
+        from sklearn.feature_extraction.text import TfidfVectorizer
+
+        rows = labelled_branches(threads)
+        check_enough(rows)
+        branches = [row.branch for row in rows]
+        # The extra text keeps the vocabulary from being empty when no reply holds a word.
+        texts = [*map(branch_text, branches), "thanks"]
+        tfidf = TfidfVectorizer(max_features=MAX_TERMS, **_TFIDF).fit(texts)
+        arrays: Arrays = {"idf": tfidf.idf_}
+        model = cls(tfidf.get_feature_names_out().tolist(), arrays)
+        features, figures = csr_matrix(model.features(branches)), {}
+        for experiment in EXPERIMENTS:
+            merged = [experiment.class_of(row.label) for row in rows]
+            kept = [place for place, each in enumerate(merged) if each]
+            numbers = [experiment.classes.index(each) for each in merged if each]
+            seen, classes = np.unique(numbers, return_inverse=True)
+            fitted, figures[experiment.name] = _search(method, features[kept], classes, seed)
+            fitted["classes"] = seen
+            arrays |= {f"{experiment.name}.{part}": array for part, array in fitted.items()}
+        staff = sum(bool(branch.answer.staff) for branch in branches)
+        card = Card(
+            name=name,
+            kind="threads",
+            method=method,
+            description=f'The published "{method}" method of Lalingkar et al.',
+            data=[f"{len(rows):,} labelled branches, given by the user."],
+            figures=figures,
+            limits=["It reads an answer's votes and staff mark, so who answered can sway it."],
+            details={
+                "labels": label_counts(row.label for row in rows),
+                "authors": {"staff": staff, "student": len(rows) - staff},
+                "seed": seed,
+            },
+        )
+        return card, model
+
+    def features(self, branches: Sequence[Branch]) -> Floats:
+        words = self._tfidf.transform(map(branch_text, branches)).toarray()
+        return np.hstack([counted_features(branches), words], dtype=np.float32)
+
+    def shares(self, branches: Sequence[Branch], experiment: Experiment) -> Floats:
+        """Each branch's probability for each of the experiment's classes."""
+        prefix = f"{experiment.name}."
+        fitted = {name.removeprefix(prefix): array for name, array in self.arrays.items()}
+        shares = np.zeros((len(branches), len(experiment.classes)))
+        if branches:
+            shares[:, fitted["classes"]] = plain_models.predict(fitted, self.features(branches))
+        return shares
+
+    def label(self, branches: Sequence[Branch]) -> list[BranchScore]:
+        return [
+            branch_score(branch, shares, [ReplyScore(reply.id, None) for reply in branch.replies])
+            for branch, shares in zip(branches, self.shares(branches, FIVE), strict=True)
+        ]
+
+
+def _search(
+    method: str, features: Any, classes: NDArray[np.int64], seed: int
+) -> tuple[Arrays, dict[str, Any]]:
+    """Grid search by stratified 7-fold validation, where every class has rows enough for it."""
+    from sklearn.model_selection import GridSearchCV, ParameterGrid, StratifiedKFold
+
+    counts = np.bincount(classes)
+    if len(counts) == 1:
+        return {"weights": np.zeros((1, features.shape[1])), "bias": np.zeros(1)}, {}
+    estimator, grid = _estimator(method, len(counts), seed), _GRIDS[method]
+    if counts.min() < 2:
+        estimator.set_params(**ParameterGrid(grid)[0]).fit(features, classes)
+        return plain_models.as_arrays(method, estimator), {}
+    folds = StratifiedKFold(min(FOLDS, counts.max()), shuffle=True, random_state=seed)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The least populated class")
+        search = GridSearchCV(estimator, grid, scoring="f1_weighted", cv=folds)
+        search.fit(features, classes)
+    figures = {"cross_validated_weighted_f1": float(search.best_score_), **search.best_params_}
+    return plain_models.as_arrays(method, search.best_estimator_), figures
+
+
+def _estimator(method: str, classes: int, seed: int) -> Any:
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.naive_bayes import MultinomialNB
+
+    if method == "forest":
+        return RandomForestClassifier(random_state=seed)
+    if method == "bayes":
+        return MultinomialNB()
+    return require("xgboost", extra="baselines").XGBClassifier(
+        objective="multi:softprob" if classes > 2 else "multi:softmax",
+        num_class=classes,
+        n_estimators=50,
+        colsample_bytree=0.3,
+        max_bin=16,
+        base_score=0.5,
+        random_state=seed,
+        n_jobs=1,
+    )

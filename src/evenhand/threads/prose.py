@@ -1,0 +1,92 @@
+"""The writer's own words in a post: no quotes, code, logs, links or names."""
+
+import re
+
+from msgspec import Struct
+
+from evenhand.text.sentences import sentence_spans
+
+SIGNATURE = "This is an automatic message from Evenhand."
+"""Ends every nudge, which is also how we know our own posts when a thread comes back."""
+
+_FENCED = re.compile(
+    r"^[ \t]*(`{3,}|~{3,})[^`\n]*(?:\n.*?(?:\1|\Z)|\Z)"
+    r"|```.*?```"
+    r"|\[(quote|code)\b[^\]\n]{0,200}\].*?(?:\[/\2\]|\Z)",
+    re.DOTALL | re.MULTILINE | re.IGNORECASE,
+)
+_QUOTED_LINE = re.compile(r"[ ]{0,3}>(?!>>)")
+_MACHINE_LINE = re.compile(
+    r"""[ \t]*(?:
+        Traceback\ \(most | File\ "[^"]+",\ line | at\ [\w.$<>]+\ ?\(.*\)\s*$ | >>>\  | \$\ \w
+      | [\w.]*[a-z](?:Error|Exception|Warning)(?::|\s*$) | Exception\ in\ thread
+      | (?:fatal\ )?(?:error|warning)(?:\[\w+\]|\ [A-Z]+\d+)?: | fatal: | npm\ ERR! | \#include\b
+      | \[?(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|TRACE|FAILED|PASSED)[\]:]
+      | \[?\d{4}-\d\d-\d\d[T\ ]\d\d:\d\d | \[?\d\d:\d\d:\d\d | \[\w{3}\ \w{3}\ +\d+\ \d\d:
+      | \S+\.\w{1,4}(?::\d+|\(\d+\))[:\ ]
+      | [{}\[\]();,\ ]+$ | \S*[=(].*[;{]\s*$
+    )""",
+    re.VERBOSE,
+)
+_INDENTED = re.compile(r"(?: {4}|\t)\s*(?![-*+] |\d+[.)] )\S")
+_INLINE = re.compile(
+    r"(?P<code>`[^`\n]{1,500}`)"
+    r"|(?P<link>\b(?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?)\]])"
+    r"|(?P<name>(?<!\w)@\w(?:[\w.-]*\w)?)"
+    r"|(?P<quote>(?<!\w)[\"“](?=\S)[^\s\"“”]*(?: [^\s\"“”]+){2,80}[\"”])"
+)
+_STAND_INS = {"code": "`code`", "link": "link", "name": "@", "quote": '"..."'}
+_MARKUP = re.compile(r"\*+|(?<!\w)_+|_+(?!\w)")
+_PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+
+
+class Sentence(Struct, frozen=True):
+    """A sentence's place in the post, and the words of it that the model reads."""
+
+    start: int
+    end: int
+    words: str
+
+
+def own_sentences(text: str) -> list[Sentence]:
+    """The sentences that the writer wrote, with offsets into `text`."""
+    own = own_text(text)
+    # A full stop inside a link, code or a quotation must not end the sentence around it.
+    sealed = _INLINE.sub(lambda match: "X" * len(match[0]), own)
+    sentences = (
+        Sentence(start, end, _words(own[start:end])) for start, end in sentence_spans(sealed)
+    )
+    return [sentence for sentence in sentences if sentence.words]
+
+
+def own_words(text: str) -> str:
+    """What the writer wrote, on one line, when the sentences' places are not needed."""
+    return _words(own_text(text))
+
+
+def own_text(text: str) -> str:
+    """`text` with each character of its quoted lines, code blocks and logs made a line break."""
+    lines = _FENCED.sub(lambda match: "\n" * len(match[0]), text).split("\n")
+    return "\n".join(
+        "\n" * len(line) if _QUOTED_LINE.match(line) or _is_output(line) else line for line in lines
+    )
+
+
+def is_nudge(text: str) -> bool:
+    """Whether we wrote this post. One that only quotes a nudge is a person's."""
+    return SIGNATURE in text and own_words(text).endswith(SIGNATURE)
+
+
+def shows_output(text: str) -> bool:
+    """Whether a post holds code or a program's output."""
+    return "```" in text or any(_is_output(line) for line in text.split("\n"))
+
+
+def _is_output(line: str) -> bool:
+    head = line[:300]
+    return bool(_INDENTED.match(head) or _MACHINE_LINE.match(head))
+
+
+def _words(text: str) -> str:
+    plain = _INLINE.sub(lambda match: _STAND_INS[str(match.lastgroup)], text)
+    return " ".join(_MARKUP.sub("", plain).translate(_PLAIN_QUOTES).split())

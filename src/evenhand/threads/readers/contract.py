@@ -1,0 +1,34 @@
+"""Evenhand's own JSON Lines, with times and labels as people write them."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from evenhand.files.json import to_record
+from evenhand.threads.labels import parse_label
+from evenhand.threads.readers.pieces import moment
+from evenhand.threads.records import Thread
+
+
+def read(value: Mapping[str, Any], row: int) -> Thread:
+    posts = value.get("posts")
+    if isinstance(posts, list):
+        posts = [
+            _tidy(post, n) if isinstance(post, dict) else post for n, post in enumerate(posts, 1)
+        ]
+    return to_record({**value, "posts": posts}, Thread, default_id=str(row))
+
+
+def _tidy(post: Mapping[str, Any], number: int) -> dict[str, Any]:
+    """What cannot be tidied is left as it is, for the type check to name."""
+    tidied = {"id": str(number)} | {key: item for key, item in post.items() if item != ""}
+    tidied["text"] = post.get("text") or "" if "text" in post else None
+    for key in ("created", "accepted_at"):
+        if when := moment(post.get(key)):
+            tidied[key] = when
+    if isinstance(label := tidied.get("label"), str):
+        with suppress(ValueError):
+            tidied["label"] = parse_label(label)
+    if isinstance(stance := tidied.get("stance"), str):
+        tidied["stance"] = stance.strip().lower()
+    return tidied

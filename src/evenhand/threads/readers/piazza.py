@@ -1,0 +1,113 @@
+"""Piazza: posts with their children nested, and the flat class_content_flat.json."""
+
+import html
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from evenhand.files.log import ReadLog
+from evenhand.text.markup import html_to_text
+from evenhand.threads.branches import in_order
+from evenhand.threads.readers.pieces import Head, Id, Piece, moment, text_id
+from evenhand.threads.records import Post, Thread
+
+KINDS = {"question": "question", "note": "discussion", "poll": "announcement"}
+CHILDREN = ("i_answer", "s_answer", "followup", "feedback")
+_FOLLOW_UP = "piazza follow-up"
+
+
+class _Version(Struct):
+    subject: str | None = None
+    content: str | None = None
+    created: str | float | None = None
+    uid: Id | None = None
+    uid_a: Id | None = None
+    anon: str | None = None
+
+
+class _Entry(_Version):
+    id: Id | None = None
+    type: str | None = None
+    nr: Id | None = None
+    thread_id: Id | None = None
+    parent_id: Id | None = None
+    status: str | None = None
+    anonimity: str | None = None
+    editors: list[Id] | None = None
+    folders: list[str] | None = None
+    tags: list[str] | None = None
+    tag_endorse: list[dict[str, Any]] | None = None
+    history: list[_Version] | None = None
+    children: "list[_Entry] | None" = None
+
+
+def matches(value: Mapping[str, Any]) -> bool:
+    return "history" in value or ("thread_id" in value and value.get("type") in (*KINDS, *CHILDREN))
+
+
+def read(value: Mapping[str, Any], log: ReadLog) -> Iterator[Piece]:
+    top = msgspec.convert(value, _Entry, strict=False)
+    thread = text_id(top.thread_id or top.nr or top.id)
+    if thread is None:
+        raise ValueError("a post has no id")
+    waiting, count = [(top, text_id(top.parent_id))], 0
+    while waiting:
+        entry, parent = waiting.pop()
+        opens = entry is top and entry.type not in CHILDREN
+        post = _post(entry, text_id(entry.id) or f"{thread}-{count}", parent, opens=opens)
+        alias = thread if opens else None
+        head = _head(entry) if opens else None
+        yield Piece(thread=thread, post=post, head=head, opens=opens, alias=alias)
+        waiting += [(child, post.id) for child in reversed(entry.children or [])]
+        count += 1
+
+
+def _head(entry: _Entry) -> Head:
+    latest = entry.history[0] if entry.history else entry
+    return Head(
+        title=html.unescape(latest.subject or ""),
+        kind=KINDS.get(entry.type or ""),
+        category=next(iter(entry.folders or []), None),
+        private=entry.status == "private" or None,
+    )
+
+
+def _post(entry: _Entry, post_id: str, parent: str | None, *, opens: bool) -> Post:
+    """The newest version gives the text, and the oldest the author: anyone may edit a post."""
+    latest, first = (entry.history[0], entry.history[-1]) if entry.history else (entry, entry)
+    body = latest.content or ("" if opens else latest.subject or "")
+    endorsers = entry.tag_endorse or []
+    by_staff = entry.type == "i_answer" or (opens and "instructor-note" in (entry.tags or []))
+    return Post(
+        id=post_id,
+        parent=parent,
+        kind=_FOLLOW_UP if entry.type == "followup" else None,
+        text=html_to_text(body) if "</" in body or "<br" in body else html.unescape(body),
+        author=text_id(first.uid or first.uid_a or next(iter(entry.editors or []), None)),
+        created=moment(first.created or entry.created),
+        staff=by_staff or None,
+        endorsed=any(each.get("admin") for each in endorsers) or None,
+        anonymous=(first.anon or entry.anonimity or "no") != "no" or None,
+        private=(entry.status == "private" and not opens) or None,
+    )
+
+
+def place_follow_ups(thread: Thread) -> Thread:
+    """Piazza hangs follow-ups on the question, but one that follows an answer is about that."""
+    if all(post.kind != _FOLLOW_UP for post in thread.posts):
+        return thread
+    opening, *rest = in_order(thread.posts)
+    posts, answer = [opening], None
+    for post in rest:
+        if post.kind == _FOLLOW_UP:
+            # Before any answer, the flat-forum inference tells a comment from an answer.
+            post = replace(
+                post, kind=None, parent=answer if thread.kind == "question" else opening.id
+            )
+        elif post.parent == opening.id:
+            answer = post.id
+        posts.append(post)
+    return replace(thread, posts=tuple(posts))

@@ -1,0 +1,113 @@
+"""Threads that arrive a post at a time, in any order and across files, joined on disk."""
+
+import pickle
+import sqlite3
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from evenhand.files.dates import parse_date
+from evenhand.files.log import ReadLog
+from evenhand.files.tables import cell_text
+from evenhand.threads.records import Post, Thread
+
+Id = str | int
+"""Forums write an id either way."""
+
+
+class Head(Struct, frozen=True):
+    """What a thread has besides its id and its posts."""
+
+    title: str = ""
+    kind: str | None = None
+    category: str | None = None
+    closed: bool | None = None
+    private: bool | None = None
+    url: str | None = None
+
+
+class Piece(Struct, frozen=True, kw_only=True):
+    thread: str | None
+    """None if it is the thread of the post's parent, which may not have been read yet."""
+    post: Post | None = None
+    head: Head | None = None
+    opens: bool = False
+    alias: str | None = None
+    """Another name by which replies give this post as their parent."""
+    accepts: str | None = None
+    """The id of the thread's accepted post, where the forum does not mark that post itself."""
+    accepted_at: datetime | None = None
+
+
+def text_id(value: Id | None) -> str | None:
+    return None if value is None or value == "" else str(value)
+
+
+def moment(value: Any) -> datetime | None:
+    """A time as forums write it: text, or seconds or milliseconds since 1970."""
+    return parse_date(cell_text(value)) if value else None
+
+
+def assemble(thread_id: str, pieces: Iterable[Piece]) -> Thread | None:
+    """None if there is no post. A missing opening post gets an empty one in its place."""
+    head, opening, posts, aliases = Head(), None, {}, {}
+    marks: dict[str, datetime | None] = {}
+    for piece in pieces:
+        head = piece.head or head
+        if piece.accepts:
+            marks[piece.accepts] = piece.accepted_at or marks.get(piece.accepts)
+        if piece.post:
+            posts[piece.post.id] = piece.post
+            aliases[piece.alias or piece.post.id] = piece.post.id
+            opening = piece.post.id if piece.opens else opening
+    if not posts:
+        return None
+    for marked in marks.keys() & posts.keys():
+        posts[marked] = replace(posts[marked], accepted=True, accepted_at=marks[marked])
+    first = posts.pop(opening) if opening else Post(id=f"{thread_id}-missing", text="")
+    rest = (
+        replace(post, parent=aliases.get(post.parent or "", post.parent)) for post in posts.values()
+    )
+    return Thread(id=thread_id, posts=(replace(first, parent=None), *rest), **asdict(head))
+
+
+class Join:
+    """Gives threads back in the order of their opening posts."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self.database = database
+        database.execute("CREATE TABLE pieces (thread TEXT, id TEXT, parent TEXT, opens, data)")
+
+    def add(self, piece: Piece) -> None:
+        post, parent = (piece.post.id, piece.post.parent) if piece.post else (None, piece.accepts)
+        row = piece.thread, post, parent, piece.opens, pickle.dumps(piece)
+        self.database.execute("INSERT INTO pieces VALUES (?, ?, ?, ?, ?)", row)
+
+    def drain(self, log: ReadLog) -> Iterator[Thread]:
+        if not self.database.execute("SELECT 1 FROM pieces").fetchone():
+            return
+        self.database.executescript("""
+            CREATE INDEX by_id ON pieces (id);
+            UPDATE pieces AS p SET thread = (SELECT thread FROM pieces WHERE id = p.parent)
+                WHERE thread IS NULL;
+            CREATE INDEX by_thread ON pieces (thread);
+            CREATE TABLE threads AS SELECT thread FROM pieces WHERE thread IS NOT NULL
+                GROUP BY thread ORDER BY coalesce(min(rowid) FILTER (WHERE opens), min(rowid));
+        """)
+        [[lost]] = self.database.execute("SELECT count(id) FROM pieces WHERE thread IS NULL")
+        log.count("comments left out, on posts that are not in the export", lost)
+        rows = self.database.execute("""
+            SELECT thread, data FROM threads CROSS JOIN pieces USING (thread)
+            ORDER BY threads.rowid, pieces.rowid
+        """)
+        for thread_id, group in groupby(rows, itemgetter(0)):
+            if thread := assemble(thread_id, (pickle.loads(data) for _, data in group)):
+                yield thread
+        self.database.executescript(
+            "DROP TABLE threads; DROP INDEX by_id; DROP INDEX by_thread; DELETE FROM pieces"
+        )
