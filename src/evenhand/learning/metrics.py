@@ -91,12 +91,19 @@ def rate(hits: ArrayLike, *, groups: Groups | None = None, seed: int = 0) -> Est
     flags = np.asarray(hits, dtype=bool)
     if not (count := len(flags)):
         return None
-    share, pull = float(flags.mean()), _Z**2 / count
+    alone = wilson(int(flags.sum()), count)
+    if groups is not None and (resampled := mean(flags, groups=groups, seed=seed)):
+        low, high = min(alone.low, resampled.low), max(alone.high, resampled.high)
+        return Estimate(alone.value, low, high, count)
+    return alone
+
+
+def wilson(hits: int, count: int) -> Estimate:
+    """The share ``hits / count`` with Wilson's interval, for tallies that kept no rows."""
+    share, pull = hits / count, _Z**2 / count
     centre = (share + pull / 2) / (1 + pull)
     reach = _Z * sqrt(share * (1 - share) / count + pull / (4 * count)) / (1 + pull)
     low, high = max(0.0, min(share, centre - reach)), min(1.0, max(share, centre + reach))
-    if groups is not None and (resampled := mean(flags, groups=groups, seed=seed)):
-        low, high = min(low, resampled.low), max(high, resampled.high)
     return Estimate(share, low, high, count)
 
 
