@@ -1,0 +1,183 @@
+"""The published segmenter and nearest-seed labeller, on Word Mover's Distance.
+
+A sentence joins the current segment if its distance to that segment's last sentence is under a
+threshold, and each segment takes the label of its nearest seed.
+"""
+
+import itertools
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from math import inf
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evenhand.errors import InputError, require
+from evenhand.learning.modelfile import ModelFile
+from evenhand.reviews.clauses import typed_sentences
+from evenhand.reviews.records import Label, Seed, Segment
+from evenhand.reviews.vectors import distil, read_vectors
+from evenhand.reviews.vocabulary import content_words
+from evenhand.text.encoder import Encoder, Vectors
+
+Floats = NDArray[np.float64]
+
+LONGEST_BAG = 1000
+"""A solve takes cubic time, so a longer segment is judged by its commonest words."""
+
+
+@cache
+def _solver() -> Any:
+    # POT otherwise imports every deep-learning library that is installed, which takes seconds.
+    for backend in ("PYTORCH", "JAX", "CUPY", "TENSORFLOW"):
+        os.environ.setdefault(f"POT_BACKEND_DISABLE_{backend}", "1")
+    return require("ot.lp.emd_wrap", extra="baselines").emd_c
+
+
+@dataclass(frozen=True)
+class Bag:
+    """A text's known words, and each one's share of it."""
+
+    vectors: Floats
+    shares: Floats
+
+
+def _costs(first: Floats, second: Floats) -> Floats:
+    """Euclidean distances between unit vectors."""
+    return np.sqrt(np.maximum(2 - 2 * first @ second.T, 0))
+
+
+def _solve(first: Floats, second: Floats, costs: Floats) -> float:
+    return float(_solver()(first, second, np.ascontiguousarray(costs), 10_000_000, 1)[1])
+
+
+class WordSpace:
+    """Word Mover's Distance over static word vectors."""
+
+    def __init__(self, words: Sequence[str], vectors: Vectors) -> None:
+        self.words, self.vectors = list(words), vectors
+        self._rows = dict(zip(words, range(len(vectors)), strict=True))
+
+    def bag(self, text: str) -> Bag | None:
+        """None for a text with no known word."""
+        known = Counter(self._rows[word] for word in content_words(text) if word in self._rows)
+        if not known:
+            return None
+        rows, counts = zip(*known.most_common(LONGEST_BAG), strict=True)
+        vectors = self.vectors[list(rows)].astype(float)
+        # Scaled again in double precision, or a word would lie 0.0005 from itself.
+        vectors /= np.maximum(np.sqrt((vectors * vectors).sum(axis=1, keepdims=True)), 1e-30)
+        return Bag(vectors, np.array(counts) / sum(counts))
+
+    def distance(self, first: str, second: str) -> float:
+        """Exact. Infinite if either text has no known word."""
+        return _distance(self.bag(first), self.bag(second))
+
+
+def _distance(first: Bag | None, second: Bag | None) -> float:
+    if first is None or second is None:
+        return inf
+    return _solve(first.shares, second.shares, _costs(first.vectors, second.vectors))
+
+
+class _Seeds:
+    """The seeds side by side, so that one product bounds the distance to them all."""
+
+    def __init__(self, space: WordSpace, seeds: Sequence[Seed]) -> None:
+        known = [(seed, bag) for seed in seeds if (bag := space.bag(seed.text))]
+        if not known:
+            raise InputError("The word vectors know no word of any seed. Give others to --vectors.")
+        self.seeds, self.bags = [seed for seed, _ in known], [bag for _, bag in known]
+        self.vectors = np.concatenate([bag.vectors for bag in self.bags])
+        self.shares = np.concatenate([bag.shares for bag in self.bags])
+        self.ends = np.cumsum([0, *(len(bag.shares) for bag in self.bags)])
+
+    def nearest(self, bag: Bag) -> tuple[Seed, float]:
+        """Solves in order of a lower bound, and stops once no bound can beat the best so far."""
+        costs, starts = _costs(bag.vectors, self.vectors), self.ends[:-1]
+        # The relaxed distance lets each word go to its nearest; what is left over relaxes likewise.
+        outward = np.minimum.reduceat(costs, starts, axis=1)
+        left = costs - np.repeat(outward, np.diff(self.ends), axis=1)
+        bounds = bag.shares @ outward + np.add.reduceat(left.min(axis=0) * self.shares, starts)
+        best = inf, 0
+        for at in np.argsort(bounds, kind="stable").tolist():
+            if bounds[at] > best[0] + 1e-12:
+                break
+            part = costs[:, self.ends[at] : self.ends[at + 1]]
+            best = min(best, (_solve(bag.shares, self.bags[at].shares, part), at))
+        return self.seeds[best[1]], best[0]
+
+    def threshold(self, seed: int) -> float:
+        """The distance that best tells pairs of seeds with one label from pairs with two."""
+        labels = [(each.aspect, each.sentiment) for each in self.seeds]
+        chosen = np.random.default_rng(seed).permutation(len(labels))[:200].tolist()
+        pairs = list(itertools.combinations(chosen, 2))
+        same = np.array([labels[a] == labels[b] for a, b in pairs], dtype=bool)
+        distances = np.array([_distance(self.bags[a], self.bags[b]) for a, b in pairs])
+        if same.all() or not same.any():
+            return float(np.median(distances)) if pairs else 1.0
+        order = np.argsort(distances)
+        gains = np.cumsum(np.where(same, 1 / same.sum(), -1 / (~same).sum())[order])
+        return float(np.nextafter(distances[order][gains.argmax()], inf))
+
+
+class WmdLabeller:
+    def __init__(self, space: WordSpace, seeds: Sequence[Seed], threshold: float) -> None:
+        self.space, self.seeds, self.threshold = space, seeds, threshold
+
+    @classmethod
+    def train(
+        cls,
+        seeds: Sequence[Seed],
+        corpus: Sequence[str],
+        *,
+        vectors: str | os.PathLike[str] | None,
+        seed: int,
+    ) -> "WmdLabeller":
+        _solver()
+        if any(each.sentiment is None for each in seeds):
+            raise InputError("The wmd method copies its seeds' sentiments. Give every seed one.")
+        texts = [*(each.text for each in seeds), *corpus]
+        needed = {word for text in texts for word in content_words(text) if len(word) < 40}
+        found = read_vectors(vectors, needed) if vectors else None
+        space = WordSpace(*(found or distil(Encoder.shipped("reviews"), needed)))
+        return cls(space, seeds, _Seeds(space, seeds).threshold(seed))
+
+    @cached_property
+    def _seeds(self) -> _Seeds:
+        return _Seeds(self.space, self.seeds)
+
+    def segments(self, texts: Sequence[str]) -> list[list[Segment]]:
+        return [[self._labelled(text, *run) for run in self._runs(text)] for text in texts]
+
+    def _runs(self, text: str) -> list[tuple[int, int]]:
+        sentences = list(typed_sentences(text))
+        if len(sentences) < 2:
+            return sentences
+        runs, bags = sentences[:1], [self.space.bag(text[start:end]) for start, end in sentences]
+        for (start, end), pair in zip(sentences[1:], itertools.pairwise(bags), strict=True):
+            runs.append((runs.pop()[0] if _distance(*pair) < self.threshold else start, end))
+        return runs
+
+    def _labelled(self, text: str, start: int, end: int) -> Segment:
+        labels: tuple[Label, ...] = ()
+        if bag := self.space.bag(text[start:end]):
+            seed, distance = self._seeds.nearest(bag)
+            # Unit vectors lie at most 2 apart. This is a closeness, and no probability.
+            labels = (Label(seed.aspect, seed.sentiment or "neutral", round(1 - distance / 2, 4)),)
+        return Segment(start, end, text[start:end], labels)
+
+    def parts(self) -> dict[str, Any]:
+        return {
+            "settings": {"words": self.space.words, "threshold": self.threshold},
+            "arrays": {"vectors": self.space.vectors},
+        }
+
+    @classmethod
+    def from_file(cls, file: ModelFile, seeds: Sequence[Seed]) -> "WmdLabeller":
+        space = WordSpace(file.settings["words"], file.arrays["vectors"])
+        return cls(space, seeds, float(file.settings["threshold"]))

@@ -1,0 +1,182 @@
+"""Cut reviews into clauses, and read each clause's sentiment and place among topics.
+
+Punctuation gives sentences. Inside one, a head on the encoder's token vectors says where each new
+clause starts, which is what lets it cut a run-on with no punctuation at all. A clause is read in
+phrases, each in the light of its whole sentence: whether "light and powerful" is one opinion or two
+depends on the user's aspects, so that is left to them.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from evenhand.reviews.neutral import neutralise
+from evenhand.text.encoder import SHIPPED, Encoder, Encoding, Vectors
+from evenhand.text.sentences import Span
+
+HEADS = ("boundary", "sentiment", "aspect", "topic")
+NO_OPINION = 3
+"""The column of ``Clauses.sentiments`` after positive, negative and neutral."""
+TOPIC_SHARE = 0.25
+"""How much of two clauses' similarity comes from the base model's general idea of their topic."""
+LONGEST_CLAUSE_TOKENS = 64
+LONGEST_SENTENCE = 2000
+
+_SENTENCE_END = re.compile(
+    r"\s*\n\s*"
+    r"|(?<!\b[a-z])(?<!\b(?:mr|ms|dr|st|vs|no))(?<!\bmrs)(?<!\bwww)(?<![.!?])"
+    r"[.!?]+[\"')”’]*(?:\s+(?=\w)|(?=[^\W\d_]{2}|I\b)(?!(?:com|net|org|co|io|uk)\b))",
+    re.IGNORECASE,
+)
+_REFERS_BACK = re.compile(r"(?:it|they)\b", re.IGNORECASE)
+_WORDS = re.compile(
+    rf"\S(?:.{{0,{LONGEST_SENTENCE}}}(?=\s|$)|.{{0,{LONGEST_SENTENCE}}})", re.DOTALL
+)
+_PHRASE_START = re.compile(
+    r"(?<=[,;:&/(.!-] )\w|(?<=\w[,/])[^\W\d]|(?<= )(?:and|with|at|for|but|or|plus|in)\b",
+    re.IGNORECASE,
+)
+_LOOSE_ENDS = " \t\r\n\xa0,;:-–—"
+
+
+def typed_sentences(text: str) -> Iterator[Span]:
+    """Sentences as reviewers type them: in any case, and with or without a space after the stop."""
+    start = 0
+    for end in (*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)):
+        for piece in _WORDS.finditer(text, start, end):
+            yield piece.start(), piece.start() + len(piece[0].rstrip())
+        start = end
+
+
+def phrase_starts(text: str, start: int, end: int) -> list[int]:
+    """Where the phrases of the clause ``text[start:end]`` start. None is a lone joining word."""
+    starts = [start]
+    for match in _PHRASE_START.finditer(text, start + 1, end):
+        if text[starts[-1] : match.start()].strip(" ,").lower() not in ("and", "but", "or", ""):
+            starts.append(match.start())
+    return starts
+
+
+def _readings(text: str) -> list[Span]:
+    """What the encoder reads at once: a sentence, or two if the second opens with "it" or "they"."""
+    spans: list[Span] = []
+    joined = True
+    for start, end in typed_sentences(text):
+        joined = not joined and end - spans[-1][0] < 300 and bool(_REFERS_BACK.match(text, start))
+        spans.append((spans.pop()[0] if joined else start, end))
+    return spans
+
+
+@dataclass(frozen=True)
+class Clauses:
+    """The clauses of some texts, in order, and a row for each of their phrases."""
+
+    owners: list[int]
+    """Which text each clause is from."""
+    spans: list[Span]
+    firsts: NDArray[np.int64]
+    """The row of each clause's first phrase."""
+    points: Vectors
+    """Of unit length. Phrases on one aspect lie close together, whatever their sentiment."""
+    sentiments: Vectors
+    """The probabilities of positive, negative, neutral and no opinion."""
+
+    @property
+    def opinions(self) -> Vectors:
+        """The probability that each phrase holds an opinion."""
+        return 1 - self.sentiments[:, NO_OPINION]
+
+    def by_phrase(self, values: ArrayLike) -> NDArray[Any]:
+        """One value a clause, repeated for each of its phrases."""
+        return np.repeat(values, np.diff(self.firsts, append=len(self.points)), axis=0)
+
+
+class ClauseReader:
+    """The encoder with its ready-trained heads. Nothing here depends on a user's aspects."""
+
+    def __init__(self, encoder: Encoder, heads: Mapping[str, NDArray[Any]]) -> None:
+        """Each of ``HEADS`` is a matrix whose last row is its bias."""
+        self.encoder, self.heads = encoder, {name: heads[name] for name in HEADS}
+        boundary, *others = (heads[name].astype(np.float32) for name in HEADS)
+        self._boundary, self._on_phrases = boundary[:, 0], np.hstack(others)
+        self._widths = np.cumsum([head.shape[1] for head in others[:-1]])
+
+    @classmethod
+    def shipped(cls) -> "ClauseReader":
+        with np.load(SHIPPED / "reviews.npz") as heads:
+            return cls(Encoder.shipped("reviews"), heads)
+
+    def read(self, texts: Sequence[str]) -> Clauses:
+        """A phrase's row is the same, to the bit, whichever other texts come with its own."""
+        places = [(owner, *span) for owner, text in enumerate(texts) for span in _readings(text)]
+        tokenizer = self.encoder.tokenizer
+        neutrals = [neutralise(texts[owner][start:end], tokenizer) for owner, start, end in places]
+        sentences = self.encoder.reduce([neutral.text for neutral in neutrals], self._cut)
+        owners, spans, firsts = [], [], [0]
+        for (owner, start, end), neutral, (cuts, sizes, _) in zip(
+            places, neutrals, sentences, strict=True
+        ):
+            bounds = pairwise([*(start + neutral.original(cut) for cut in cuts), end])
+            for (first, last), size in zip(bounds, sizes, strict=True):
+                whole = texts[owner][first:last]
+                spans.append((first, first + len(whole.rstrip(_LOOSE_ENDS) or whole)))
+                owners.append(owner)
+                firsts.append(firsts[-1] + size)
+        outputs = self._split([rows for *_, rows in sentences])
+        return Clauses(owners, spans, np.array(firsts[:-1], dtype=np.int64), *outputs)
+
+    def name_points(self, names: Sequence[str]) -> Vectors:
+        """Where aspects' names, such as "wait_time", lie among the phrases."""
+        words = [neutralise(name.replace("_", " "), self.encoder.tokenizer).text for name in names]
+        rows = self.encoder.reduce(words, lambda text, e: self._apply(e.pool([(0, len(text))])))
+        return self._split(rows)[0]
+
+    def _cut(self, text: str, encoding: Encoding) -> tuple[list[int], list[int], Vectors]:
+        """Where a sentence's clauses start, how many phrases each has, and the heads' outputs."""
+        starts = encoding.offsets[:, 0].tolist()
+        due = (encoding.vectors @ self._boundary[:-1] > -self._boundary[-1]).tolist()
+        cuts, last = [0] if starts else [], 0
+        for token, start in enumerate(starts):
+            wanted = token - last >= (2 if due[token] else LONGEST_CLAUSE_TOKENS)
+            if wanted and _opens_word(text, start):
+                cuts.append(start)
+                last = token
+        phrases = [phrase_starts(text, *clause) for clause in pairwise([*cuts, len(text)])]
+        pooled = encoding.pool(list(pairwise([*chain(*phrases), len(text)])))
+        return cuts, list(map(len, phrases)), self._apply(pooled)
+
+    def _apply(self, pooled: Vectors) -> Vectors:
+        return np.asarray(dot(pooled, self._on_phrases[:-1].T) + self._on_phrases[-1])
+
+    def _split(self, rows: list[Vectors]) -> tuple[Vectors, Vectors]:
+        outputs = np.concatenate([self._on_phrases[:0], *rows])
+        sentiments, aspect, topic = np.hsplit(outputs, self._widths)
+        parts = unit(aspect) * (1 - TOPIC_SHARE) ** 0.5, unit(topic) * TOPIC_SHARE**0.5
+        return np.hstack(parts), softmax(sentiments)
+
+
+def _opens_word(text: str, start: int) -> bool:
+    before = text[start - 1]
+    return (before.isspace() or before in ",;.!?…") and (
+        text[start].isalnum() or text[start] in '($"'
+    )
+
+
+def unit(vectors: Vectors) -> Vectors:
+    lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
+    return np.asarray(vectors / np.maximum(lengths, 1e-9))
+
+
+def softmax(logits: Vectors) -> Vectors:
+    raised = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return np.asarray(raised / raised.sum(axis=-1, keepdims=True))
+
+
+def dot(rows: Vectors, others: Vectors) -> Vectors:
+    """``rows @ others.T``, but a row's result does not depend on the other rows, nor on threads."""
+    return np.asarray(np.einsum("nd,kd->nk", rows, others))

@@ -1,0 +1,110 @@
+"""People's labels: tables of seeds, tables of labels by id, and a review table's own column."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+
+from evenhand.errors import InputError
+from evenhand.files.log import ReadLog
+from evenhand.files.sources import sources
+from evenhand.files.tables import Row, cell_text, read_table
+from evenhand.reviews.columns import text_column
+from evenhand.reviews.records import SENTIMENTS, Review, Seed, Sentiment
+
+Pairs = tuple[tuple[str, Sentiment], ...]
+
+_ASPECT_NAMES = ("aspect", "category", "topic", "label")
+_SENTIMENT_NAMES = ("sentiment", "polarity")
+_SPELLINGS: dict[str, Sentiment] = {
+    spelling: sentiment for sentiment in SENTIMENTS for spelling in (sentiment, sentiment[:3])
+}
+
+
+def aspect_name(text: str) -> str:
+    """The one spelling of an aspect, so that "Food " and "food" are the same."""
+    return " ".join(text.lower().split())
+
+
+def read_seeds(path: str | os.PathLike[str], *, log: ReadLog | None = None) -> list[Seed]:
+    """A table of text, aspect and sentiment. The sentiment may be left out."""
+    log = log or ReadLog()
+    seeds = []
+    for source in sources(path, log):
+        table = read_table(source, log)
+        aspect, sentiment = table.need(*_ASPECT_NAMES), table.find(*_SENTIMENT_NAMES)
+        try:
+            text = text_column(table, None)
+        except InputError:
+            text = table.need("text")
+        for row in table.rows:
+            if not _cell(row, text) or not _cell(row, aspect):
+                log.skip(row.place, "a seed needs both a text and an aspect")
+                continue
+            name = aspect_name(_cell(row, aspect))
+            seeds.append(Seed(_cell(row, text), name, _sentiment(row, sentiment)))
+    return seeds
+
+
+def with_labels(
+    reviews: Iterable[Review], path: str | os.PathLike[str], *, log: ReadLog | None = None
+) -> Iterator[Review]:
+    """Label reviews from a table of id, aspect and sentiment, with a row for each label.
+
+    A row with an id alone says that the review holds no opinion.
+    """
+    log = log or ReadLog()
+    labels: dict[str, Pairs] = {}
+    for source in sources(path, log):
+        table = read_table(source, log)
+        key, aspect = table.need("id", "review_id"), table.need(*_ASPECT_NAMES, "labels")
+        sentiment = table.find(*_SENTIMENT_NAMES)
+        for row in table.rows:
+            name, said = aspect_name(_cell(row, aspect)), _sentiment(row, sentiment)
+            pairs = ((name, said),) if name and said else parse_pairs(row.cells.get(aspect) or [])
+            if pairs is None:
+                raise InputError(
+                    f'{row.place}: "{name[:40]}" has no sentiment. Add a sentiment column, or '
+                    'write labels as "food:positive".'
+                )
+            labels[_cell(row, key)] = labels.get(_cell(row, key), ()) + pairs
+    seen: set[str] = set()
+    for review in reviews:
+        if review.id in labels:
+            if review.id in seen:
+                raise InputError(
+                    f"Two reviews have the id {review.id}, so {path} cannot tell them apart. "
+                    "Give the reviews an id column with no repeats."
+                )
+            seen.add(review.id)
+            review = msgspec.structs.replace(review, labels=labels[review.id])
+        yield review
+    log.count("labelled ids that no review has", len(labels) - len(seen))
+
+
+def parse_pairs(value: Any) -> Pairs | None:
+    """The labels in a list of pairs, its JSON, or "food:positive; price:negative". Else None."""
+    try:
+        if isinstance(value, str) and value.lstrip().startswith("["):
+            # Data frames write lists with Python's quotes.
+            value = msgspec.json.decode(value if '"' in value else value.replace("'", '"'))
+        elif isinstance(value, str):
+            value = [part.rsplit(":", 1) for part in value.split(";")]
+        pairs = msgspec.convert(value, list[tuple[str, str]])
+        return tuple((aspect_name(a), _SPELLINGS[s.strip().lower()]) for a, s in pairs)
+    except (msgspec.DecodeError, KeyError, RecursionError):
+        return None
+
+
+def _cell(row: Row, column: str | None) -> str:
+    return cell_text(row.cells.get(column)).strip() if column else ""
+
+
+def _sentiment(row: Row, column: str | None) -> Sentiment | None:
+    text = _cell(row, column).lower()
+    if text and text not in _SPELLINGS:
+        raise InputError(
+            f'{row.place}: "{text[:40]}" is not a sentiment. Write positive, negative or neutral.'
+        )
+    return _SPELLINGS.get(text)

@@ -1,0 +1,1 @@
+"""The recipe for the `reviews` encoder and the shipped labellers."""

@@ -1,0 +1,81 @@
+"""Refit the four shipped labellers on the shipped `reviews` encoder.
+
+python -m training.reviews.fit --data PATH
+"""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+import msgspec
+
+from evenhand.learning.modelfile import SUFFIX
+from evenhand.reviews import LABELLERS, Review, ReviewScorer, Seed, evaluate, read_reviews
+from evenhand.text.encoder import SHIPPED
+from training.reviews import public
+from training.reviews.passages import EXAMPLES, read_domain, written_domains
+
+CORPORA = {
+    "restaurants": "cebab.restaurants",
+    "hotels": "polar-sentences.hotels",
+    "apps": "mobile_apps",
+    "products": "oposum.",
+}
+"""The domains whose text shows how often each aspect comes up, by the start of their names."""
+
+ENCODER_DATA = (
+    "The encoder starts from sentence-transformers/all-MiniLM-L6-v2 (Apache-2.0).",
+    "Model-written reviews of dozens of domains, labelled by clause (MIT).",
+    "CEBaB, labelled by Mechanical Turk workers for Abraham et al., 2022 (CC BY 4.0).",
+    "MAMS, by Jiang et al., 2019 (Apache-2.0).",
+    "OpoSum's text, by Angelidis and Lapata, 2018 (Apache-2.0), model-labelled.",
+    "Yelp sentences with their stars, by Shen et al., 2017 (Apache-2.0 repository).",
+    "Some sentences of CEBaB and of Yelp are also model-labelled.",
+)
+LIMITS = (
+    "English only. Text in another language gets no label.",
+    "It reads a sentence or two at a time, and misses much sarcasm.",
+    "A confidence ranks labels. It is not a calibrated probability.",
+)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    data = parser.parse_args(argv).data
+    domains = [*written_domains().values(), *public.labelled_domains(data)]
+    for name in LABELLERS:
+        examples = public.unmeasured(read_domain(EXAMPLES / f"{name}.txt"), data)
+        seeds = [
+            Seed(passage[0].text, *passage[0].labels[0])
+            for passage in examples.passages
+            if len(passage) == len(passage[0].labels) == 1
+        ]
+        seeds.sort(key=lambda seed: list(examples.aspects).index(seed.aspect))
+        corpus = [
+            Review(text=" ".join(clause.text for clause in passage))
+            for domain in domains
+            if domain.name.startswith(CORPORA[name])
+            for passage in public.unmeasured(domain, data).passages
+        ]
+        scorer = ReviewScorer.train(corpus, seeds=seeds, name=name)
+        figures = {}
+        if (measured := data / "reviews" / name / "dev.jsonl").exists():
+            result = evaluate(scorer, read_reviews(measured))
+            figures[f"micro-F1 on {result.count:,} development sentences"] = str(result.micro_f1)
+        scorer.card = msgspec.structs.replace(
+            scorer.card,
+            data=[f"{len(scorer.seeds):,} model-written seeds (MIT).", *ENCODER_DATA],
+            figures=figures,
+            limits=[
+                *LIMITS,
+                *scorer.card.limits,
+                *["Not measured on real labels."] * (not figures),
+            ],
+        )
+        scorer.to_file().write(SHIPPED / f"{name}{SUFFIX}", shared_encoder="reviews")
+        print(name, figures)
+
+
+if __name__ == "__main__":
+    main()
