@@ -102,7 +102,26 @@ def _wikis(options: list[str]) -> dict[str, str]:
 
 
 def _forums(options: list[str]) -> dict[str, list[str]]:
-    return {}
+    """Categories of one site make one source, so that no topic can be nudged from two."""
+    from evenhand.service.settings import name_for_source
+    from evenhand.threads.live import parse_address
+
+    names: dict[str, str] = {}
+    sites: dict[str, list[str]] = {}
+    for name, url in map(_named, options):
+        site, _, topic = parse_address(url)
+        if topic:
+            raise InputError(f"{url} is one topic. Give --forum a site or a category.")
+        if name and names.setdefault(site, name) != name:
+            raise InputError(f"{site} has two ids. Its categories share one queue: keep one id.")
+        sites.setdefault(site, []).append(url)
+    forums = {
+        names.get(site) or name_for_source(site.partition("//")[2]): urls
+        for site, urls in sites.items()
+    }
+    if len(forums) < len(sites):
+        raise InputError("Two forums have one id. Give each its own, as --forum ID=URL.")
+    return forums
 
 
 def _announce(service: Service, url: str) -> None:

@@ -7,13 +7,14 @@ import threading
 import time
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import parse_qs, urljoin, urlsplit
 
 import msgspec
 
 from evenhand import __version__
 from evenhand.errors import EvenhandError, InputError
 from evenhand.files import limits
+from evenhand.files.sources import Inputs
 
 if TYPE_CHECKING:
     import httpx
@@ -40,6 +41,12 @@ def is_url(given: object) -> bool:
     return isinstance(given, str) and given.lower().startswith(("http://", "https://"))
 
 
+def split_inputs(inputs: Inputs) -> tuple[list[str], list[str | os.PathLike[str]]]:
+    """The live sites' addresses, and everything else."""
+    given = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    return [str(each) for each in given if is_url(each)], [e for e in given if not is_url(e)]
+
+
 def site_url(url: str) -> str:
     """The address in one spelling, without its query or last slash."""
     if "@" in url.partition("//")[2].partition("/")[0]:
@@ -58,6 +65,14 @@ def site_url(url: str) -> str:
 
 def origin_of(url: str) -> str:
     return "/".join(site_url(url).split("/")[:3])
+
+
+def limit_in(url: str, default: int) -> int:
+    """How many items to read: the N of an address that ends in ?limit=N."""
+    asked = parse_qs(urlsplit(url).query).get("limit", [str(default)])[-1]
+    if not (asked.isdecimal() and 0 < len(asked) < 10 and int(asked)):
+        raise InputError(f"The limit in {site_url(url)} must be a whole number from 1.")
+    return int(asked)
 
 
 def login_for(url: str) -> tuple[str, str] | None:
@@ -107,8 +122,12 @@ class Site:
             if self._not_before > deadline:
                 raise SiteError(f"{self.url} asks us to slow down. Try again later.", status=429)
             time.sleep(max(0, self._not_before - time.monotonic()))
-            with self._turn:
+            if not self._turn.acquire(timeout=self.patience_seconds):
+                raise SiteError(f"{self.url} is slow to answer. Try again later.")
+            try:
                 reply, body = self._send(method, self.url + path, options)
+            finally:
+                self._turn.release()
             # A lagging wiki says so with a 200.
             asked = reply.headers.get("Retry-After", "")
             if reply.status_code != 429 and not (asked and retry):

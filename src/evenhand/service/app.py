@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 
 from evenhand import __version__
 from evenhand.service import sessions
-from evenhand.service.api import jobs, models, queues, status
+from evenhand.service.api import jobs, models, nudges, queues, status
 from evenhand.service.guard import Guard, failure
 from evenhand.service.running import Service
 from evenhand.service.settings import Settings
@@ -20,6 +20,7 @@ ROUTERS = [
     queues.router,
     jobs.router,
     models.router,
+    nudges.router,
     status.router,
     sessions.router,
 ]

@@ -3,7 +3,7 @@
 import hashlib
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,9 +16,10 @@ from evenhand.errors import EvenhandError
 from evenhand.files.log import ReadLog
 from evenhand.learning.scorer import batched
 from evenhand.service import kinds
-from evenhand.service.store import items, queue, sources, tables
+from evenhand.service.store import items, notes, queue, sources, tables
 from evenhand.service.store.sources import Source
 from evenhand.service.worker import Work
+from evenhand.threads import with_newest
 
 _STORED_AT_ONCE = 100
 
@@ -28,14 +29,20 @@ def import_files(
 ) -> dict[str, Any]:
     """Score an export and store its items. ``options`` go to the kind's reader."""
     log, count = ReadLog(), 0
-    model = work.models.of(source)
-    records = _with_lasting_ids(kinds.kind_named(source.kind).read(inputs, log=log, **options), log)
-    entries = (kinds.entry(source, *pair, model.id) for pair in score_all(model.scorer, records))
-    with short_names(inputs, log):
-        for batch in batched(entries, _STORED_AT_ONCE):
+    work.progress("Reading", force=True)
+    with short_names(inputs, log), ExitStack() as stack:
+        read = kinds.kind_named(source.kind).read(inputs, log=log, **options)
+        records = _with_lasting_ids(read, log)
+        if source.kind == "threads":
+            newest, records = stack.enter_context(with_newest(records))
+            with work.store.write() as db:
+                notes.put(db, f"{source.id}:newest", newest)
+        model = work.models.of(source)
+        for batch in batched(score_all(model.scorer, records), _STORED_AT_ONCE):
+            entries = [kinds.entry(source, *pair, model.id) for pair in batch]
             with work.store.write() as db:
                 sources.ensure(db, source)
-                items.put(db, batch)
+                items.put(db, entries)
             count += len(batch)
             work.progress(
                 f"Scored {count:,} {source.kind}", log.bytes_read / (log.bytes_total or 1)
@@ -63,8 +70,8 @@ def _with_lasting_ids(records: Iterable[Any], log: ReadLog) -> Iterator[Any]:
     seen: Counter[bytes] = Counter()
     numbered = 0
     for record in records:
-        if log.numbered > numbered:
-            numbered += 1
+        made_up, numbered = log.numbered > numbered, log.numbered
+        if made_up and record.id.isdecimal():
             digest = hashlib.blake2b(msgspec.json.encode(_identity(record)), digest_size=6).digest()
             seen[digest] += 1
             record = replace(record, id=digest.hex() + f"-{seen[digest]}" * (seen[digest] > 1))

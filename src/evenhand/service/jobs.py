@@ -8,7 +8,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -16,6 +16,7 @@ from typing import Any, Literal
 from msgspec import Struct
 from sqlalchemy import delete, insert, select, update
 
+from evenhand.service.models import Models
 from evenhand.service.refusals import NotFound, TooMany, explain
 from evenhand.service.store import Store
 from evenhand.service.store.tables import jobs
@@ -50,8 +51,8 @@ class _Pending:
 
 
 class Jobs:
-    def __init__(self, store: Store, given_models: Mapping[str, str]) -> None:
-        self._store, self._given = store, given_models
+    def __init__(self, store: Store, models: Models) -> None:
+        self._store, self._models = store, models
         self._pending: dict[int, _Pending] = {}
         self._lock = threading.RLock()
         self.since = time.time()
@@ -80,7 +81,7 @@ class Jobs:
             with self._store.write() as db:
                 job = db.execute(row.returning(jobs.c.id)).scalar_one()
                 db.execute(delete(jobs).where(jobs.c.id < job - _REMEMBERED, ~_UNFINISHED))
-            order = job, self._store.folder, self._given, name, function, arguments
+            order = job, self._models, name, function, arguments
             self._pending[job] = _Pending(name, source, pickle.dumps(order), uploads)
             self._advance()
         return self.get(job)

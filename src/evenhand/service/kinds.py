@@ -16,6 +16,8 @@ from evenhand.kind import Kind
 from evenhand.reviews.records import Review, Sentiment
 from evenhand.service.store import Store, items, tables
 from evenhand.service.store.sources import Source
+from evenhand.threads.branches import newest
+from evenhand.threads.prose import is_nudge
 from evenhand.threads.records import Label, Stance, Status, Thread, ThreadScore
 
 KindName = Literal["edits", "threads", "reviews"]
@@ -89,8 +91,8 @@ def entry(source: Source, record: Any, score: Any, model: str, **columns: Any) -
     """A scored record as a row for ``items.put``."""
     created = None
     if isinstance(record, Thread):
-        created = max((utc(post.created) for post in record.posts if post.created), default=None)
-        columns = {"turn": turn_of(record), "closed": _settled(score)} | columns
+        created = newest(record.posts)
+        columns = {"turn": turn_of(record), "closed": _settled(record, score)} | columns
     elif record.created:
         created = utc(record.created)
     view = kind_named(source.kind).item(record, score)
@@ -99,15 +101,15 @@ def entry(source: Source, record: Any, score: Any, model: str, **columns: Any) -
 
 
 def turn_of(thread: Thread) -> str:
-    """Names the thread's state: it changes when a post is added, and not when one is corrected."""
-    ids = sorted(post.id for post in thread.posts)
+    """Names the thread's state: it changes with people's posts, not with ours or with edits."""
+    ids = sorted(post.id for post in thread.posts if not is_nudge(post.text))
     return hashlib.blake2b(msgspec.json.encode(ids), digest_size=8).hexdigest()
 
 
-def _settled(score: ThreadScore) -> str | None:
+def _settled(thread: Thread, score: ThreadScore) -> str | None:
     if score.announcement:
         return "announcement"
-    return "resolved" if score.status == "resolved" else None
+    return "resolved" if score.status == "resolved" else "locked" if thread.closed else None
 
 
 def scored(store: Store, source: Source) -> Iterator[tuple[Any, Any]]:

@@ -9,6 +9,7 @@ import shutil
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ from evenhand.service.refusals import Conflict, NotFound
 from evenhand.service.store import Store, notes, sources
 from evenhand.service.store.sources import Source
 from evenhand.service.store.tables import adoptions, models
+from evenhand.threads import Rules, ThreadScorer
 
 _LOADED_AT_ONCE = 16
 
@@ -38,12 +40,16 @@ class Model:
 
 
 class Models:
-    def __init__(self, store: Store, given: Mapping[str, str] | None = None) -> None:
-        self._store = store
+    def __init__(self, store: Store, rules: Rules, given: Mapping[str, str] | None = None) -> None:
+        self.store, self._rules = store, rules
         self.given = dict(given or {})
         """The ids of the operator's models, under "SOURCE:KIND", or ":KIND" for a whole kind."""
         self._loading = threading.Lock()
         self._load = lru_cache(_LOADED_AT_ONCE)(self._read)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A job's process loads for itself what it needs."""
+        return Models, (self.store, self._rules, self.given)
 
     def give(self, choices: Sequence[tuple[str | None, str]]) -> None:
         """Take the operator's ``--model`` options. A changed one replaces earlier adoptions."""
@@ -56,7 +62,7 @@ class Models:
             self.given[slot] = self.keep_file(locate(location))
             if name is None:
                 continue
-            with self._store.write() as db:
+            with self.store.write() as db:
                 if (source := sources.find(db, name)) and source.kind != kind:
                     raise InputError(f'{location} scores {kind}, but "{name}" holds {source.kind}.')
                 if notes.get(db, f"{name}:model") != self.given[slot]:
@@ -79,22 +85,22 @@ class Models:
             with path.open("rb") as original, atomic(kept) as copy:
                 shutil.copyfileobj(original, copy)
         row = {"id": model, "kind": card.kind, "source": source, "card": msgspec.to_builtins(card)}
-        with self._store.write() as db:
+        with self.store.write() as db:
             db.execute(insert(models).values(row).on_conflict_do_nothing())
         return model
 
     def _folder(self) -> Path:
-        (folder := self._store.folder / "models").mkdir(exist_ok=True)
+        (folder := self.store.folder / "models").mkdir(exist_ok=True)
         return folder
 
     def kept(self, kind: str | None = None) -> list[dict[str, Any]]:
         """The saved models, newest first, each with its card."""
         rows = select(models).order_by(models.c.created.desc())
-        with self._store.read() as db:
+        with self.store.read() as db:
             return [row._asdict() for row in db.execute(rows) if kind in (None, row.kind)]
 
     def path(self, model: str) -> Path:
-        with self._store.read() as db:
+        with self.store.read() as db:
             if db.scalar(select(models.c.id).where(models.c.id == model)) is None:
                 raise NotFound(f'There is no model "{model[:40]}". See GET /api/models.')
         return self._folder() / f"{model}{SUFFIX}"
@@ -103,14 +109,21 @@ class Models:
         """The model that the source started from, then each that it adopted. The last is in use."""
         adopted = select(adoptions.c.model).where(adoptions.c.source == source.id)
         base = self.given.get(f"{source.id}:{source.kind}") or self._default(source.kind)
-        with self._store.read() as db:
+        with self.store.read() as db:
             return [base, *db.scalars(adopted.order_by(adoptions.c.id))]
 
     def _default(self, kind: str) -> str:
         return self.given.get(f":{kind}") or _shipped(kind)
 
     def of(self, source: Source) -> Model:
-        return self.get(source.kind, self.history(source)[-1])
+        """Threads wait until now on a live forum, and until an import's newest post."""
+        model = self.get(source.kind, self.history(source)[-1])
+        if not isinstance(model.scorer, ThreadScorer):
+            return model
+        with self.store.read() as db:
+            newest = notes.get(db, f"{source.id}:newest")
+        now = datetime.fromisoformat(newest) if newest else datetime.now(UTC)
+        return Model(model.id, model.scorer.with_options(now=now))
 
     def get(self, kind: str, model: str | None = None) -> Model:
         """A model by its id, or else the one that serves its whole kind."""
@@ -119,19 +132,22 @@ class Models:
 
     def _read(self, kind: str, model: str) -> Model:
         location = None if model == _shipped(kind) else self.path(model)
-        return Model(model, kind_named(kind).scorer_type.load(location))
+        scorer = kind_named(kind).scorer_type.load(location)
+        if isinstance(scorer, ThreadScorer):
+            scorer = scorer.with_options(rules=self._rules)
+        return Model(model, scorer)
 
     def adopt(self, source: Source, model: str) -> None:
         self.get(source.kind, model)
         if self.history(source)[-1] != model:
             if model == _shipped(source.kind):
                 raise Conflict("Roll back to return to the shipped model.")
-            with self._store.write() as db:
+            with self.store.write() as db:
                 db.execute(insert(adoptions).values(source=source.id, model=model))
 
     def roll_back(self, source: Source) -> None:
         latest = select(func.max(adoptions.c.id)).where(adoptions.c.source == source.id)
-        with self._store.write() as db:
+        with self.store.write() as db:
             if (adoption := db.scalar(latest)) is None:
                 raise Conflict(f'"{source.id}" has adopted no model, so there is none to undo.')
             db.execute(delete(adoptions).where(adoptions.c.id == adoption))

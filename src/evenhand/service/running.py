@@ -4,13 +4,17 @@ import logging
 import shutil
 import threading
 import time
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Depends, Request
 from filelock import FileLock, Timeout
 
 from evenhand.errors import InputError
+from evenhand.files.remote import site_url
 from evenhand.service import importing
+from evenhand.service.follow.follower import Follower
+from evenhand.service.follow.forum import ForumFollower
+from evenhand.service.follow.wiki import WikiFollower
 from evenhand.service.jobs import Job, Jobs
 from evenhand.service.metrics import Metrics
 from evenhand.service.models import Models
@@ -19,6 +23,8 @@ from evenhand.service.scoring import Scoring
 from evenhand.service.settings import Settings
 from evenhand.service.store import Store, items, scrub, sources
 from evenhand.service.store.sources import Source
+from evenhand.threads import Rules
+from evenhand.threads.live import parse_address
 
 _HOUSEKEEPING_SECONDS = 2.0
 _REST_PER_SCRUB_SECOND = 20
@@ -35,18 +41,31 @@ class Service:
         self.store = Store(settings.data)
         self.store.migrate()
         self.metrics = Metrics()
-        self.models = Models(self.store)
-        self.models.give(settings.models)
+        self.models = Models(self.store, Rules.load(settings.rules))
         self.scoring = Scoring()
-        self.jobs = Jobs(self.store, self.models.given)
-        self.followers: dict[str, Any] = {}
+        self.jobs = Jobs(self.store, self.models)
+        self.followers: dict[str, Follower] = {}
+        for name, url in settings.wikis.items():
+            self._follow(WikiFollower, Source(name, "edits", "wiki", site_url(url)))
+        for name, urls in settings.forums.items():
+            self._follow(ForumFollower, Source(name, "threads", "forum", parse_address(urls[0])[0]))
+        self.models.give(settings.models)
         self._stopping = threading.Event()
 
+    def _follow(self, follower: type[Follower], source: Source) -> None:
+        self.followers[source.id] = follower(source, self.store, self.models, self.settings)
+        with self.store.write() as db:
+            sources.ensure(db, source)
+
     def start(self) -> None:
+        for follower in self.followers.values():
+            follower.start()
         threading.Thread(target=self._keep_house, daemon=True).start()
 
     def close(self) -> None:
         self._stopping.set()
+        for follower in self.followers.values():
+            follower.stop()
         self.jobs.close()
         self.scoring.close()
         self.store.close()

@@ -7,7 +7,6 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
 from sqlalchemy import update
@@ -15,7 +14,6 @@ from sqlalchemy import update
 from evenhand.learning.metrics import to_json
 from evenhand.service.models import Models
 from evenhand.service.refusals import explain
-from evenhand.service.store import Store
 from evenhand.service.store.tables import jobs
 
 _NICENESS = 10
@@ -25,10 +23,8 @@ _REPORT_SECONDS = 0.25
 class Work:
     """What a job's function is handed."""
 
-    def __init__(self, job: int, data: Path, given: Mapping[str, str]) -> None:
-        self.job = job
-        self.store = Store(data)
-        self.models = Models(self.store, given)
+    def __init__(self, job: int, models: Models) -> None:
+        self.job, self.models, self.store = job, models, models.store
         self._reported = 0.0
 
     def progress(self, message: str, share: float | None = None, *, force: bool = False) -> None:
@@ -61,9 +57,9 @@ def main() -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     # Only the service that started us writes to this pipe.
-    job, data, given, name, function, arguments = pickle.load(sys.stdin.buffer)
+    job, models, name, function, arguments = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_end_with_service, daemon=True).start()
-    Work(job, data, given).run(name, function, arguments)
+    Work(job, models).run(name, function, arguments)
 
 
 if __name__ == "__main__":

@@ -41,6 +41,9 @@ class Store:
         # SQLite makes a waiting writer sleep and retry; our own threads can simply take turns.
         self._writing = threading.Lock()
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Store, (self.folder,)
+
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent view, which no writer holds up."""

@@ -34,7 +34,7 @@ items = table(
     model=Text,
     updated=Float,
     place=Text,
-    checked=Float,
+    due=Float,
     site=Json,
     closed=Text,
     verdict=Json,
@@ -78,6 +78,7 @@ nudges = table(
     edited=Boolean,
     note=Text,
     url=Text,
+    after=Integer,
     sent=Float,
     created=Float,
 )

@@ -12,10 +12,12 @@ from evenhand.errors import InputError
 from evenhand.files import formats
 from evenhand.files.json import json_document, json_objects
 from evenhand.files.log import ReadLog
+from evenhand.files.remote import split_inputs
 from evenhand.files.sources import Inputs, Source, sources
 from evenhand.files.spill import spill
 from evenhand.files.tables import is_table, read_table
 from evenhand.threads.labels import with_labels
+from evenhand.threads.live import read_topics
 from evenhand.threads.readers import (
     contract,
     convokit,
@@ -42,7 +44,7 @@ def read_threads(
     include_private: bool = False,
     labels: str | os.PathLike[str] | None = None,
 ) -> Iterator[Thread]:
-    """Threads from files, folders and archives. `labels` is a table of answers' ids and labels.
+    """Threads from files, archives or a Discourse site. `labels` is a table of answers' labels.
 
     The files of one folder or archive are one forum, so a thread's posts may be spread over them.
     """
@@ -83,6 +85,10 @@ def discourse_threads(
 
 
 def _joined(inputs: Inputs, log: ReadLog) -> Iterator[Thread]:
+    urls, inputs = split_inputs(inputs)
+    for site, topic in itertools.chain(*(read_topics(url, log) for url in urls)):
+        if thread := assemble(str(topic["id"]), list(discourse.read(topic, log, site=site))):
+            yield thread
     with spill() as database:
         join = Join(database)
         for folder, files in itertools.groupby(sources(inputs, log), lambda source: source.folder):
@@ -114,6 +120,7 @@ def _read(source: Source, log: ReadLog) -> Iterator[Thread | Piece]:
         for place, row, value in _objects(source, log):
             try:
                 forum = None if "posts" in value else _forum(value)
+                log.numbered += not forum and value.get("id") is None
                 yield from list(forum.read(value, log)) if forum else [contract.read(value, row)]
             except _FAULTS as error:
                 deep = isinstance(error, RecursionError)

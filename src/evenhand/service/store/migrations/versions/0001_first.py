@@ -26,7 +26,7 @@ _STATEMENTS = (
         key INTEGER PRIMARY KEY AUTOINCREMENT,
         source TEXT NOT NULL REFERENCES sources ON DELETE CASCADE,
         id TEXT NOT NULL, rank REAL NOT NULL, model TEXT, updated REAL NOT NULL,
-        place TEXT, checked REAL, site TEXT, closed TEXT, verdict TEXT,
+        place TEXT, due REAL, site TEXT, closed TEXT, verdict TEXT,
         turn TEXT NOT NULL, judged_turn TEXT,
         tags TEXT NOT NULL, facets TEXT NOT NULL, words TEXT NOT NULL,
         view BLOB NOT NULL, score BLOB, record BLOB,
@@ -36,8 +36,7 @@ _STATEMENTS = (
         UNIQUE (source, id))""",
     "CREATE INDEX items_by_model ON items (source, model)",
     "CREATE INDEX items_by_place ON items (source, place) WHERE place IS NOT NULL",
-    """CREATE INDEX items_to_check ON items (source, closed IS NULL, checked)
-        WHERE checked IS NOT NULL""",
+    "CREATE INDEX items_due ON items (source, due) WHERE due IS NOT NULL",
     "CREATE INDEX items_judged ON items (source) WHERE verdict IS NOT NULL",
     """CREATE VIRTUAL TABLE search USING fts5 (facets, status, words, content = '',
         columnsize = 0, tokenize = 'porter unicode61 remove_diacritics 2')""",
@@ -70,7 +69,7 @@ _STATEMENTS = (
         item INTEGER NOT NULL REFERENCES items ON DELETE CASCADE,
         turn TEXT NOT NULL, rule TEXT NOT NULL, reply_to TEXT NOT NULL, text TEXT NOT NULL,
         status TEXT NOT NULL, edited BOOLEAN NOT NULL DEFAULT 0, note TEXT NOT NULL DEFAULT '',
-        url TEXT, sent REAL, created REAL NOT NULL,
+        url TEXT, after INTEGER, sent REAL, created REAL NOT NULL,
         UNIQUE (item, turn))""",
     "CREATE INDEX nudges_by_status ON nudges (status, sent)",
 )

@@ -1,0 +1,183 @@
+"""A client for MediaWiki's Action API."""
+
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from evenhand.edits.records import NEWCOMER_SECONDS, Author, Revision
+from evenhand.errors import InputError
+from evenhand.files.remote import LOGINS_VARIABLE, Site, SiteError, login_for, site_url
+from evenhand.learning.scorer import batched
+
+Json = dict[str, Any]
+
+VALUES_AT_ONCE = 50
+WHOLE_REVISION = "ids|timestamp|user|comment|sha1|tags|content"
+_REGISTRATIONS_BEGAN = datetime(2005, 12, 22, tzinfo=UTC)
+
+
+class WikiRefusal(SiteError):
+    """An error from the API itself."""
+
+    def __init__(self, url: str, error: Json) -> None:
+        self.code = str(error.get("code"))
+        cure = ""
+        if self.code == "readapidenied":
+            cure = (
+                " The wiki is private. Make a bot password at Special:BotPasswords, and set "
+                f'{LOGINS_VARIABLE}="{url}=USER@BOT:PASSWORD".'
+            )
+        super().__init__(f'{url} answered with the error "{self.code}".{cure}')
+
+
+class Wiki:
+    def __init__(self, url: str, *, patience_seconds: float = 120) -> None:
+        self.url = site_url(url)
+        if not self.url.endswith("api.php"):
+            raise InputError(
+                f"{self.url} is not a wiki's API. Give the address that ends in api.php, which "
+                "the wiki's Special:Version page lists under its entry points."
+            )
+        self._site = Site(self.url, patience_seconds=patience_seconds)
+        self._login = login_for(self.url)
+        self._refused: SiteError | None = None
+
+    @property
+    def has_login(self) -> bool:
+        return self._login is not None
+
+    def close(self) -> None:
+        self._site.close()
+
+    def _call(self, method: str = "GET", **parameters: Any) -> Json:
+        parameters |= {"format": "json", "formatversion": 2, "maxlag": 5}
+        reply = self._site.request(method, **{"params" if method == "GET" else "data": parameters})
+        if not isinstance(reply, dict):
+            raise SiteError(f"{self.url} does not answer as MediaWiki does. Check the address.")
+        if "error" in reply:
+            raise WikiRefusal(self.url, reply["error"])
+        return reply
+
+    def _ask(self, parameters: Json) -> Json:
+        if self._login is None:
+            return self._call(action="query", **parameters)
+        parameters = parameters | {"assert": "user"}
+        try:
+            return self._call(action="query", **parameters)
+        except WikiRefusal as refusal:
+            if refusal.code not in ("assertuserfailed", "readapidenied"):
+                raise
+        self._log_in(*self._login)
+        return self._call(action="query", **parameters)
+
+    def _log_in(self, user: str, password: str) -> None:
+        # Trying a wrong password again and again would lock the account's owner out.
+        if self._refused:
+            raise self._refused
+        token = self._call(action="query", meta="tokens", type="login")["query"]["tokens"]
+        login = {"lgname": user, "lgpassword": password, "lgtoken": token["logintoken"]}
+        result = self._call("POST", action="login", **login)["login"]["result"]
+        if result != "Success":
+            error = SiteError(
+                f"{self.url} refused the login of {user}. Check the bot password in "
+                f"{LOGINS_VARIABLE}, and start again."
+            )
+            self._refused = error if result == "Failed" else None
+            raise error
+
+    def query(self, **parameters: Any) -> Iterator[Json]:
+        """The ``query`` object of each reply, for as long as the wiki has more."""
+        more: Json | None = {}
+        while more is not None:
+            reply = self._ask(parameters | more)
+            yield reply.get("query", {})
+            more = reply.get("continue")
+
+    def listed(self, name: str, **parameters: Any) -> Iterator[Json]:
+        for part in self.query(list=name, **parameters):
+            yield from part.get(name, [])
+
+    def now(self) -> datetime:
+        """By the wiki's own clock."""
+        return datetime.fromisoformat(self._ask({"curtimestamp": 1})["curtimestamp"])
+
+    def revisions(self, ids: Iterable[int], properties: str) -> dict[int, Json]:
+        """Those that exist, each with its page's ``title``, ``ns`` and ``pageid``."""
+        found = {}
+        for some in batched(dict.fromkeys(ids), VALUES_AT_ONCE):
+            revids = "|".join(map(str, some))
+            asked = {"prop": "revisions", "revids": revids, "rvprop": properties}
+            for part in self.query(**asked, rvslots="main"):
+                found |= {each["revid"]: each for each in with_pages(part.get("pages", []))}
+        return found
+
+    def history(self, page: int, latest: int, count: int) -> list[Json]:
+        """The ids and hashes of a page's revisions up to ``latest``, oldest first."""
+        asked = {"pageids": page, "rvstartid": latest, "rvlimit": count, "rvprop": "ids|sha1"}
+        try:
+            part = next(self.query(prop="revisions", **asked))
+        except WikiRefusal as refusal:
+            if not refusal.code.startswith("badid"):
+                raise
+            return []
+        return list(with_pages(part.get("pages", [])))[::-1]
+
+    def accounts(self, revisions: Iterable[Json]) -> dict[str, Json]:
+        """What the wiki says today of these revisions' authors."""
+        names = {each["user"] for each in revisions if "user" in each and not _anonymous(each)}
+        found = {}
+        for some in batched(sorted(names), VALUES_AT_ONCE):
+            users = self.listed("users", ususers="|".join(some), usprop="groups|registration")
+            found |= {user["name"]: user for user in users if "userid" in user}
+        return found
+
+    def revision(self, raw: Json, accounts: dict[str, Json], *, groups: bool) -> Revision:
+        """Today's ``groups`` would leak the future into a model that learns from past edits."""
+        created = datetime.fromisoformat(raw["timestamp"])
+        content = raw.get("slots", {}).get("main", {}).get("content")
+        return Revision(
+            id=str(raw["revid"]),
+            page=raw["title"],
+            text=None if "text" in hidden_parts(raw) else content,
+            wiki=self.url,
+            parent_id=str(raw["parentid"]) if "parentid" in raw else None,
+            namespace=raw["ns"],
+            created=created,
+            comment=None if "comment" in hidden_parts(raw) else raw.get("comment"),
+            author=_author(raw, accounts, created, groups),
+            url=f"{self.url.removesuffix('api.php')}index.php?diff={raw['revid']}",
+        )
+
+
+def with_pages(pages: Iterable[Json], field: str = "revisions") -> Iterator[Json]:
+    for page in pages:
+        for revision in page.get(field, []):
+            yield revision | {name: page.get(name) for name in ("title", "ns", "pageid")}
+
+
+def hidden_parts(raw: Json) -> list[str]:
+    """An administrator's login is shown hidden parts, so we go by the marks and not by absence."""
+    text = raw.get("sha1hidden") or raw.get("slots", {}).get("main", {}).get("texthidden")
+    marks = {"text": text, "comment": raw.get("commenthidden"), "user": raw.get("userhidden")}
+    return [part for part, hidden in marks.items() if hidden]
+
+
+def _anonymous(raw: Json) -> bool:
+    return bool(raw.get("anon") or raw.get("temp"))
+
+
+def _author(raw: Json, accounts: dict[str, Json], created: datetime, groups: bool) -> Author | None:
+    if "user" in hidden_parts(raw) or "user" not in raw:
+        return None
+    if _anonymous(raw):
+        return Author(name=raw["user"], anonymous=True)
+    if (account := accounts.get(raw["user"])) is None:
+        return Author(name=raw["user"], anonymous=False)
+    if account.get("registration"):
+        age = max(0.0, (created - datetime.fromisoformat(account["registration"])).total_seconds())
+    else:
+        age = max(NEWCOMER_SECONDS, (created - _REGISTRATIONS_BEGAN).total_seconds())
+    held = tuple(group for group in account.get("groups", ()) if group not in ("*", "user"))
+    return Author(
+        name=raw["user"], anonymous=False, account_age_seconds=age, groups=held if groups else None
+    )

@@ -1,0 +1,75 @@
+"""The loop that every follower runs."""
+
+import logging
+import threading
+import time
+from abc import ABC, abstractmethod
+
+from msgspec import Struct
+
+from evenhand.service.models import Models
+from evenhand.service.refusals import explain
+from evenhand.service.settings import Settings
+from evenhand.service.store import Store
+from evenhand.service.store.sources import Source
+
+_LONGEST_BACKOFF = 20
+"""In polls."""
+_LEAST_REST_SECONDS = 1.0
+logger = logging.getLogger("evenhand.service")
+
+
+class Health(Struct, frozen=True):
+    caught_up: bool
+    """False until the site has been read to its end once."""
+    behind_seconds: float
+    error: str | None
+
+
+class Follower(ABC):
+    def __init__(self, source: Source, store: Store, models: Models, settings: Settings) -> None:
+        self.source, self.store, self.models, self.settings = source, store, models, settings
+        self._stopping, self._woken = threading.Event(), threading.Event()
+        self._thread = threading.Thread(target=self._run, name=source.id, daemon=True)
+        self._started = time.monotonic()
+        self._read_at: float | None = None
+        self._error: str | None = None
+
+    @abstractmethod
+    def poll(self) -> None:
+        """Take in what has happened. It may be killed at any point, and is then run again."""
+
+    def health(self) -> Health:
+        behind = time.monotonic() - (self._read_at or self._started)
+        return Health(self._read_at is not None, round(behind, 1), self._error)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._woken.set()
+        self._thread.join(1)
+
+    def _run(self) -> None:
+        polls = 1
+        while not self._stopping.is_set():
+            self._woken.clear()
+            try:
+                self.poll()
+            except Exception as fault:
+                error = explain(fault, f"Following {self.source.id}")
+                if error != self._error:
+                    logger.warning("%s: %s We will keep trying.", self.source.id, error)
+                self._error, polls = error, min(polls * 2, _LONGEST_BACKOFF)
+            else:
+                if self._error:
+                    logger.info("%s: caught up again.", self.source.id)
+                self._error, self._read_at, polls = None, time.monotonic(), 1
+            # However many webhooks come, the site gets a rest.
+            least = min(_LEAST_REST_SECONDS, self.settings.poll_seconds)
+            self._stopping.wait(least)
+            self._woken.wait(self.settings.poll_seconds * polls - least)

@@ -1,0 +1,161 @@
+"""Keep a source in step with a wiki's recent changes."""
+
+import time
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Any
+
+from sqlalchemy import Row
+
+from evenhand.edits.live import LATEST, edits_by_id
+from evenhand.edits.wiki import VALUES_AT_ONCE, Json, Wiki, hidden_parts
+from evenhand.learning.scorer import batched
+from evenhand.service import kinds
+from evenhand.service.follow.follower import Follower
+from evenhand.service.models import Models
+from evenhand.service.settings import Settings
+from evenhand.service.store import Store, items, notes, tracking
+from evenhand.service.store.sources import Source
+
+OVERLAP = timedelta(minutes=5)
+"""A change bears the time at which its save began, and can be listed well after later ones."""
+_CHECKED_A_POLL = 100
+_MARKS = "ids|user|comment|sha1|tags"
+
+
+class WikiFollower(Follower):
+    def __init__(self, source: Source, store: Store, models: Models, settings: Settings) -> None:
+        super().__init__(source, store, models, settings)
+        self.wiki = Wiki(source.url or "", patience_seconds=10)
+        self._events_seen: set[int] = set()
+
+    def poll(self) -> None:
+        now = self.wiki.now()
+        self._read_changes(now)
+        self._read_logs(now)
+        # Suppression is in no log that we can read, so every item is also looked at in its turn.
+        while self._check(by=0):
+            pass
+        self._check()
+
+    def _window(self, name: str, now: datetime) -> tuple[str, str]:
+        with self.store.read() as db:
+            reached = notes.get(db, f"{self.source.id}:{name}")
+        if reached is None:
+            asked = {"rcprop": "timestamp", "rctype": "edit|new", "rclimit": LATEST}
+            latest = list(islice(self.wiki.listed("recentchanges", **asked), LATEST))
+            reached = latest[-1]["timestamp"] if latest else now.isoformat()
+            self._reached(name, reached)
+        return _stamp(min(datetime.fromisoformat(reached), now) - OVERLAP), _stamp(now)
+
+    def _reached(self, name: str, moment: str) -> None:
+        with self.store.write() as db:
+            notes.put(db, f"{self.source.id}:{name}", moment)
+
+    def _read_changes(self, now: datetime) -> None:
+        """The cursor moves only after the changes before it are stored, and ids stop repeats."""
+        self._window("logs", now)
+        start, end = self._window("changes", now)
+        asked = {"rcprop": "ids|timestamp", "rctype": "edit|new", "rclimit": 500, "rcdir": "newer"}
+        changes = self.wiki.listed("recentchanges", rcstart=start, rcend=end, **asked)
+        for some in batched(changes, VALUES_AT_ONCE):
+            with self.store.read() as db:
+                ids = [str(change["revid"]) for change in some]
+                known = {item.id for item in items.by_ids(db, self.source.id, ids)}
+            if new := [change for change in some if str(change["revid"]) not in known]:
+                self._take(
+                    {each["revid"]: (str(each["pageid"]), each["timestamp"]) for each in new}
+                )
+                self._reached("changes", some[-1]["timestamp"])
+        self._reached("changes", end)
+
+    def _take(self, places: dict[int, tuple[str, str]], was: Sequence[Row[Any]] = ()) -> None:
+        """Fetch, score and store revisions, given each one's page id and time."""
+        found = edits_by_id(self.wiki, places)
+        hidden = self.wiki.revisions(places.keys() - found.keys(), _MARKS)
+        model = self.models.of(self.source)
+        closed = {int(row.id): row.closed for row in was if row.closed not in tracking.GONE}
+        scores = dict(zip(found, model.scorer.score(e.edit for e in found.values()), strict=True))
+        entries = []
+        for id_, (place, created) in places.items():
+            columns: dict[str, Any] = {"place": place, "due": self._next_look(created)}
+            if live := found.get(id_):
+                columns["site"] = {"time": created, "base": live.base, "marks": _marks(live.raw)}
+                columns["closed"] = closed.get(id_) or _reverted(live.raw)
+                entries.append(
+                    kinds.entry(self.source, live.edit, scores[id_], model.id, **columns)
+                )
+            else:
+                # A lagging replica can lack a new revision. It is taken in when a check finds it.
+                columns["site"] = {"time": created, "base": None, "marks": None}
+                how = "hidden" if id_ in hidden else "deleted"
+                entries.append(tracking.gone(self.source.id, str(id_), how, **columns))
+        with self.store.write() as db:
+            items.put(db, entries)
+            undone = {str(id_) for live in found.values() for id_ in live.undoes}
+            tracking.close(db, self.source.id, undone, "reverted")
+            if was:
+                tracking.text_dropped(db, self.source.id)
+
+    def _next_look(self, created: str) -> float:
+        changed = datetime.fromisoformat(created).timestamp()
+        return tracking.next_look(min(changed, time.time()), self.settings.poll_seconds)
+
+    def _read_logs(self, now: datetime) -> None:
+        start, end = self._window("logs", now)
+        asked = {"lestart": start, "leend": end, "ledir": "newer", "lelimit": 500}
+        seen = set()
+        for log in ("delete", "patrol"):
+            events = self.wiki.listed("logevents", letype=log, leprop="ids|type|details", **asked)
+            for some in batched(events, 500):
+                seen |= {event["logid"] for event in some}
+                with self.store.write() as db:
+                    for event in some:
+                        if log == "patrol":
+                            revision = str(event.get("params", {}).get("curid"))
+                            tracking.close(db, self.source.id, [revision], "patrolled")
+                        elif event["logid"] not in self._events_seen:
+                            for page in {event.get("logpage"), event.get("pageid")}:
+                                tracking.make_due(db, self.source.id, str(page))
+        self._events_seen = seen
+        self._reached("logs", end)
+
+    def _check(self, by: float | None = None) -> bool:
+        """Look again at items that are due. False if none was."""
+        with self.store.read() as db:
+            rows = tracking.due(db, self.source.id, _CHECKED_A_POLL, by=by)
+        if not rows:
+            return False
+        ids = [int(row.id) for row in rows] + [row.site["base"] for row in rows if row.site["base"]]
+        raws = self.wiki.revisions(ids, _MARKS)
+        # An edit holds its parent's text too.
+        changed = [
+            row
+            for row in rows
+            if _marks(raws.get(int(row.id))) != row.site["marks"]
+            or (row.site["base"] and _marks(raws.get(row.site["base"])) is None)
+        ]
+        for some in batched(changed, VALUES_AT_ONCE):
+            self._take({int(row.id): (row.place, row.site["time"]) for row in some}, some)
+        with self.store.write() as db:
+            reverted = (str(id_) for id_, raw in raws.items() if _reverted(raw))
+            tracking.close(db, self.source.id, reverted, "reverted")
+            for row in rows:
+                tracking.set_due(db, row.key, self._next_look(row.site["time"]))
+        return True
+
+
+def _marks(raw: Json | None) -> list[str] | None:
+    """What can change about a revision after it is saved, or None if its text is out of sight."""
+    if raw is None or "text" in hidden_parts(raw):
+        return None
+    return [raw["title"], *hidden_parts(raw)]
+
+
+def _reverted(raw: Json) -> str | None:
+    return "reverted" if "mw-reverted" in raw.get("tags", ()) else None
+
+
+def _stamp(moment: datetime) -> str:
+    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")

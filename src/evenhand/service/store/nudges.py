@@ -1,0 +1,119 @@
+"""Nudges, from proposal to post. An item has at most one for each state of its thread."""
+
+import time
+from typing import Any, Literal
+
+from msgspec import Struct
+from sqlalchemy import ColumnElement, Connection, Select, func, select, update
+from sqlalchemy.dialects.sqlite import insert
+
+from evenhand.service.refusals import Conflict, NotFound
+from evenhand.service.store.tables import items, nudges
+from evenhand.threads.records import Nudge as Suggestion
+
+Status = Literal["proposed", "approved", "sending", "posted", "dismissed", "stale", "failed"]
+WAITING: tuple[Status, ...] = ("proposed", "approved", "failed")
+_DAY_SECONDS = 24 * 3600
+
+
+class Nudge(Struct, frozen=True):
+    id: int
+    item: int
+    """Its item's key."""
+    turn: str
+    rule: str
+    reply_to: str
+    text: str
+    status: Status
+    """Stale means that the thread moved on first. A failed one can be approved again."""
+    edited: bool
+    note: str
+    url: str | None
+    after: int | None
+    """The topic's newest post when we sent it."""
+    sent: float | None
+    created: float
+
+
+def _found(db: Connection, rows: Select[Any]) -> list[Nudge]:
+    return [Nudge(*row) for row in db.execute(rows)]
+
+
+def get(db: Connection, nudge: int) -> Nudge:
+    if found := _found(db, select(nudges).where(nudges.c.id == nudge)):
+        return found[0]
+    raise NotFound(f"There is no nudge {nudge}.")
+
+
+def of_item(db: Connection, key: int) -> list[Nudge]:
+    """Newest first."""
+    return _found(db, select(nudges).where(nudges.c.item == key).order_by(nudges.c.id.desc()))
+
+
+def of_source(
+    db: Connection, source: str, status: Status, *where: ColumnElement[bool], limit: int = 200
+) -> list[Nudge]:
+    """The most urgent thread's first."""
+    rows = select(nudges).join(items, items.c.key == nudges.c.item)
+    # Told nothing, SQLite would start from the source's items, which are far more.
+    rows = rows.where(items.c.source + "" == source, nudges.c.status == status, *where)
+    return _found(db, rows.order_by(items.c.rank.desc()).limit(limit))
+
+
+def sent_today(db: Connection, source: str) -> int:
+    rows = select(func.count()).select_from(nudges).join(items, items.c.key == nudges.c.item)
+    recent = nudges.c.sent > time.time() - _DAY_SECONDS
+    return db.execute(rows.where(items.c.source + "" == source, recent)).scalar_one()
+
+
+def change(db: Connection, nudge: int, **columns: Any) -> None:
+    db.execute(update(nudges).where(nudges.c.id == nudge).values(columns))
+
+
+def decide(db: Connection, nudge: int, **columns: Any) -> Nudge:
+    """A person's decision, which comes too late once the nudge has gone or is out of date."""
+    if (status := get(db, nudge).status) not in WAITING:
+        raise Conflict(f"Nudge {nudge} is {status} already. Reload the thread.")
+    change(db, nudge, note="", **columns)
+    return get(db, nudge)
+
+
+def propose(db: Connection, key: int, turn: str, suggestion: Suggestion | None) -> None:
+    """Bring an item's waiting nudge in line with what its thread now calls for."""
+    earlier = of_item(db, key)
+    if suggestion and any(_rules_out(each, turn, suggestion) for each in earlier):
+        suggestion = None
+    for each in earlier:
+        if each.status in WAITING and not (each.turn == turn and _stands(each, suggestion)):
+            change(db, each.id, status="stale", text="")
+    if suggestion:
+        fresh = {"rule": suggestion.rule, "reply_to": suggestion.reply_to, "text": suggestion.text}
+        row = insert(nudges).values(item=key, turn=turn, status="proposed", **fresh)
+        again = fresh | {"status": "proposed", "edited": False}
+        unsent = (nudges.c.status == "stale") & nudges.c.sent.is_(None)
+        db.execute(row.on_conflict_do_update(["item", "turn"], set_=again, where=unsent))
+
+
+def _rules_out(earlier: Nudge, turn: str, suggestion: Suggestion) -> bool:
+    """Even if a moderator has since deleted our post, its rule is not used on the thread again."""
+    same_rule = earlier.rule == suggestion.rule
+    if earlier.status == "dismissed":
+        return same_rule and earlier.reply_to == suggestion.reply_to
+    used = earlier.status == "posted" or (earlier.sent is not None and earlier.turn != turn)
+    return earlier.status == "sending" or (used and same_rule)
+
+
+def _stands(nudge: Nudge, suggestion: Suggestion | None) -> bool:
+    """What a person approved is never swapped for other words."""
+    return (
+        suggestion is not None
+        and (nudge.rule, nudge.reply_to) == (suggestion.rule, suggestion.reply_to)
+        and (nudge.edited or nudge.text == suggestion.text)
+    )
+
+
+def drop_text(db: Connection, key: int) -> None:
+    """A nudge quotes its thread, so its words go when some of the thread's do."""
+    own = update(nudges).where(nudges.c.item == key)
+    db.execute(own.where(nudges.c.status.in_(WAITING)).values(status="stale"))
+    db.execute(own.values(text=""))

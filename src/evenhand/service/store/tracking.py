@@ -1,0 +1,63 @@
+"""What followers keep beside each item: where it lies, when to look again, and how it closed."""
+
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, select, update
+
+from evenhand.evidence import Item
+from evenhand.service.store import items, scrub, tables
+
+_LONGEST_REST_SECONDS = 24 * 3600
+_TRACKED = [tables.items.c[name] for name in ("key", "id", "place", "site", "closed", "turn")]
+_item = tables.items.c
+
+GONE = ("deleted", "hidden")
+"""The ways of closing that drop an item's text."""
+
+
+def next_look(changed: float, least_seconds: float) -> float:
+    """What has been still for long is looked at seldom, but at least daily."""
+    now = time.time()
+    return now + min(max((now - changed) / 24, least_seconds), _LONGEST_REST_SECONDS)
+
+
+def due(db: Connection, source: str, limit: int, *, by: float | None = None) -> Sequence[Row[Any]]:
+    waiting = select(*_TRACKED).where(
+        _item.source == source, _item.due <= (time.time() if by is None else by)
+    )
+    return db.execute(waiting.order_by(_item.due).limit(limit)).all()
+
+
+def at_place(db: Connection, source: str, place: str) -> Sequence[Row[Any]]:
+    """The items of one page or topic."""
+    return db.execute(select(*_TRACKED).where(_item.source == source, _item.place == place)).all()
+
+
+def make_due(db: Connection, source: str, place: str) -> None:
+    there = update(tables.items).where(_item.source == source, _item.place == place)
+    db.execute(there.values(due=0))
+
+
+def set_due(db: Connection, key: int, when: float) -> None:
+    db.execute(update(tables.items).where(_item.key == key).values(due=when))
+
+
+def close(db: Connection, source: str, ids: Iterable[str], how: str) -> None:
+    chosen = update(tables.items).where(_item.source == source, _item.id.in_(list(ids)))
+    db.execute(chosen.where(_item.closed.is_(None)).values(closed=how))
+
+
+def gone(source: str, id_: str, how: str, **columns: Any) -> dict[str, Any]:
+    """A row for ``items.put`` that leaves nothing of an item but its id and its verdicts."""
+    view = Item(id_, f"{how.capitalize()} on the site", 0, how, "plain", "Its text was dropped.")
+    return items.entry(source, view, closed=how, **columns)
+
+
+def text_dropped(db: Connection, source: str) -> None:
+    """Call it when stored text is replaced, to clear the copies: results can quote any item."""
+    jobs = tables.jobs.c
+    quoting = jobs.name.not_in(["import", "rescore"]), jobs.status == "done"
+    db.execute(delete(tables.jobs).where(jobs.source == source, *quoting))
+    scrub.ask(db)

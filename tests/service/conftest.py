@@ -1,0 +1,25 @@
+import pytest
+
+from tests.service.discourse import Discourse
+from tests.service.harness import Served
+from tests.service.mediawiki import MediaWiki
+
+
+@pytest.fixture(scope="session")
+def served(tmp_path_factory):
+    """One service with default settings. Each test keeps to sources of its own."""
+    with Served(tmp_path_factory.mktemp("served")) as running:
+        yield running
+    assert "failed" not in running.log, running.log
+
+
+@pytest.fixture
+def forum():
+    with Discourse() as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def wiki(tmp_path_factory):
+    with MediaWiki(tmp_path_factory.mktemp("wiki")) as running:
+        yield running

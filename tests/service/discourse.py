@@ -1,0 +1,159 @@
+"""A stand-in for Discourse on loopback, after its API docs: paging, 429s and lost replies."""
+
+import html
+import json
+import re
+import threading
+from datetime import UTC, datetime, timedelta
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs, urlsplit
+
+BOT, KEY = "evenhand", "an-api-key-for-the-stand-in"
+CATEGORIES = [
+    {"id": 5, "name": "Help", "slug": "help"},
+    {"id": 6, "name": "Week 1", "slug": "week-1", "parent_category_id": 5},
+    {"id": 7, "name": "Lounge", "slug": "lounge"},
+]
+
+
+class Discourse:
+    def __init__(self):
+        self.topics, self.posts, self.requests = {}, [], []
+        self.mishaps = []
+        """What befalls the next attempts to post: 429, 422, "late", "lost" or "queued"."""
+        self.throttled = 0
+        """How many of the next reads get a 429."""
+        self.down = False
+        self.on_post = None
+        self.lock, self.closing = threading.RLock(), threading.Event()
+        self.server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self.server.forum, self.server.handle_error = self, lambda *_: None
+        self.url = f"http://127.0.0.1:{self.server.server_port}"
+        self.login = f"{self.url}={BOT}:{KEY}"
+
+    def __enter__(self):
+        threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self.server.shutdown()
+        self.server.server_close()
+
+    def ask(self, title, text, *, category=5, hours_ago=40, **fields):
+        with self.lock:
+            number = len(self.topics) + 1
+            self.topics[number] = {"id": number, "title": title, "category_id": category, **fields}
+            self.say(number, "ana", text, hours_ago=hours_ago)
+        return number
+
+    def say(self, topic, author, text, *, to=None, hours_ago=0, **fields):
+        with self.lock:
+            post = {
+                "id": 100 + len(self.posts),
+                "topic_id": topic,
+                "category_id": self.topics[topic]["category_id"],
+                "post_number": len(self.thread(topic)) + 1,
+                "post_type": 1,
+                "username": author,
+                "cooked": "".join(f"<p>{html.escape(part)}</p>" for part in text.split("\n\n")),
+                # Discourse leaves this out for a reply to the opening post.
+                "reply_to_post_number": to if to != 1 else None,
+                "created_at": (datetime.now(UTC) - timedelta(hours=hours_ago)).isoformat(),
+                **fields,
+            }
+            self.posts.append(post)
+        return post
+
+    def answered(self, subject="loop", **fields):
+        """A topic whose answer nobody has confirmed for over a day."""
+        question = f"My {subject} runs forever and I do not see why. What should I change?"
+        number = self.ask(f"Why does my {subject} never end?", question, **fields)
+        answer = "You never change the counter, so add one to it at the end of the body."
+        self.say(number, "bo", answer, hours_ago=30)
+        return number
+
+    def thread(self, topic):
+        return [post for post in self.posts if post["topic_id"] == topic]
+
+    def nudges(self, topic=None):
+        return [p for p in self.posts if p["username"] == BOT and topic in (None, p["topic_id"])]
+
+    def read(self, path, query):
+        public = {n for n, t in self.topics.items() if not t.get("archetype") and not t.get("gone")}
+        if path == "/site.json":
+            return {"categories": CATEGORIES}
+        if path == "/posts.json":
+            before = int(query.get("before", [100 + len(self.posts) - 1])[0])
+            window = [post for post in self.posts if before - 50 < post["id"] <= before]
+            return {"latest_posts": [p for p in window[::-1] if p["topic_id"] in public]}
+        if found := re.fullmatch(r"/(?:latest|c/[\w/-]+/(\d+))\.json", path):
+            named = int(found[1] or 0)
+            inside = {
+                c["id"] for c in CATEGORIES if named in (0, c["id"], c.get("parent_category_id"))
+            }
+            active = dict.fromkeys(post["topic_id"] for post in self.posts[::-1])
+            listed = [n for n in active if n in public and self.topics[n]["category_id"] in inside]
+            start = 30 * int(query.get("page", [0])[0])
+            more = {"more_topics_url": "/latest?page=next"} if len(listed) > start + 30 else {}
+            return {
+                "topic_list": {"topics": [{"id": n} for n in listed[start : start + 30]], **more}
+            }
+        found = re.fullmatch(r"/t/(\d+)(/posts)?\.json", path)
+        if not found or self.topics.get(int(found[1]), {"gone": True}).get("gone"):
+            return None
+        posts = self.thread(int(found[1]))
+        if found[2]:
+            return {
+                "post_stream": {"posts": [p for p in posts if str(p["id"]) in query["post_ids[]"]]}
+            }
+        stream = {"posts": posts[:20], "stream": [post["id"] for post in posts]}
+        return self.topics[int(found[1])] | {"post_stream": stream}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def answer(self, status, value):
+        body = json.dumps(value).encode()
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(body)))
+        if status == 429:
+            self.send_header("Retry-After", "1")
+        self.end_headers()
+        self.wfile.write(body)
+
+    def do_GET(self):
+        forum, url = self.server.forum, urlsplit(self.path)
+        with forum.lock:
+            forum.requests.append(self.path)
+            if forum.down:
+                return self.answer(502, {})
+            if forum.throttled:
+                forum.throttled -= 1
+                return self.answer(429, {"error_type": "rate_limit"})
+            if self.headers.get("Api-Key", KEY) != KEY:
+                return self.answer(403, {"error_type": "invalid_access"})
+            value = forum.read(url.path, parse_qs(url.query))
+            return self.answer(200, value) if value else self.answer(404, {})
+
+    def do_POST(self):
+        forum = self.server.forum
+        sent = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        forum.requests.append(f"POST {self.path}")
+        if (self.headers["Api-Username"], self.headers["Api-Key"]) != (BOT, KEY):
+            return self.answer(403, {"error_type": "invalid_access"})
+        mishap = forum.mishaps.pop(0) if forum.mishaps else None
+        if mishap in (429, 422):
+            return self.answer(mishap, {"errors": ["Not now."]})
+        if mishap == "queued":
+            return self.answer(200, {"action": "enqueued", "success": True})
+        if mishap == "lost":
+            return self.answer(504, {})
+        post = forum.say(sent["topic_id"], BOT, sent["raw"], to=sent["reply_to_post_number"])
+        if forum.on_post:
+            forum.on_post()
+        if mishap == "late":
+            forum.closing.wait(30)
+        return self.answer(200, post)
