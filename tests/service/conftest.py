@@ -23,3 +23,12 @@ def forum():
 def wiki(tmp_path_factory):
     with MediaWiki(tmp_path_factory.mktemp("wiki")) as running:
         yield running
+
+
+@pytest.fixture(scope="session")
+def patrol(tmp_path_factory, wiki):
+    """A service that follows the wiki as "test", with a login that is shown hidden text."""
+    options, env = ("--wiki", f"test={wiki.url}", "--poll", 0.4), {"EVENHAND_LOGINS": wiki.login}
+    with Served(tmp_path_factory.mktemp("patrol"), *options, env=env) as running:
+        yield running
+    assert "failed" not in running.log, running.log

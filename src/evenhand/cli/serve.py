@@ -125,4 +125,27 @@ def _forums(options: list[str]) -> dict[str, list[str]]:
 
 
 def _announce(service: Service, url: str) -> None:
-    say(f"Serving on {url}, with data in {service.settings.data}. Ctrl-C stops it.")
+    from evenhand.files.remote import LOGINS_VARIABLE, login_for
+    from evenhand.service.ores.routes import extension_settings
+    from evenhand.service.settings import WEBHOOK_VARIABLE
+    from evenhand.service.store import sources
+
+    settings = service.settings
+    for wiki in settings.wikis:
+        say(f"To point the ORES extension of {wiki} here, add this to its LocalSettings.php:\n")
+        say(extension_settings(service, wiki, url))
+    if settings.wikis and settings.token and not settings.open_ores:
+        say("The extension cannot send the token. For it to work, add --open-ores.")
+    for forum in settings.forums:
+        posting = "posted automatically" if settings.auto_post else "posted once they are approved"
+        if not login_for(service.source(forum).url or ""):
+            posting = f"only proposed, as {LOGINS_VARIABLE} has no API key for it"
+        say(f"Following the forum {forum}. Its nudges are {posting}.")
+        if settings.webhook_secret:
+            base = settings.public_urls[0].rstrip("/") if settings.public_urls else url
+            say(f"Its webhook, signed with {WEBHOOK_VARIABLE}, goes to {base}/hooks/{forum}")
+    with service.store.read() as db:
+        for name, model in settings.models:
+            if name and not sources.find(db, name):
+                say(f'No source is named "{name}" yet. An import of that name will use {model}.')
+    say(f"Serving on {url}, with data in {settings.data}. Ctrl-C stops it.")

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ from evenhand.batch import score_all
 from evenhand.errors import EvenhandError
 from evenhand.files.log import ReadLog
 from evenhand.learning.scorer import batched
+from evenhand.reviews import Review, ReviewScorer
+from evenhand.reviews.scorer import FIT_REVIEWS
 from evenhand.service import kinds
 from evenhand.service.store import items, notes, queue, sources, tables
 from evenhand.service.store.sources import Source
@@ -37,6 +40,8 @@ def import_files(
             newest, records = stack.enter_context(with_newest(records))
             with work.store.write() as db:
                 notes.put(db, f"{source.id}:newest", newest)
+        if source.kind == "reviews":
+            records = _choose_labeller(work, source, records)
         model = work.models.of(source)
         for batch in batched(score_all(model.scorer, records), _STORED_AT_ONCE):
             entries = [kinds.entry(source, *pair, model.id) for pair in batch]
@@ -48,6 +53,18 @@ def import_files(
                 f"Scored {count:,} {source.kind}", log.bytes_read / (log.bytes_total or 1)
             )
     return {"items": count, "notes": log.lines()}
+
+
+def _choose_labeller(work: Work, source: Source, reviews: Iterator[Review]) -> Iterator[Review]:
+    """A new source gets the shipped labeller that fits it best, and keeps it for later imports."""
+    first = list(islice(reviews, FIT_REVIEWS))
+    with work.store.read() as db:
+        new = sources.find(db, source.id) is None
+    if new and not work.models.given_for(source):
+        name = ReviewScorer.best_fit(first).card.name
+        with work.store.write() as db:
+            notes.put(db, f"{source.id}:best fit", name)
+    return chain(first, reviews)
 
 
 @contextmanager

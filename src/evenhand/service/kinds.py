@@ -95,6 +95,11 @@ def entry(source: Source, record: Any, score: Any, model: str, **columns: Any) -
         columns = {"turn": turn_of(record), "closed": _settled(record, score)} | columns
     elif record.created:
         created = utc(record.created)
+    if isinstance(record, Edit) and record.author:
+        # Trusting a group is the steward's choice of filter, and no part of the score.
+        bot = "bot" in (record.author.groups or ())
+        group = "bot" if bot else record.author.type
+        columns["filters"] = [f"author: {group}"] if group else []
     view = kind_named(source.kind).item(record, score)
     day = created.date() if created else None
     return items.entry(source.id, view, record=record, score=score, model=model, day=day, **columns)

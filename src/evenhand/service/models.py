@@ -1,16 +1,17 @@
 """Which model scores which source.
 
 A source uses the model that it adopted last; failing that, the one given for it with ``--model``,
-then the one given for its kind, then the shipped one.
+then the one given for its kind, then the shipped one: for reviews, that which fitted its first
+import best.
 """
 
 import hashlib
 import shutil
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from evenhand.errors import InputError
 from evenhand.files.atomic import atomic
-from evenhand.learning.modelfile import SUFFIX, ModelFile, locate
+from evenhand.learning.modelfile import SUFFIX, ModelFile, locate, shipped_models
 from evenhand.learning.scorer import Scorer
 from evenhand.service.kinds import KIND_NAMES, kind_named
 from evenhand.service.refusals import Conflict, NotFound
@@ -40,16 +41,17 @@ class Model:
 
 
 class Models:
-    def __init__(self, store: Store, rules: Rules, given: Mapping[str, str] | None = None) -> None:
+    def __init__(self, store: Store, rules: Rules) -> None:
         self.store, self._rules = store, rules
-        self.given = dict(given or {})
+        self._given: dict[str, str] = {}
         """The ids of the operator's models, under "SOURCE:KIND", or ":KIND" for a whole kind."""
+        self._shipped = {name: _digest(locate(name)) for name in shipped_models()}
         self._loading = threading.Lock()
         self._load = lru_cache(_LOADED_AT_ONCE)(self._read)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A job's process loads for itself what it needs."""
-        return Models, (self.store, self._rules, self.given)
+        return Models, (self.store, self._rules), {"_given": self._given, "_shipped": self._shipped}
 
     def give(self, choices: Sequence[tuple[str | None, str]]) -> None:
         """Take the operator's ``--model`` options. A changed one replaces earlier adoptions."""
@@ -57,16 +59,17 @@ class Models:
             kind = ModelFile.read(location).card.kind
             if kind not in KIND_NAMES:
                 raise InputError(f"{location} is a {kind} model, which scores nothing.")
-            if (slot := f"{name or ''}:{kind}") in self.given:
+            if (slot := f"{name or ''}:{kind}") in self._given:
                 raise InputError(f"--model is given twice for {name or kind}. Keep one.")
-            self.given[slot] = self.keep_file(locate(location))
+            self._given[slot] = self._shipped.get(location) or self.keep_file(locate(location))
             if name is None:
                 continue
             with self.store.write() as db:
                 if (source := sources.find(db, name)) and source.kind != kind:
                     raise InputError(f'{location} scores {kind}, but "{name}" holds {source.kind}.')
-                if notes.get(db, f"{name}:model") != self.given[slot]:
-                    notes.put(db, f"{name}:model", self.given[slot])
+                lasting = self._shipped_name(self._given[slot]) or self._given[slot]
+                if notes.get(db, f"{name}:model") != lasting:
+                    notes.put(db, f"{name}:model", lasting)
                     db.execute(delete(adoptions).where(adoptions.c.source == name))
 
     def keep(self, scorer: Scorer[Any, Any], *, source: str | None = None) -> str:
@@ -108,12 +111,21 @@ class Models:
     def history(self, source: Source) -> list[str]:
         """The model that the source started from, then each that it adopted. The last is in use."""
         adopted = select(adoptions.c.model).where(adoptions.c.source == source.id)
-        base = self.given.get(f"{source.id}:{source.kind}") or self._default(source.kind)
         with self.store.read() as db:
-            return [base, *db.scalars(adopted.order_by(adoptions.c.id))]
+            base = self.given_for(source) or notes.get(db, f"{source.id}:best fit")
+            chain = [base, *db.scalars(adopted.order_by(adoptions.c.id))]
+        return [self._id(source.kind, model) for model in chain]
 
-    def _default(self, kind: str) -> str:
-        return self.given.get(f":{kind}") or _shipped(kind)
+    def given_for(self, source: Source) -> str | None:
+        return self._given.get(f"{source.id}:{source.kind}") or self._given.get(f":{source.kind}")
+
+    def _id(self, kind: str, model: str | None) -> str:
+        """Shipped models are stored by name, so that a source moves on with each release."""
+        model = model or self._given.get(f":{kind}") or kind_named(kind).scorer_type.default_model
+        return self._shipped.get(model, model)
+
+    def _shipped_name(self, model: str) -> str | None:
+        return next((name for name, id_ in self._shipped.items() if id_ == model), None)
 
     def of(self, source: Source) -> Model:
         """Threads wait until now on a live forum, and until an import's newest post."""
@@ -126,24 +138,25 @@ class Models:
         return Model(model.id, model.scorer.with_options(now=now))
 
     def get(self, kind: str, model: str | None = None) -> Model:
-        """A model by its id, or else the one that serves its whole kind."""
+        """A model by its id or its shipped name, or else the one that serves its whole kind."""
         with self._loading:
-            return self._load(kind, model or self._default(kind))
+            return self._load(kind, self._id(kind, model))
 
     def _read(self, kind: str, model: str) -> Model:
-        location = None if model == _shipped(kind) else self.path(model)
+        location = self._shipped_name(model) or self.path(model)
+        if (actual := ModelFile.read(location).card.kind) != kind:
+            raise InputError(f"Model {model} is for {actual}, not {kind}.")
         scorer = kind_named(kind).scorer_type.load(location)
         if isinstance(scorer, ThreadScorer):
             scorer = scorer.with_options(rules=self._rules)
         return Model(model, scorer)
 
     def adopt(self, source: Source, model: str) -> None:
-        self.get(source.kind, model)
+        model = self.get(source.kind, model).id
         if self.history(source)[-1] != model:
-            if model == _shipped(source.kind):
-                raise Conflict("Roll back to return to the shipped model.")
+            row = {"source": source.id, "model": self._shipped_name(model) or model}
             with self.store.write() as db:
-                db.execute(insert(adoptions).values(source=source.id, model=model))
+                db.execute(insert(adoptions).values(row))
 
     def roll_back(self, source: Source) -> None:
         latest = select(func.max(adoptions.c.id)).where(adoptions.c.source == source.id)
@@ -151,11 +164,6 @@ class Models:
             if (adoption := db.scalar(latest)) is None:
                 raise Conflict(f'"{source.id}" has adopted no model, so there is none to undo.')
             db.execute(delete(adoptions).where(adoptions.c.id == adoption))
-
-
-@cache
-def _shipped(kind: str) -> str:
-    return _digest(locate(kind_named(kind).scorer_type.default_model))
 
 
 def _digest(path: Path) -> str:

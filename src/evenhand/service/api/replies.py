@@ -28,11 +28,11 @@ def shaped(*, takes: Any = None, gives: Any = None) -> Callable[[F], F]:
     return note
 
 
-def decoded(body: bytes, type_: Any = Any) -> Any:
+def decoded(body: bytes, type_: Any = Any, what: str = "the request's body") -> Any:
     try:
         return msgspec.json.decode(body, type=type_)
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
-        raise InputError(f"Cannot read the request's body: {error}.") from error
+        raise InputError(f"Cannot read {what}: {error}.") from error
 
 
 async def _body(request: Request) -> bytes:

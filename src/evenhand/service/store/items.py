@@ -56,13 +56,15 @@ def entry(
     model: str | None = None,
     day: date | None = None,
     turn: str = "",
+    filters: Iterable[str] = (),
     **columns: Any,
 ) -> dict[str, Any]:
     """A row for ``put``. Making it takes longer than storing it, so do that outside a transaction.
 
     ``turn`` changes when an item needs a fresh look, as a thread does with each new post.
+    ``filters`` are tags that a queue can be filtered by, but that the item does not show.
     """
-    tags = list(dict.fromkeys(tag.text for tag in view.tags if tag.text))
+    tags = list(dict.fromkeys(filter(None, [*(tag.text for tag in view.tags), *filters])))
     return {
         "source": source,
         "id": view.id,

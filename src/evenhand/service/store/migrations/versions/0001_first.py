@@ -59,7 +59,7 @@ _STATEMENTS = (
         created REAL NOT NULL)""",
     """CREATE TABLE adoptions (
         id INTEGER PRIMARY KEY, source TEXT NOT NULL REFERENCES sources ON DELETE CASCADE,
-        model TEXT NOT NULL REFERENCES models, created REAL NOT NULL)""",
+        model TEXT NOT NULL, created REAL NOT NULL)""",
     """CREATE TABLE jobs (
         id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL, source TEXT,
         status TEXT NOT NULL, progress REAL, message TEXT NOT NULL, result TEXT,

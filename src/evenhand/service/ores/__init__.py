@@ -1,0 +1,3 @@
+"""The ORES v3 and Lift Wing protocols, for any followed wiki."""
+
+MODEL_NAME = "damaging"

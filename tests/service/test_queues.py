@@ -1,0 +1,179 @@
+"""Imports, queues, verdicts and models, over HTTP."""
+
+import io
+import json
+import sqlite3
+import zipfile
+
+import pytest
+
+from evenhand.reviews import ReviewScorer, Seed
+from tests.service.harness import Served, eventually
+
+TEA = "Tea is a drink made from leaves."
+EDITS = [
+    {"id": "good", "page": "Tea", "old_text": TEA, "new_text": f"{TEA} It is served hot."},
+    {"id": "bad", "page": "Tea", "old_text": TEA, "new_text": f"{TEA} u r all stupid poop LOL!!!"},
+    {"id": "a/b", "page": "茶の歴史", "old_text": "A drnk.", "new_text": "A drink."},
+]
+THREAD = {
+    "id": "7",
+    "title": "Why does my loop never end?",
+    "posts": [
+        {"id": "q", "author": "ana", "text": "It runs forever. What is wrong?"},
+        {"id": "a", "parent": "q", "author": "bo", "text": "Increment the counter."},
+    ],
+}
+
+
+def test_an_export_becomes_a_ranked_queue_with_evidence(served):
+    assert served.load("ranked", [*EDITS, {"old_text": "No new text."}])["items"] == 3
+    assert (
+        "export.jsonl, line 4" in served.get("/api/jobs", source="ranked")[0]["result"]["notes"][1]
+    )
+    queue = served.queue("ranked", limit=1)
+    assert next(iter(queue)) == "bad"
+    assert sorted(queue) == ["a/b", "bad", "good"]
+    assert "stupid" in json.dumps(queue["bad"]["view"]["blocks"])
+    assert served.item("ranked", "a/b") == queue["a/b"]
+    assert list(served.queue("ranked", tag="flagged")) == ["bad"]
+    assert list(served.queue("ranked", search="serving")) == ["good"]
+    assert list(served.queue("ranked", search="歴史")) == ["a/b"]
+    source = served.get("/api/sources/ranked")
+    assert (source["kind"], source["counts"]["open"]) == ("edits", 3)
+    assert source["tags"]["open"]["flagged"] == 1
+
+
+def test_verdicts_are_undone_in_turn_and_survive_another_import(served):
+    served.load("again", EDITS)
+    verdict = f"/api/items/{served.item('again', 'bad')['key']}/verdict"
+    assert "no verdict" in served.error("DELETE", verdict, 404)
+    assert "damaging" in served.error("POST", verdict, 400, json={"label": True})
+    served.call("POST", f"{verdict}?steward=Mira", json={"damaging": True})
+    served.call("POST", verdict, json={"damaging": False})
+    assert served.call("DELETE", verdict)["verdict"] == {"damaging": True}
+
+    served.load("again", [EDITS[1] | {"page": "Green tea"}, EDITS[0] | {"id": "new"}])
+    assert sorted(served.queue("again")) == ["a/b", "good", "new"]
+    [judged] = served.queue("again", status="judged").values()
+    assert (judged["view"]["title"], judged["verdict"]) == ("Green tea", {"damaging": True})
+    assert [each["steward"] for each in served.get("/api/sources/again/verdicts")] == ["Mira"]
+    labelled = served.get("/api/sources/again/labels.jsonl")
+    assert labelled == EDITS[1] | {"page": "Green tea", "damaging": True}
+
+    assert "1 verdicts" in served.error("DELETE", "/api/sources/again", 409)
+    assert served.call("DELETE", verdict)["status"] == "open"
+    eventually(lambda: served.client.delete("/api/sources/again").status_code == 204)
+    served.error("GET", "/api/sources/again/queue", 404)
+
+
+def test_a_verdict_stays_with_its_review_when_a_table_without_ids_gains_rows(served):
+    def load(*texts):
+        table = "Review,Stars\n" + "".join(f"{text},4\n" for text in texts)
+        served.call("POST", "/api/imports?wait=true", files={"input": ("Our inn.csv", table)})
+
+    rooms = "The room was dirty and the bed was hard.", "Check-in at the hotel was quick."
+    load(*rooms)
+    [dirty] = served.queue("Our-inn", search="dirty").values()
+    served.call(
+        "POST", f"/api/items/{dirty['key']}/verdict", json={"labels": [["room", "negative"]]}
+    )
+    load("Lovely pool.", "Lovely pool.", *rooms)
+    assert list(served.queue("Our-inn", status="judged", search="dirty")) == [dirty["id"]]
+    assert served.get("/api/sources/Our-inn")["counts"] == {"open": 3, "judged": 1, "closed": 0}
+    assert served.get("/api/sources/Our-inn/model")["card"]["name"] == "hotels"
+
+
+def test_a_thread_closes_when_a_later_export_shows_it_solved(served):
+    served.load("course", [THREAD])
+    verdict = f"/api/items/{served.item('course', '7', status='open')['key']}/verdict"
+    assert "no post" in served.error("POST", verdict, 400, json={"branches": {"z": "neutral"}})
+    served.call("POST", verdict, json={"branches": {"a": "neutral"}})
+    assert served.get("/api/sources/course/labels.jsonl")["posts"][1]["label"] == "neutral"
+
+    solved = THREAD | {"posts": [THREAD["posts"][0], THREAD["posts"][1] | {"accepted": True}]}
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as packed:
+        packed.writestr("forum/threads.jsonl", json.dumps(solved))
+    files = {"input": ("../../course.zip", archive.getvalue())}
+    served.call("POST", "/api/imports?wait=true", files=files)
+    assert served.item("course", "7")["closed"] == "resolved"
+    eventually(lambda: not any((served.data / "uploads").iterdir()))
+
+    files = {"input": ("course.jsonl", json.dumps(EDITS[0]))}
+    assert "already holds threads" in served.error("POST", "/api/imports", 409, files=files)
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [({}, "Give its kind"), ({"kind": "edits"}, "notes.txt is in no"), ({"source": "a b"}, "name")],
+)
+def test_a_bad_import_says_why_and_leaves_no_source(served, fields, cause):
+    files = {"input": ("notes.txt", "Remember the milk.")}
+    message = served.error("POST", "/api/imports?wait=true", 400, files=files, data=fields)
+    assert cause in message
+    assert str(served.data) not in message
+    assert "notes" not in [source["id"] for source in served.get("/api/sources")]
+
+
+def labeller(path, *aspects):
+    seeds = [
+        Seed(f"The {aspect} was {word}.", aspect) for aspect in aspects for word in ("fine", "bad")
+    ]
+    ReviewScorer.train(seeds=seeds, name=path.stem).save(path)
+    return path
+
+
+def test_a_source_has_its_own_model_and_can_adopt_and_roll_back(tmp_path):
+    def aspects_come_from(served, name):
+        model = served.get("/api/sources/shop/model")
+        assert model["card"]["name"] == name
+        item = served.item("shop", "1", model=model["model"])
+        return {label["aspect"] for part in item["score"]["segments"] for label in part["labels"]}
+
+    own = labeller(tmp_path / "bikes.evenhand", "saddle", "brakes")
+    with Served(tmp_path, "--model", f"shop={own}") as served:
+        served.load("shop", [{"id": "1", "text": "The saddle is awful."}])
+        assert aspects_come_from(served, "bikes") == {"saddle"}
+        served.error("DELETE", "/api/sources/shop/model", 409)
+        assert "threads" in served.error(
+            "PUT", "/api/sources/shop/model", 400, json={"model": "threads"}
+        )
+
+        files = {
+            "model": labeller(tmp_path / "seats.evenhand", "saddle comfort", "bell").read_bytes()
+        }
+        served.call(
+            "PUT",
+            "/api/sources/shop/model",
+            json=served.call("POST", "/api/models", 201, files=files),
+        )
+        served.restart()
+        assert aspects_come_from(served, "seats") == {"saddle comfort"}
+        served.call("DELETE", "/api/sources/shop/model")
+        assert aspects_come_from(served, "bikes") == {"saddle"}
+
+
+def test_jobs_can_be_cancelled_and_too_many_are_refused(served):
+    files = {"input": ("crowd.jsonl", json.dumps(EDITS[0]))}
+    jobs = []
+    while (reply := served.client.post("/api/imports", files=files)).status_code == 202:
+        jobs.append(reply.json()["id"])
+        assert len(jobs) < 60
+    assert (reply.status_code, reply.headers["Retry-After"]) == (429, "10")
+    statuses = [served.call("DELETE", f"/api/jobs/{job}")["status"] for job in reversed(jobs)]
+    assert statuses[0] == "cancelled"
+    assert set(statuses) <= {"cancelled", "done"}
+    eventually(lambda: not any((served.data / "uploads").iterdir()))
+
+
+def test_a_folder_serves_one_process_and_refuses_a_newer_schema(served, evenhand, tmp_path):
+    def refusal(folder):
+        return evenhand("serve", "--port", 0, "--data", folder, status=2).stderr
+
+    assert "Another Evenhand" in refusal(served.data)
+    with sqlite3.connect(tmp_path / "evenhand.sqlite") as database:
+        database.executescript(
+            "CREATE TABLE alembic_version (version_num); INSERT INTO alembic_version VALUES ('9999')"
+        )
+    assert "newer Evenhand" in refusal(tmp_path)

@@ -1,0 +1,143 @@
+"""Following a real MediaWiki, and reading it from the command."""
+
+import json
+from datetime import timedelta
+
+import pytest
+
+from evenhand.edits import EditScorer, read_edits
+from evenhand.files.log import ReadLog
+from evenhand.files.remote import SiteError
+from tests.service.harness import Served, eventually
+from tests.service.mediawiki import BOT_PASSWORD
+
+OTTER = "'''Otters''' are [[mammal]]s that live in rivers.\n\n== Diet ==\nThey eat fish."
+SCRAWL = "LOL u r all stupid poop hahaha!!!"
+
+
+def record_of(served, revision):
+    return served.get(f"/api/items/{served.item('test', revision)['key']}/record")
+
+
+def test_recent_changes_are_ranked_and_a_revert_closes_what_it_undid(wiki, patrol):
+    created = wiki.edit("Otter", OTTER, admin=True)
+    damage = wiki.edit("Otter", f"{OTTER} {SCRAWL}")
+    item = patrol.item("test", damage, status="open")
+    assert item["score"]["flagged"]
+    assert item["view"]["url"] == wiki.url.replace("api.php", f"index.php?diff={damage}")
+    assert list(patrol.queue("test", search="otter")) == [str(damage), str(created)]
+    assert list(patrol.queue("test", search="otter", without="author: admin")) == [str(damage)]
+    assert record_of(patrol, damage)["old_text"] == OTTER
+
+    revert = wiki.edit("Otter", OTTER, admin=True)
+    patrol.item("test", damage, status="closed", closed="reverted")
+    assert record_of(patrol, revert)["restores"] == "kept"
+    assert patrol.item("test", created)["status"] == "open"
+
+
+def test_patrolling_closes_an_item(wiki, patrol):
+    revision = wiki.edit("Heron", "Herons are wading birds.")
+    patrol.item("test", revision, status="open")
+    wiki.act("patrol", revid=revision)
+    patrol.item("test", revision, closed="patrolled")
+
+
+@pytest.mark.parametrize("how", [{}, {"suppress": "yes"}], ids=["hidden", "suppressed"])
+def test_hidden_text_is_dropped_from_its_edit_and_from_the_next(wiki, patrol, how):
+    title, secret = f"Stoat {len(how)}", f"555014{len(how)}987"
+    wiki.edit(title, "Stoats are small.")
+    leak = wiki.edit(title, f"Stoats are small. Ring {secret} now.")
+    mend = wiki.edit(title, "Stoats are small hunters.", summary=f"took out {secret}")
+    patrol.item("test", mend)
+    key = patrol.item("test", leak)["key"]
+    patrol.call("POST", f"/api/items/{key}/verdict", json={"damaging": True})
+    assert patrol.stores(secret)
+
+    wiki.hide(leak, **how)
+    wiki.hide(mend, "comment|user", **how)
+    assert patrol.item("test", leak, closed="hidden")["verdict"] == {"damaging": True}
+    eventually(lambda: not patrol.stores(secret))
+    assert record_of(patrol, leak) is None
+    after = record_of(patrol, mend)
+    assert after["old_text"] == "Stoats are small."
+    assert not {"comment", "author"} & after.keys()
+
+
+def test_a_deleted_page_loses_its_text_until_it_is_restored(wiki, patrol):
+    revision = wiki.edit("Cheap watches", "Buy replica watches at zqshop.")
+    patrol.item("test", revision)
+    wiki.act("delete", title="Cheap watches", reason="Asked for")
+    patrol.item("test", revision, closed="deleted")
+    assert not patrol.queue("test", status="all", search="zqshop")
+    wiki.act("undelete", title="Cheap watches")
+    patrol.item("test", revision, status="open")
+
+
+def test_an_outage_is_reported_and_caught_up(wiki, patrol, tmp_path):
+    wiki.stop()
+    try:
+        eventually(lambda: patrol.get("/health")["status"] == "degraded")
+        assert "Cannot reach" in patrol.error("GET", "/v3/scores/test/1/damaging", 503)
+        missed = [tmp_path / f"Outage {number}.txt" for number in range(60)]
+        for page in missed:
+            page.write_text("Written while the wiki was away.")
+        wiki.maintain("importTextFiles.php", "--rc", *missed)
+    finally:
+        wiki.start()
+    eventually(lambda: len(patrol.queue("test", search="outage")) == len(missed))
+    eventually(lambda: patrol.get("/health")["status"] == "ok")
+
+
+def test_edits_score_takes_the_same_address_and_gives_the_same_scores(wiki, patrol, evenhand):
+    revisions = [wiki.edit("Mink", text) for text in (OTTER, SCRAWL, OTTER)]
+    result = evenhand("edits", "score", f"{wiki.url}?limit=3", "--json")
+    scores = [json.loads(line) for line in result.stdout.splitlines()]
+    assert scores == [patrol.item("test", revision)["score"] for revision in revisions]
+    assert "latest 3 edits" in result.stderr
+
+
+def test_an_address_that_is_not_the_api_gets_its_cure(wiki, evenhand):
+    page = wiki.url.replace("api.php", "index.php/Main_Page")
+    assert "ends in api.php" in evenhand("edits", "score", page, status=2).stderr
+
+
+def test_a_history_is_labelled_by_reverts_and_by_deleted_spam(wiki, monkeypatch):
+    revisions = [wiki.edit("Vole", OTTER, admin=True), wiki.edit("Vole", SCRAWL)]
+    revisions.append(wiki.edit("Vole", OTTER, admin=True))
+    spam = wiki.edit("Best casino", "Win big at our casino today.")
+    kept = wiki.edit("Tinned meat", "Spam is a tinned meat.")
+    wiki.act("delete", title="Best casino", reason="Spam")
+    wiki.act("delete", title="Tinned meat")  # The wiki's own reason quotes the page.
+
+    def labels(log):
+        edits = read_edits(f"{wiki.url}?limit=10", log=log, revert_window=timedelta(hours=48))
+        return {int(edit.id): edit.damaging for edit in edits}
+
+    assert spam not in labels(log := ReadLog())
+    assert "bot password" in " ".join(log.lines())
+    monkeypatch.setenv("EVENHAND_LOGINS", wiki.login)
+    found = labels(ReadLog())
+    assert [found[revision] for revision in revisions] == [False, True, False]
+    assert found[spam] is True
+    assert kept not in found
+
+
+def test_a_private_wiki_is_read_with_a_bot_password(wiki, monkeypatch, tmp_path):
+    revision = wiki.edit("Beaver", "Beavers build dams.")
+    with wiki.private():
+        with pytest.raises(SiteError, match="Special:BotPasswords"):
+            list(read_edits(wiki.url))
+        monkeypatch.setenv("EVENHAND_LOGINS", wiki.login.replace("127.0.0.1", "localhost"))
+        with pytest.raises(SiteError, match="private"):
+            list(read_edits(wiki.url))
+        monkeypatch.setenv("EVENHAND_LOGINS", wiki.login[:-1] + "0")
+        with pytest.raises(SiteError, match="refused the login"):
+            list(read_edits(wiki.url))
+
+        monkeypatch.setenv("EVENHAND_LOGINS", wiki.login)
+        [score] = EditScorer.load().score(read_edits(f"{wiki.url}?limit=1"))
+        env = {"EVENHAND_LOGINS": wiki.login}
+        with Served(tmp_path, "--wiki", f"test={wiki.url}", env=env) as served:
+            assert served.item("test", revision)["score"]["probability"] == score.probability
+    assert BOT_PASSWORD not in served.log
+    assert not served.stores(BOT_PASSWORD)
