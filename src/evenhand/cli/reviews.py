@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evenhand.cli import options
+from evenhand.cli import options, writing
 from evenhand.errors import InputError
 
 if TYPE_CHECKING:
@@ -233,3 +233,7 @@ def _named_column(name: str, first: list[Review]) -> str:
         return found
     others = f"They have: {', '.join(columns)}." if columns else "They have only their text."
     raise InputError(f'The reviews have no column "{name}" for --by. {others}')
+
+
+app.command()(writing.write)
+app.command()(writing.train_writer)

@@ -31,6 +31,8 @@ class Scorer(ABC, Generic[R, S]):
         """A saved model, or a shipped one by its name. By default, the kind's shipped model."""
         model = cls.default_model if model is None else model
         file = ModelFile.read(model)
+        if file.card.kind == "writer":
+            raise ModelError(f"{model} is a writer. Try: evenhand reviews write --writer {model}")
         if file.card.kind != cls.kind:
             raise ModelError(
                 f"{model} is a model for {file.card.kind}, not {cls.kind}. "

@@ -1,0 +1,72 @@
+"""What a draft covers, what it leaves out, and whether it suits its stars. No language model."""
+
+from collections.abc import Iterable
+
+from evenhand.errors import InputError
+from evenhand.reviews.records import SENTIMENTS, Review, Sentiment
+from evenhand.reviews.scorer import ReviewScorer
+from evenhand.reviews.writing import general
+from evenhand.reviews.writing.records import MAX_DRAFT, Coverage, DraftCheck
+
+Opinion = tuple[str, Sentiment]
+
+_ONE_SIDED = 0.75
+"""The share of a draft's praise and complaint that must lean against its stars."""
+
+
+def check_draft(labeller: ReviewScorer, draft: str, *, stars: float | None = None) -> DraftCheck:
+    """Quick enough to call as the reviewer types. ``stars`` runs from 1 to 5."""
+    check_input(draft, stars)
+    [score] = labeller.score([Review(text=draft)])
+    if not score.english:
+        return DraftCheck(covered=(), missing=(), questions=(), english=False)
+    labels = (label for segment in score.segments for label in segment.labels)
+    return check_opinions(labeller, [(label.aspect, label.sentiment) for label in labels], stars)
+
+
+def check_input(draft: str, stars: float | None) -> None:
+    if len(draft) > MAX_DRAFT:
+        raise InputError(f"The draft has {len(draft):,} characters. Shorten it to {MAX_DRAFT:,}.")
+    if stars is not None and not 1 <= stars <= 5:
+        raise InputError(f"The stars must be from 1 to 5, not {stars:g}.")
+
+
+def check_opinions(
+    labeller: ReviewScorer, opinions: list[Opinion], stars: float | None
+) -> DraftCheck:
+    aspects = dict.fromkeys(aspect for aspect, _ in opinions)
+    missing = sorted((a for a in labeller.aspects if a not in aspects), key=general.is_overall)
+    return DraftCheck(
+        covered=tuple(
+            Coverage(aspect, tuple(s for s in SENTIMENTS if (aspect, s) in opinions))
+            for aspect in aspects
+        ),
+        missing=tuple(missing),
+        questions=tuple(map(general.ask_about, missing[:1])),
+        mismatch=_mismatch(opinions, stars),
+    )
+
+
+def sentiment_of(stars: float | None) -> Sentiment | None:
+    """What the stars say, if they take a side."""
+    if stars is None or 2 < stars < 4:
+        return None
+    return "positive" if stars >= 4 else "negative"
+
+
+def _mismatch(opinions: list[Opinion], stars: float | None) -> str | None:
+    given = sentiment_of(stars)
+    sided = [(aspect, sentiment) for aspect, sentiment in opinions if sentiment != "neutral"]
+    against = [aspect for aspect, sentiment in sided if sentiment != given]
+    if given is None or not against or len(against) < _ONE_SIDED * len(sided):
+        return None
+    verb, other = ("criticises", "liked") if given == "positive" else ("praises", "disliked")
+    return (
+        f"You gave {stars:g} star{'s' * (stars != 1)}, but the text {verb} the {_listed(against)}. "
+        f"Check the stars, or add what you {other}."
+    )
+
+
+def _listed(aspects: Iterable[str]) -> str:
+    *first, last = dict.fromkeys(map(general.subject, aspects))
+    return f"{', '.join(first)} and {last}" if first else last
