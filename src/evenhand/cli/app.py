@@ -1,19 +1,17 @@
 """The tree of commands."""
 
-import importlib
-import importlib.util
 from typing import Annotated
 
 import typer
 
 from evenhand import __version__
-from evenhand.cli import demo, models, serve
+from evenhand.cli import demo, edits, models, reviews, serve, threads
 from evenhand.cli.options import group
 
 app = group("Tells a community's stewards where to look, and shows that it is fair about it.")
-for _name in ("edits", "threads", "reviews"):
-    if importlib.util.find_spec(f"evenhand.cli.{_name}"):
-        app.add_typer(importlib.import_module(f"evenhand.cli.{_name}").app, name=_name)
+app.add_typer(edits.app, name="edits")
+app.add_typer(threads.app, name="threads")
+app.add_typer(reviews.app, name="reviews")
 app.command()(demo.demo)
 app.command()(serve.serve)
 app.command()(models.card)

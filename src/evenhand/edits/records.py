@@ -59,12 +59,13 @@ class Revision(Struct, frozen=True, kw_only=True):
     """One saved state of a page, as an export or a wiki's API gives it.
 
     `text` is None when it is hidden or lost. `parent_id` is None when the source does not say,
-    and "0" for the revision that created the page.
+    and "0" for the revision that created the page. `wiki` keeps apart two wikis' pages of one name.
     """
 
     id: str
     page: str
     text: str | None
+    wiki: str = ""
     parent_id: str | None = None
     namespace: int | None = None
     created: datetime | None = None

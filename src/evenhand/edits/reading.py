@@ -1,0 +1,105 @@
+"""Read edits from exports and JSON, with labels from wherever the user has them."""
+
+import os
+from collections.abc import Iterable, Iterator
+from datetime import timedelta
+from itertools import chain, groupby
+from pathlib import PurePosixPath
+
+from msgspec.structs import replace
+
+from evenhand.edits.exports import read_export, why_unusable
+from evenhand.edits.history import pair_revisions
+from evenhand.edits.live import read_wiki
+from evenhand.edits.records import Edit, Revision
+from evenhand.errors import InputError
+from evenhand.files.decoding import text_of
+from evenhand.files.formats import is_json, kind_of, refuse, some, xml_root
+from evenhand.files.json import read_records
+from evenhand.files.labels import parse_bool, read_labels
+from evenhand.files.limits import RECORD_BYTES
+from evenhand.files.log import ReadLog
+from evenhand.files.remote import split_inputs
+from evenhand.files.sources import Inputs, sources
+
+
+def read_edits(
+    inputs: Inputs, *, log: ReadLog | None = None, revert_window: timedelta | None = None
+) -> Iterator[Edit]:
+    """The edits in MediaWiki exports and JSON Lines, loose or packed, or at a wiki's api.php.
+
+    With `revert_window`, an export's edits are labelled by whether they were reverted within it.
+    """
+    log = log or ReadLog()
+    urls, files = split_inputs(inputs)
+    live = (read_wiki(url, log=log, revert_window=revert_window) for url in urls)
+    return some(chain(*live, _edits(_records(files, log), revert_window, log)), "edits", log)
+
+
+def _records(inputs: Inputs, log: ReadLog) -> Iterator[Edit | Revision]:
+    for source in sources(inputs, log):
+        if xml_root(source) == "mediawiki":
+            if not (cause := why_unusable(source)):
+                yield from read_export(source, log)
+            elif source.named:
+                raise InputError(cause)
+            else:
+                log.warn(f"Passed over: {cause}")
+        elif is_json(source) and _may_hold_edits(kind_of(source), named=source.named):
+            yield from read_records(source, Edit, log)
+        else:
+            refuse(source, "edits", log)
+
+
+def _may_hold_edits(kind: str | None, *, named: bool) -> bool:
+    """A named file of no known kind is tried, so that its records' own faults are reported."""
+    return kind == "edits" or (kind is None and named)
+
+
+def _edits(
+    records: Iterable[Edit | Revision], revert_window: timedelta | None, log: ReadLog
+) -> Iterator[Edit]:
+    """Revisions are paired across files, since a page can span several."""
+    for paired, group in groupby(records, key=lambda record: isinstance(record, Edit)):
+        if paired:
+            yield from (each for each in group if isinstance(each, Edit))
+        else:
+            revisions = (each for each in group if isinstance(each, Revision))
+            yield from pair_revisions(revisions, revert_window=revert_window, log=log)
+
+
+def with_labels(
+    edits: Iterable[Edit], labels: str | os.PathLike[str], *, log: ReadLog | None = None
+) -> Iterator[Edit]:
+    """The edits, with the labels in a table of `id` and `damaging` in place of their own."""
+    log = log or ReadLog()
+    by_id = read_labels(labels, "damaging", parse=_parse_label, log=log)
+    unused = set(by_id)
+    for edit in edits:
+        unused.discard(edit.id)
+        yield replace(edit, damaging=by_id[edit.id]) if edit.id in by_id else edit
+    if len(unused) == len(by_id):
+        raise InputError(f"No id in {labels} is the id of an edit in the input. Check the files.")
+    log.count("labels whose id matched no edit", len(unused))
+
+
+def _parse_label(text: str) -> bool:
+    named = {"damaging": True, "damage": True, "vandalism": True, "bad": True, "good": False}
+    return named[text] if text in named else parse_bool(text)
+
+
+def read_spam(inputs: Inputs, *, log: ReadLog | None = None) -> Iterator[Edit]:
+    """Spam pages as damaging page creations: one page a text file, or every page of an export."""
+    log = log or ReadLog()
+    for source in sources(inputs, log):
+        if xml_root(source) == "mediawiki":
+            pages = {each.page: each.text for each in read_export(source, log) if each.text}
+        elif b"\0\0" in source.head or source.head.startswith((b"\x89PNG", b"\xff\xd8", b"%PDF")):
+            log.warn(f"Passed over: {source.name} is not text.")
+            continue
+        else:
+            with text_of(source) as file:
+                pages = {PurePosixPath(source.name).stem.replace("_", " "): file.read(RECORD_BYTES)}
+        for title, text in pages.items():
+            if text and not text.isspace():
+                yield Edit(id=title, page=title, old_text="", new_text=text, damaging=True)

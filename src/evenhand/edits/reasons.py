@@ -1,0 +1,204 @@
+"""Put what moved a score into words that a patroller can check against the diff."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from evenhand.edits.diff import Span
+from evenhand.edits.features import Reading, Side
+from evenhand.edits.ngrams import MOST_CHARS
+from evenhand.edits.records import Edit, Reason
+from evenhand.edits.words import URL, WORD
+from evenhand.evidence import shorten
+from evenhand.learning.metrics import Floats
+
+MOST_REASONS = 4
+_LEAST_WEIGHT = 0.25
+_WORDS_QUOTED = 4
+
+Weigh = Callable[[str], Floats | None]
+# What to say, and the changed words that it is about, if any.
+_Said = tuple[str, str] | None
+
+# A column belongs to the first topic that has a fragment of its name.
+_TOPICS = {
+    "author": ("feature.",),
+    "history": ("page.restores",),
+    "summary": ("summary.",),
+    "links": ("inserted.urls", "uncited_urls", "inserted.domains", "inserted.contacts"),
+    "loss": ("growth", "page.is_empty", "removed.chars", "removed.share_of_page"),
+    "page": ("page.",),
+    "removal": ("removed.",),
+    "replacement": ("likeness", "same_", "only_", "reordered", "number_gap", "glued", "moved"),
+    "markup": ("markup.", "links", "templates", "references", "tags", "pipes", "prose_share"),
+    "place": ("place.",),
+    "wording": ("",),
+}
+_NAMES = list(_TOPICS)
+_KINDS_OF_WORD = {
+    "abuse": "abusive language",
+    "taunt": "a taunt",
+    "doubtful": "a crude word",
+    "chat": "chat",
+    "insult": "an insult",
+}
+
+
+@cache
+def _topic_numbers(columns: tuple[str, ...]) -> list[int]:
+    return [
+        next(at for at, parts in enumerate(_TOPICS.values()) if any(each in name for each in parts))
+        for name in columns
+    ]
+
+
+def explain(
+    edit: Edit, reading: Reading, columns: Sequence[str], shares: Floats, weigh: Weigh
+) -> tuple[Reason, ...]:
+    """Reasons from each column's share of the log-odds, summed by topic."""
+    if edit.old_text == edit.new_text:
+        return (Reason("leaves the text as it was", round(float(shares.sum()), 2)),)
+    weights = np.bincount(_topic_numbers(tuple(columns)), shares, len(_NAMES)).tolist()
+    teller, reasons = _Teller(edit, reading, weigh), list[Reason]()
+    for weight, topic in sorted(zip(weights, _NAMES, strict=True), key=lambda pair: -abs(pair[0])):
+        if len(reasons) == MOST_REASONS or (reasons and abs(weight) < _LEAST_WEIGHT):
+            break
+        if said := getattr(teller, topic)(weight > 0):
+            text, words = said
+            side: Literal["new_text", "old_text"] = "old_text" if topic == "removal" else "new_text"
+            spans = reading.diff.removed if topic == "removal" else reading.diff.inserted
+            place = _find(words, getattr(edit, side), spans)
+            reasons.append(Reason(text, round(weight, 2), *((side, *place) if place else ())))
+    return tuple(reasons) or (Reason("changes only spacing or markup", round(sum(weights), 2)),)
+
+
+def _find(words: str, text: str, spans: list[Span]) -> Span | None:
+    """Where quoted words lie among the changes; if markup parts them, where the first does."""
+    for wanted in (words, words.partition(" ")[0]) if words else ():
+        for span in spans:
+            if (at := text.find(wanted, *span)) >= 0:
+                return Span(at, at + len(wanted))
+    return None
+
+
+def _quoting(template: str, words: str) -> _Said:
+    words = words.strip()[:200]
+    return template.format(f"“{shorten(words, 50)}”"), words
+
+
+class _Teller:
+    """One method a topic. Each says only what is true of the edit, or nothing."""
+
+    def __init__(self, edit: Edit, reading: Reading, weigh: Weigh) -> None:
+        self.edit, self.reading, self.values, self.weigh = edit, reading, reading.values, weigh
+
+    def author(self, raises: bool) -> _Said:
+        author = self.edit.author
+        known = author and (author.type or ("registered" if author.anonymous is False else None))
+        return f"made by an author who is {known or 'unknown'} (this model reads the author)", ""
+
+    def history(self, raises: bool) -> _Said:
+        if self.edit.restores == ("undone" if raises else "kept"):
+            return "brings back a reverted text" if raises else "restores an earlier text", ""
+        return None
+
+    def summary(self, raises: bool) -> _Said:
+        if not self.reading.summary.text:
+            return ("gives no summary", "") if raises else None
+        return "has a summary like those of " + ("damaging edits" if raises else "good edits"), ""
+
+    def links(self, raises: bool) -> _Said:
+        if url := URL.search(self.reading.inserted.text):
+            cited = not self.values["inserted.uncited_urls"]
+            return _quoting("cites {}" if cited else "adds the outside link {}", url[0])
+        named = self.values["inserted.domains"] or self.values["inserted.contacts"]
+        return ("adds a web address or contact details", "") if named and raises else None
+
+    def loss(self, raises: bool) -> _Said:
+        old, new = len(self.edit.old_text), len(self.edit.new_text)
+        if not self.edit.new_text.strip():
+            return f"removes all {old:,} characters", ""
+        if new < old / 2:
+            return f"removes {old - new:,} of {old:,} characters", ""
+        if abs(new - old) > 200:
+            return f"{'adds' if new > old else 'removes'} {abs(new - old):,} characters", ""
+        return None
+
+    def page(self, raises: bool) -> _Said:
+        if self.values["page.was_redirect"] != self.values["page.is_redirect"]:
+            was = self.values["page.was_redirect"]
+            return "turns a redirect into a page" if was else "makes the page a redirect", ""
+        return ("is on a talk page", "") if self.values["page.is_talk"] and not raises else None
+
+    def removal(self, raises: bool) -> _Said:
+        side = self.reading.removed
+        if not side.words:
+            return None
+        if not raises and (telling := self._telling_word(side)):
+            return _quoting(f"removes {telling[0]}: {{}}", telling[1])
+        return _quoting("removes {}", side.text)
+
+    def replacement(self, raises: bool) -> _Said:
+        changed, values = self.reading.diff, self.values
+        if changed.moved_to and not raises:
+            return f"moves {values['change.moved_chars']:,} characters within the page", ""
+        if values["change.reordered"]:
+            return "puts the same words in another order", ""
+        if values["change.same_words"]:
+            return "changes only punctuation or markup", ""
+        pairs = ((self.edit.old_text[slice(*a)], self.edit.new_text[slice(*b)]) for a, b in changed.changes)
+        if not (pair := next((each for each in pairs if all(map(str.strip, each))), None)):
+            return None
+        verb = "changes the number" if values["change.only_numbers"] else "replaces"
+        link = "to" if values["change.only_numbers"] else "with"
+        return f"{verb} “{shorten(pair[0], 40)}” {link} “{shorten(pair[1], 40)}”", pair[1].strip()
+
+    def markup(self, raises: bool) -> _Said:
+        if raises and self.values["markup.unbalanced"]:
+            return "leaves brackets unbalanced", ""
+        for name in ("references", "templates", "links") if not raises else ():
+            if self.values[f"inserted.{name}"]:
+                return f"adds wiki {name}" if name == "links" else f"adds {name}", ""
+        return None
+
+    def place(self, raises: bool) -> _Said:
+        places = {
+            "in_heading": "in a heading",
+            "in_reference": "in a reference",
+            "in_template": "in a template",
+            "in_link": "inside a link",
+        }
+        found = (text for name, text in places.items() if self.values[f"place.{name}"])
+        return (f"changes text {where}", "") if (where := next(found, None)) else None
+
+    def wording(self, raises: bool) -> _Said:
+        side = self.reading.inserted
+        if not side.text.strip():
+            return None
+        if not raises:
+            return _quoting("adds ordinary wording: {}" if side.words else "adds {}", side.text)
+        if telling := self._telling_word(side):
+            return _quoting(f"adds {telling[0]}: {{}}", telling[1])
+        if self.values["inserted.placeholders"]:
+            return _quoting("adds the editor's sample text: {}", side.text)
+        if self.values["inserted.longest_repeat"] > 8:
+            return _quoting("adds repeated characters: {}", side.text)
+        kind = "wording like an advert's" if self.values["inserted.sales"] > 1 else "unusual wording"
+        return _quoting(f"adds {kind}: {{}}", self._worst_words(side))
+
+    def _telling_word(self, side: Side) -> tuple[str, str] | None:
+        found = ((name, side.wording.first.get(kind)) for kind, name in _KINDS_OF_WORD.items())
+        return next(((name, word) for name, word in found if word and side.english), None)
+
+    def _worst_words(self, side: Side) -> str:
+        """The run of words, as written, whose wording weighs most."""
+        text = side.prose[:MOST_CHARS]
+        words = [found.span() for found in WORD.finditer(text)]
+        if len(words) <= _WORDS_QUOTED or (weights := self.weigh(text)) is None:
+            return text or side.text
+        totals = np.append(0, weights.cumsum())
+        runs = zip(words, words[_WORDS_QUOTED - 1 :], strict=False)
+        first, last = max(runs, key=lambda run: totals[run[1][1]] - totals[run[0][0]])
+        return text[first[0] : last[1]]

@@ -1,0 +1,43 @@
+"""What counts as a word in any script, and which words of wikitext a reader sees."""
+
+import html
+import re
+
+# Listing what ends a word, rather than using \w, keeps Indic vowel signs inside their word.
+_BREAKS = (
+    r"\s\x00-/:-@\[-`{-\xbf\xd7\xf7\u060c\u061b\u061f\u0964\u0965"
+    r"\u2000-\u200b\u200e-\u2bff\u3000-\u303f\uff00-\uff0f\uff1a-\uff20\U0001f000-\U0001faff"
+)
+# Thai, Lao, Tibetan, Burmese, Khmer, kana and Han put no spaces between words.
+_UNSPACED = r"\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff"
+
+WORD = re.compile(rf"[^{_BREAKS}{_UNSPACED}]+|[{_UNSPACED}]{{1,3}}")
+TOKEN = re.compile(rf"(?:[^{_BREAKS}{_UNSPACED}]+|[\s\S])[^\S\n]*")
+"""A word or one other character, with the spaces after it. Tokens join up to the whole text."""
+
+URL = re.compile(r"(?:https?://|www\.)[^\s|\]<>}]+")
+
+# Every repeat is bounded or stops at its own opening mark, so time is linear on any input.
+_MARKUP = re.compile(
+    r"""
+      <ref\b[^<>/]{0,200}>[^<]{0,2000}</ref>
+    | </?[a-zA-Z][^<>]{0,200}>
+    | \{\{[^{}|\n]{0,80}
+    | \[\[[^\[\]|:\n]{1,20}:[^\[\]|\n]{0,200}
+    | \[\[[^\[\]|\n]{1,200}\|
+    | \|[^|=\n\[\]{}]{1,30}=
+    | \|\s?(?:thumb|right|left|center|frame|\d{1,4}px)\b
+    | (?:https?://|www\.)[^\s|\]<>}]+
+    """,
+    re.VERBOSE,
+)
+_MARKS = str.maketrans(dict.fromkeys("[]{}|=*#<>_", " ") | dict.fromkeys("'\u2019"))
+
+
+def prose(wikitext: str) -> str:
+    """The words a reader would see, on one line.
+
+    Works on fragments, whose brackets need not balance. The values of a template's parameters
+    stay, because an infobox shows them.
+    """
+    return " ".join(html.unescape(_MARKUP.sub(" ", wikitext)).translate(_MARKS).split())

@@ -1,0 +1,91 @@
+"""Edits made from other edits, for the kinds that five article histories hardly contain."""
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from evenhand.edits.diff import diff
+from evenhand.edits.records import Edit
+
+_UNDOING = ("", "", "", "oops", "undo my edit", "self-revert", "rv", "rvv", "sorry, was testing")
+_RESTORING = ("", "", "restore", "rv blanking", "restored the page", "unblank")
+_EXCUSES = ("", "", "", "typo", "fixed spelling", "rv vandalism", "minor", "cleanup", "update")
+_EXPANDING = ("", "", "start article", "expand redirect into an article", "create stub")
+_ARCHIVING = (
+    *("archive", "archiving old threads", "Archived to [[/Archive 2]]", "moved to the archive"),
+    *("Archiving 3 discussions to [[Talk:{page}/Archive 1]]", "archive 2019 discussions"),
+)
+_NAMES = ("Oriel", "Mkt", "Fenn", "Dana K", "Quill", "Tarn22")
+_MONTHS = ("January", "March", "May", "July", "October")
+
+
+def kind_of(edit: Edit) -> str:
+    """A written example's kind."""
+    return edit.id.partition("/")[0]
+
+
+def cropped(edit: Edit, rng: random.Random) -> Edit:
+    """The same change on a short page: only the lines around it are kept."""
+    old, new = edit.old_text, edit.new_text
+    if not (changes := diff(old, new).changes):
+        return edit
+    start = old.rfind("\n", 0, max(0, changes[0].old.start - rng.choice((0, 100, 800)))) + 1
+    end = old.find("\n", changes[-1].old.end + rng.choice((0, 100, 800)))
+    tail = 0 if end < 0 else len(old) - end
+    return replace(edit, old_text=old[start : len(old) - tail], new_text=new[start : len(new) - tail])
+
+
+def undone(edit: Edit, rng: random.Random) -> Edit:
+    """A damaging edit taken back, often with no word of explanation."""
+    texts = {"old_text": edit.new_text, "new_text": edit.old_text}
+    return replace(edit, **texts, comment=rng.choice(_UNDOING), restores="kept", damaging=False)
+
+
+def page_events(article: Edit, junk: Sequence[str], rng: random.Random) -> Iterator[Edit]:
+    """What can befall the short article in `article.new_text`, from its creation on."""
+    text, redirect = article.new_text, f"#REDIRECT [[{rng.choice(_MONTHS)}]]"
+    defaced = rng.choice(junk)
+    for old, new, comments, damaging in (
+        (redirect, text, _EXPANDING, False),
+        (text, redirect, ("merged into the main article", "redirect, duplicate page"), False),
+        (rng.choice(("", defaced)), text, _RESTORING, False),
+        (text, "", _EXCUSES, True),
+        (text, defaced, _EXCUSES, True),
+    ):
+        comment = rng.choice(comments)
+        yield replace(article, old_text=old, new_text=new, comment=comment, damaging=damaging)
+
+
+def signed(edit: Edit, rng: random.Random) -> Edit:
+    """With its tildes turned into a signature, as MediaWiki does on saving."""
+    name, time = rng.choice(_NAMES), f"{rng.randrange(24):02}:{rng.randrange(60):02}"
+    date = f"{rng.randint(1, 28)} {rng.choice(_MONTHS)} {rng.randint(2006, 2025)}"
+    links = rng.choice((f"[[User:{name}|{name}]] ([[User talk:{name}|talk]])", f"--{name}"))
+    return replace(edit, new_text=edit.new_text.replace("~~~~", f"{links} {time}, {date} (UTC)"))
+
+
+def talk_events(comments: Sequence[Edit], rng: random.Random) -> Iterator[Edit]:
+    """A talk page made of some good comments is archived, or wiped."""
+    chosen = rng.sample(comments, rng.randint(2, 9))
+    threads = [signed(each, rng).new_text for each in chosen]
+    threads = [text if text.startswith("==") else f"== Question ==\n{text}" for text in threads]
+    header, cut = rng.choice(("", "{{Talk header}}\n")), rng.randint(1, len(threads))
+    page, kept = header + "\n\n".join(threads), "\n\n".join(threads[cut:])
+    box = rng.choice(("", "{{Archives}}\n", "* [[/Archive 1]]\n"))
+    comment = rng.choice(_ARCHIVING).format(page=re.sub(r".*:", "", chosen[0].page or ""))
+    edit = replace(chosen[0], old_text=page, comment=comment)
+    yield replace(edit, new_text=header + box + kept)
+    yield replace(edit, old_text="", new_text="\n\n".join(threads[:cut]))
+    yield replace(edit, new_text="", comment=rng.choice(_EXCUSES), damaging=True)
+
+
+def rewritten(edit: Edit, rng: random.Random) -> Iterator[Edit]:
+    """A stretch of an article's standing text, as if it had just been added."""
+    words = edit.old_text.split(" ")
+    if len(words) >= 25:
+        size = rng.randint(3, min(40, len(words) - 10))
+        start = rng.randint(1, len(words) - size)
+        without = " ".join(words[:start] + words[start + size :])
+        yield replace(edit, old_text=without, new_text=edit.old_text, comment="", damaging=False)
