@@ -125,7 +125,7 @@ def _search(
     counts = np.bincount(classes)
     if len(counts) == 1:
         return {"weights": np.zeros((1, features.shape[1])), "bias": np.zeros(1)}, {}
-    estimator, grid = _estimator(method, len(counts), seed), _GRIDS[method]
+    estimator, grid = estimator_for(method, len(counts), seed), _GRIDS[method]
     if counts.min() < 2:
         estimator.set_params(**ParameterGrid(grid)[0]).fit(features, classes)
         return plain_models.as_arrays(method, estimator), {}
@@ -138,7 +138,7 @@ def _search(
     return plain_models.as_arrays(method, search.best_estimator_), figures
 
 
-def _estimator(method: str, classes: int, seed: int) -> Any:
+def estimator_for(method: str, classes: int, seed: int) -> Any:
     from sklearn.ensemble import RandomForestClassifier
     from sklearn.naive_bayes import MultinomialNB
 

@@ -59,6 +59,10 @@ class Conversation:
         return Passage(post.id, best.start, best.end, post.text[best.start : best.end])
 
     @cached_property
+    def askers_last_post(self) -> Post:
+        return next(filter(self.shape.by_asker, reversed(self.shape.posts)), self.shape.opening)
+
+    @cached_property
     def me_too(self) -> dict[str, Post]:
         """By id: the posts in which someone else reports the asker's problem."""
         return {

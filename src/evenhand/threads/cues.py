@@ -22,7 +22,8 @@ _ME_TOO = re.compile(
 )
 _ADVICE = re.compile(
     r"\b(?:try|you (?:need|can|should|have to|must)|turn(?:s|ed) out|workaround|the (?:fix|cause)"
-    r"|make sure|what worked|worked for me)\b",
+    r"|make sure|what worked|worked for me|(?:it|this) helps|in my case|(?:issue|problem) was"
+    r"|was (?:facing|having|getting))\b",
     re.IGNORECASE,
 )
 _SOLVED = re.compile(
@@ -47,7 +48,7 @@ _REQUEST = re.compile(
     r"|\b(?:i|we)(?:'m| am| are|'re)? (?:still |really |so )?(?:stuck|confused|lost|wondering"
     r"|unable|not sure|trying to|can'?t|cannot|don'?t (?:get|understand|know|see)|keep getting"
     r"|need help)\b"
-    r"|\b(?:any (?:ideas?|help|hints?)|please help)\b",
+    r"|\b(?:any (?:ideas?|help|hints?)|please help|(?:have|having) (?:\w+ )?trouble)\b",
     re.IGNORECASE,
 )
 _REACTION = re.compile(
@@ -62,6 +63,11 @@ _REACTION = re.compile(
 def says_me_too(words: str) -> bool:
     """The writer has the same problem, and offers no cure for it."""
     return bool(_ME_TOO.search(words)) and not _ADVICE.search(words)
+
+
+def marked_solved(title: str) -> bool:
+    """On forums with no accept button, askers put "[Solved]" in the title."""
+    return bool(re.search(r"[\[(](?:re)?solved[\])]|^\W*(?:re)?solved ?[:!-]", title, re.I))
 
 
 def speaks_of_solving(words: str) -> bool:

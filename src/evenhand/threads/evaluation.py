@@ -105,12 +105,12 @@ def _shares(
     scores: Sequence[BranchScore],
     experiment: Experiment,
 ) -> Floats:
-    """A published method has a model for each experiment. Ours adds up the merged labels."""
+    """A published method has a model for each experiment. Of ours, the likeliest label counts."""
     if isinstance(scorer.labeller, Published):
         return scorer.labeller.shares(branches, experiment)
     five = [[(score.probabilities or {}).get(label, 0) for label in LABELS] for score in scores]
     merge = [[merged == name for name in experiment.classes] for merged in experiment.merged]
-    return np.asarray(np.array(five) @ np.array(merge, dtype=float))
+    return np.asarray((np.array(five)[:, :, None] * np.array(merge)).max(axis=1))
 
 
 def _classified(cases: Sequence[tuple[str, str, int]]) -> Classification:

@@ -31,7 +31,7 @@ class Standing(Struct, frozen=True):
 def standing(talk: Conversation) -> Standing:
     """The asker's word counts first, then the accept mark, then what anyone else said."""
     answers = [exchange for exchange in talk.exchanges if _is_answer(talk, exchange)]
-    settled = _confirmed(talk) or _accepted(talk)
+    settled = _confirmed(talk) or _accepted(talk) or _titled_solved(talk)
     if settled and settled.status == "resolved":
         settled = _retracted(talk, settled.post) or settled
     if settled:
@@ -95,6 +95,17 @@ def _accepted(talk: Conversation) -> Standing | None:
     return found[-1] if found else None
 
 
+def _titled_solved(talk: Conversation) -> Standing | None:
+    if not cues.marked_solved(talk.thread.title):
+        return None
+    last = talk.askers_last_post
+    for exchange in talk.exchanges:
+        if last in exchange.branch.replies and _contradiction(talk, exchange, talk.shape.opening):
+            reason = "The title says that it is solved, but the asker's last word is that it fails."
+            return _left_at(talk, exchange, last, "disputed", reason)
+    return Standing("resolved", "The title says that it is solved.", talk.shape.opening)
+
+
 def _contradiction(talk: Conversation, exchange: Exchange, marked: Post) -> Post | None:
     own = exchange.branch.asker_alone().replies
     last = talk.last_with(own, ("agree", *CONCERNS)) or (own[-1] if own else None)
@@ -114,8 +125,8 @@ def _retracted(
     talk: Conversation, since: Post, *, reason: str = "The asker says that the problem is back."
 ) -> Standing | None:
     """The asker's last word, if it comes after `since`, outside any branch, and reports failure."""
-    last = next((post for post in talk.shape.posts[::-1] if talk.shape.by_asker(post)), None)
-    if last is None or last.id not in talk.asides or talk.places[last.id] <= talk.places[since.id]:
+    last = talk.askers_last_post
+    if last.id not in talk.asides or talk.places[last.id] <= talk.places[since.id]:
         return None
     if talk.asides[last.id].label != "strong_disagreement":
         return None

@@ -83,6 +83,7 @@ def read(value: Mapping[str, Any], log: ReadLog, *, site: str | None = None) -> 
             thread=thread,
             head=Head(post.topic_title) if post.topic_title and not topic.post_stream else None,
             opens=post.post_number == 1,
+            place=post.post_number,
             alias=f"#{post.post_number}",
             post=Post(
                 id=str(post.id or post.post_number),

@@ -94,9 +94,12 @@ def _kind(thread: Thread, opening: Post) -> str | None:
     if not any(signs):
         return thread.kind
     words = f"{thread.title}. {own_words(opening.text[:OPENING_CHARACTERS])}"
-    # One sign is enough if nothing is asked. Two outweigh a closing "Any questions?".
-    wants_help = cues.asks(words) or cues.reports_failure(words)
-    return "announcement" if sum(map(bool, signs)) > wants_help else thread.kind
+    # Staff ask questions too, and one that is dropped from the queue is never seen. So a single
+    # sign counts only for an impersonal text that asks nothing; two outweigh "Any questions?".
+    doubtful = (
+        cues.asks(words) or cues.reports_failure(words) or bool(re.search(r"\b[Ii]\b", words))
+    )
+    return "announcement" if sum(map(bool, signs)) > doubtful else thread.kind
 
 
 def _split(thread: Thread) -> Iterator[Thread]:

@@ -37,6 +37,8 @@ class Piece(Struct, frozen=True, kw_only=True):
     post: Post | None = None
     head: Head | None = None
     opens: bool = False
+    place: int = 0
+    """Its order in the thread, where the forum numbers posts."""
     alias: str | None = None
     """Another name by which replies give this post as their parent."""
     accepts: str | None = None
@@ -55,10 +57,10 @@ def moment(value: Any) -> datetime | None:
 
 def assemble(thread_id: str, pieces: Iterable[Piece]) -> Thread | None:
     """None if there is no post. A missing opening post gets an empty one in its place."""
-    head, opening, posts, aliases = Head(), None, {}, {}
+    head, opening, posts, aliases = None, None, {}, {}
     marks: dict[str, datetime | None] = {}
-    for piece in pieces:
-        head = piece.head or head
+    for piece in sorted(pieces, key=lambda piece: piece.place):
+        head = head or piece.head
         if piece.accepts:
             marks[piece.accepts] = piece.accepted_at or marks.get(piece.accepts)
         if piece.post:
@@ -73,7 +75,7 @@ def assemble(thread_id: str, pieces: Iterable[Piece]) -> Thread | None:
     rest = (
         replace(post, parent=aliases.get(post.parent or "", post.parent)) for post in posts.values()
     )
-    return Thread(id=thread_id, posts=(replace(first, parent=None), *rest), **asdict(head))
+    return Thread(id=thread_id, posts=(replace(first, parent=None), *rest), **asdict(head or Head()))
 
 
 class Join:

@@ -1,0 +1,58 @@
+"""`evenhand threads`, as a user runs it."""
+
+import csv
+import json
+
+
+def scores_of(result):
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def test_json_follows_the_contract_and_counts_up_to_the_newest_post(evenhand, sample):
+    piped = scores_of(evenhand("threads", "score", "-", "--json", stdin=sample.read_text()))
+    threads = [json.loads(line) for line in sample.read_text().splitlines()]
+    assert [score["id"] for score in piped] == [thread["id"] for thread in threads]
+    assert {"status", "clarity", "priority", "nudge", "branches"} <= piped[1].keys()
+    newest = max(post["created"] for thread in threads for post in thread["posts"])
+    assert piped == scores_of(evenhand("threads", "score", sample, "--json", "--now", newest))
+
+
+def test_the_table_puts_the_disputed_crowd_first(evenhand, sample):
+    first_row = evenhand("threads", "score", sample).stdout.splitlines()[2]
+    assert "disputed" in first_row
+    assert "Autograder gives 0" in first_row
+
+
+def test_the_report_shows_why_and_names_nobody(evenhand, sample, tmp_path, page):
+    evenhand("threads", "score", sample, "-o", "threads.html")
+    page.goto((tmp_path / "threads.html").as_uri())
+    for words in ("Clarity by category", "Clarity over time", "Autograder gives 0"):
+        page.get_by_text(words).first.wait_for()
+    assert "ta_rowan" not in page.content()
+
+
+def test_edited_rules_reach_the_csv(evenhand, sample, tmp_path):
+    rules = evenhand("threads", "rules").stdout.replace(
+        "Could someone", "Could a tutor, or someone"
+    )
+    (tmp_path / "rules.toml").write_text(rules, encoding="utf-8")
+    evenhand("threads", "score", sample, "--rules", "rules.toml", "-o", "scores.csv")
+    with (tmp_path / "scores.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert any("Could a tutor" in row["nudge"] for row in csv.DictReader(file))
+
+
+def test_other_languages_are_counted(evenhand):
+    texts = ["¿Por qué no funciona?", "Prueba con otra versión.", "Gracias, pero no es la causa."]
+    posts = [{"id": n, "parent": n - 1 if n else None, "text": t} for n, t in enumerate(texts)]
+    result = evenhand("threads", "score", "-", "--json", stdin=json.dumps({"posts": posts}))
+    assert scores_of(result)[0]["status"] is None
+    assert "1 branches got no label" in result.stderr
+
+
+def test_train_then_evaluate(evenhand, sample):
+    assert "Adapting to" in evenhand("threads", "train", sample, "-o", "ours.evenhand").stdout
+    result = evenhand("threads", "evaluate", sample, "--model", "ours.evenhand", "--json")
+    three = json.loads(result.stdout)["experiments"]["neutral_dropped"]
+    low, high = three["weighted_f1_interval"]
+    assert low <= three["weighted_f1"] <= high
+    assert "Drift" in evenhand("threads", "evaluate", sample).stdout

@@ -1,0 +1,347 @@
+"""Each forum's export, written small, as threads."""
+
+import csv
+import gzip
+import json
+import zipfile
+
+import pytest
+import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evenhand.errors import InputError
+from evenhand.files.log import ReadLog
+from evenhand.threads import discourse_threads, read_threads
+from evenhand.threads.branches import outline
+
+POSTS_XML = """<?xml version="1.0"?><posts>
+<row Id="1" PostTypeId="1" AcceptedAnswerId="2" Title="Why?" Tags="&lt;loops&gt;" OwnerUserId="7"
+     Body="&lt;p&gt;Why?&lt;/p&gt;" CreationDate="2026-03-01T09:00:00.000" />
+<row Id="2" PostTypeId="2" ParentId="1" Score="3" Body="Because." />
+<row Id="3" PostTypeId="5" Body="A tag's wiki." />
+<row Id="4" PostTypeId="2" ParentId="99" Body="An answer to a deleted question." />
+<row Id="5" PostTypeId="2" Body="No parent." />
+</posts>"""
+COMMENTS_XML = """<comments>
+<row Id="1" PostId="2" Text="Thanks." UserId="7" />
+<row Id="2" PostId="1" Text="Which version?" UserId="8" />
+<row Id="3" PostId="3" Text="On the wiki." />
+</comments>"""
+VOTES_XML = '<votes><row PostId="2" VoteTypeId="1" CreationDate="2026-03-04T00:00:00.000"/></votes>'
+
+
+def post(number, name, text, **fields):
+    usual = {"id": 100 + number, "post_number": number, "topic_id": 9, "post_type": 1}
+    return usual | {"username": name, "cooked": f"<p>{text}</p>"} | fields
+
+
+def topic(*posts, **fields):
+    return {"id": 9, "title": "Why?", "post_stream": {"posts": list(posts)}} | fields
+
+
+def edx(kind, number, author, **fields):
+    created = {"$date": 1772355600000 + number}
+    usual = {"_type": kind, "_id": {"$oid": f"e{number}"}, "created_at": created}
+    return usual | {"author_id": author, "body": "Text"} | fields
+
+
+def entry(name, text, **fields):
+    return {"user": {"name": name, "role": "student"}, "text": text} | fields
+
+
+def listing(*things):
+    return {"kind": "Listing", "data": {"children": list(things)}}
+
+
+def comment(name, parent, author, *replies, body="Text"):
+    data = {"id": name, "parent_id": parent, "link_id": "t3_q", "author": author, "body": body}
+    return {"kind": "t1", "data": data | {"replies": listing(*replies) if replies else ""}}
+
+
+EDX = [
+    edx("Comment", 3, "1", comment_thread_id={"$oid": "e1"}, parent_id={"$oid": "e2"}),
+    edx("CommentThread", 1, "1", title="Why?", thread_type="question", anonymous=True),
+    edx("Comment", 2, "2", comment_thread_id="e1", endorsed=True, votes={"up_count": 4}),
+]
+ED = entry(
+    "Ana Ruiz",
+    "Why?",
+    number=12,
+    type="question",
+    title="Why?",
+    anonymous=True,
+    comments=[entry("Cy", "Which lab?")],
+    answers=[
+        entry(
+            "Bo",
+            "Because.",
+            comments=[
+                entry("Ana Ruiz", "Thanks."),
+                entry("Di", "Secret", private=True, comments=[entry("Bo", "Secret too")]),
+            ],
+        )
+    ],
+)
+PIAZZA = {
+    "id": "q",
+    "nr": 5,
+    "type": "question",
+    "history": [
+        {"subject": "Why &amp; how?", "content": "<p>Edited</p>", "uid": "tutor"},
+        {"subject": "Why?", "content": "First", "uid": "ana"},
+    ],
+    "children": [
+        {"id": "a", "type": "i_answer", "history": [{"content": "Because.", "uid": "bo"}]},
+        {
+            "id": "f",
+            "type": "followup",
+            "subject": "Thanks.",
+            "uid": "ana",
+            "children": [{"id": "g", "type": "feedback", "subject": "Welcome.", "anon": "full"}],
+        },
+    ],
+}
+REDDIT = [
+    listing({"kind": "t3", "data": {"id": "q", "title": "Why?", "author": "[deleted]"}}),
+    listing(
+        comment("a", "t3_q", "bo", comment("b", "t1_a", "[deleted]", body="&gt; Text")),
+        {"kind": "more", "data": {"count": 4, "children": ["x"]}},
+    ),
+]
+MOODLE = [
+    ["id", "discussion", "parent", "userid", "created", "subject", "message", "privatereplyto"],
+    [1, 4, 0, 7, 1772355600, "Why?", "<p>Why, café?</p>", 0],
+    [2, 4, 1, 8, 1772355700, "Re: Why?", "<p>Because.</p>", 0],
+    [3, 4, 2, 7, 1772355800, "Re: Why?", "<p>Thanks.</p>", 0],
+    [4, 4, 2, 8, 1772355900, "Re: Why?", "<p>Secret</p>", 7],
+]
+
+
+@pytest.fixture
+def log():
+    return ReadLog()
+
+
+@pytest.fixture
+def read(tmp_path, log):
+    def read_values(*values, name="export.json", **options):
+        (tmp_path / name).write_text("\n".join(map(json.dumps, values)))
+        return list(read_threads(tmp_path / name, log=log, **options))
+
+    return read_values
+
+
+def shape(thread):
+    """Each branch as its answer's id, with its replies' ids and roles."""
+    return {
+        branch.answer.id: [f"{p.id} {r}" for p, r in zip(branch.replies, branch.roles, strict=True)]
+        for branch in outline(thread).branches
+    }
+
+
+def counted(log, words):
+    return sum(times for note, times in log.notes.items() if words in note)
+
+
+def test_stack_exchange_joins_its_tables(tmp_path, log):
+    dump = tmp_path / "tea.stackexchange.com.zip"
+    with zipfile.ZipFile(dump, "w") as archive:
+        tables = {"comments": COMMENTS_XML, "posts": POSTS_XML, "votes": VOTES_XML}
+        for name, text in (tables | {"users": "<users/>"}).items():
+            archive.writestr(f"{name}.xml", text)
+    thread, orphan = read_threads(dump, log=log)
+    assert shape(thread) == {"2": ["c1 asker"]}
+    assert (thread.category, thread.url) == ("loops", "https://tea.stackexchange.com/q/1")
+    answer = outline(thread).branches[0].answer
+    assert (answer.accepted, answer.accepted_at.day, answer.votes) == (True, 4, 3)
+    assert shape(orphan) == {"4": []}
+    assert (log.skipped, counted(log, "not in the export"), log.warnings) == (1, 1, [])
+
+
+def test_one_stack_exchange_table_alone_says_what_is_missing(tmp_path, log):
+    (tmp_path / "Posts.xml").write_text(POSTS_XML)
+    (tmp_path / "Comments.xml").write_text(COMMENTS_XML)
+    assert len(list(read_threads(tmp_path / "Posts.xml", log=log))) == 2
+    assert "without Comments.xml" in log.warnings[0]
+    with pytest.raises(InputError, match=r"without Posts\.xml"):
+        list(read_threads(tmp_path / "Comments.xml"))
+
+
+def test_discourse_infers_who_replied_to_whom():
+    quoted = '<aside class="quote" data-post="3" data-topic="9">Restart.</aside>'
+    [thread] = discourse_threads(
+        topic(
+            post(1, "ana", "Why?"),
+            post(2, "ana", "It is version 3."),
+            post(3, "bo", "Restart it."),
+            post(4, "cy", "Reinstall it."),
+            post(5, "ana", "Done."),
+            post(6, "ana", f"{quoted} Done that too."),
+            post(7, "di", "@Cy where from?"),
+            post(8, "eve", "Mind the cache.", reply_to_post_number=6, accepted_answer=True),
+            post(9, "system", "Closed.", post_type=3),
+        ),
+        site="https://forum.test/",
+    )
+    assert shape(thread) == {"103": ["106 asker", "108 other"], "104": ["105 asker", "107 other"]}
+    assert [each.id for each in thread.posts if each.accepted] == ["108"]
+    assert thread.url == "https://forum.test/t/9"
+
+
+def test_discourse_pages_are_joined_and_whispers_left_out(tmp_path, log):
+    first = topic(post(1, "ana", "Why?"), post(2, "bo", "Because."))
+    more = [post(3, "mod", "Secret", post_type=4), post(4, "ana", "Ok.", reply_to_post_number=2)]
+    (tmp_path / "9.json").write_text(json.dumps(first))
+    (tmp_path / "9-2.json").write_text(json.dumps({"id": 9, "post_stream": {"posts": more}}))
+    [thread] = read_threads(tmp_path, log=log)
+    assert (thread.title, shape(thread)) == ("Why?", {"102": ["104 asker"]})
+    assert counted(log, "whispers") == 1
+    [thread] = read_threads(tmp_path, include_private=True)
+    assert "Secret" in repr(thread)
+    assert discourse_threads(first | {"archetype": "private_message"}) == []
+
+
+def test_open_edx(read):
+    [thread] = read(*EDX, name="course.mongo")
+    assert shape(thread) == {"e2": ["e3 asker"]}
+    assert (thread.posts[1].endorsed, thread.posts[1].votes) == (True, 4)
+    assert thread.posts[0].created.isoformat().startswith("2026-03-01T09:00")
+
+
+def test_ed_hides_anonymous_names_and_all_under_a_private_comment(read, log):
+    [thread] = read([ED, ED | {"number": 13, "private": True}])
+    assert shape(thread) == {"12-2": ["12-3 asker"]}
+    assert "Ana" not in repr(thread)
+    assert "Secret" not in repr(thread)
+    assert (counted(log, "private posts"), counted(log, "private threads")) == (2, 1)
+
+
+def test_piazza_nested_and_flat_put_a_follow_up_under_the_answer(read):
+    [nested] = read([PIAZZA])
+    assert shape(nested) == {"a": ["f asker", "g other"]}
+    assert (nested.title, nested.posts[0].text, nested.posts[1].staff) == (
+        "Why & how?",
+        "Edited",
+        True,
+    )
+    rows = [
+        {"id": "q", "parent_id": None, "type": "question", "subject": "Why?", "uid": "ana"},
+        {"id": "a", "parent_id": "q", "type": "s_answer", "content": "Because."},
+        {"id": "f", "parent_id": "q", "type": "followup", "subject": "Thanks.", "uid": "ana"},
+    ]
+    [flat] = read([row | {"thread_id": "q"} for row in rows], name="class_content_flat.json")
+    assert shape(flat) == {"a": ["f asker"]}
+
+
+def test_reddit_does_not_take_deleted_authors_for_one_person(read, log):
+    [thread] = read(REDDIT)
+    assert shape(thread) == {"a": ["b other"]}
+    assert (thread.posts[2].text, counted(log, "more")) == ("> Text", 4)
+
+
+def test_moodle_gives_the_same_threads_in_any_table(tmp_path, read):
+    with (tmp_path / "forum.csv").open("w", newline="", encoding="cp1252") as file:
+        csv.writer(file, delimiter=";").writerows(
+            [[name.upper() for name in MOODLE[0]], *MOODLE[1:]]
+        )
+    with xlsxwriter.Workbook(tmp_path / "forum.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(MOODLE):
+            sheet.write_row(number, 0, row)
+    threads = read([[dict(zip(MOODLE[0], row, strict=True)) for row in MOODLE[1:]]])
+    assert [shape(thread) for thread in threads] == [{"2": ["3 asker"]}]
+    assert list(read_threads(tmp_path / "forum.csv")) == threads
+    assert list(read_threads(tmp_path / "forum.xlsx")) == threads
+
+
+def test_convokit_folder(tmp_path, log):
+    said = [("q", None, "ana"), ("a", "q", "bo"), ("b", "a", "ana")]
+    lines = [
+        json.dumps({"id": i, "reply_to": to, "speaker": who, "conversation_id": "q", "text": "Hm"})
+        for i, to, who in said
+    ]
+    (tmp_path / "utterances.jsonl.gz").write_bytes(gzip.compress("\n".join(lines).encode()))
+    (tmp_path / "conversations.json").write_text('{"q": {"meta": {"title": "Why?"}}}')
+    (tmp_path / "speakers.json").write_text('{"ana": {}}')
+    [thread] = read_threads(tmp_path, log=log)
+    assert (thread.title, shape(thread), log.lines()) == ("Why?", {"a": ["b asker"]}, [])
+
+
+def test_each_question_in_a_megathread_stands_alone(read):
+    comments = [
+        entry("Ana", "Is part 2 optional?", comments=[entry("Bo", "No."), entry("Ana", "Ok.")]),
+        entry("Cy", "I can't get part 3 to build."),
+        entry("Di", "Good luck, all."),
+    ]
+    notice = entry("Tutor", "Ask here.", number=3, type="post", title="Lab 2 megathread")
+    parent, first, second = read([notice | {"comments": comments}])
+    assert (parent.kind, len(parent.posts)) == ("announcement", 2)
+    assert (first.id, first.title) == ("3/3-1", "Is part 2 optional?")
+    assert (shape(first), shape(second)) == ({"3-2": ["3-3 asker"]}, {})
+
+
+def test_a_staff_notice_is_an_announcement_but_a_staff_question_is_not(read):
+    texts = ["The exam is in hall B.", "I get no sound from the lab machines."]
+    notice, question = read(*({"posts": [{"text": text, "staff": True}]} for text in texts))
+    assert (notice.kind, question.kind) == ("announcement", None)
+
+
+def test_a_bad_record_is_skipped_with_its_place(read, log):
+    good = {"posts": [{"id": 1, "text": "Why?", "created": "2026-03-01"}]}
+    threads = read(good, {"posts": []}, {"posts": [{"text": "Hm", "created": "soon"}]}, good)
+    assert [thread.id for thread in threads] == ["1", "4"]
+    assert "line 2" in log.examples[0]
+    assert "posts[0].created" in log.examples[1]
+
+
+def test_replies_ten_thousand_deep_are_refused(read, tmp_path):
+    chain = [{"id": n, "parent": n - 1 if n else None, "text": "Hm"} for n in range(10_000)]
+    with pytest.raises(InputError, match="nested over 2,000 deep"):
+        read({"posts": chain})
+    nested = '[{"number": 1, "comments": ' + '[{"comments": ' * 10_000 + "[]" + "}]" * 10_001
+    (tmp_path / "deep.json").write_text(nested)
+    with pytest.raises(InputError, match="nested too deeply"):
+        list(read_threads(tmp_path / "deep.json"))
+
+
+def test_a_file_of_another_kind_names_the_right_command(read):
+    with pytest.raises(InputError, match="evenhand edits score"):
+        read({"old_text": "a", "new_text": "b"})
+
+
+def damaged(value, choices, junk):
+    """`value` with the part that `choices` lead to replaced by `junk`."""
+    if not choices or not value or not isinstance(value, list | dict):
+        return junk
+    keys = list(value) if isinstance(value, dict) else range(len(value))
+    key, copy = keys[choices[0] % len(keys)], value.copy()
+    copy[key] = damaged(value[key], choices[1:], junk)
+    return copy
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        [topic(post(1, "ana", "Why?"), post(2, "bo", "So."))],
+        EDX,
+        [ED],
+        [PIAZZA],
+        REDDIT,
+        [dict(zip(MOODLE[0], row, strict=True)) for row in MOODLE[1:]],
+        [{"posts": [{"id": "q", "text": "Why?", "created": 1}, {"parent": "q", "text": "So."}]}],
+    ],
+)
+@given(
+    choices=st.lists(st.integers(0, 20), min_size=2, max_size=7),
+    junk=st.sampled_from([None, "", "x", 0, -1, 1e300, True, [], [1], {}, {"$date": []}]),
+)
+def test_a_damaged_export_gives_threads_or_a_clear_error(tmp_path_factory, export, choices, junk):
+    path = tmp_path_factory.mktemp("fuzz") / "export.json"
+    path.write_text(json.dumps(damaged(export, choices, junk)))
+    try:
+        threads = list(read_threads(path))
+    except InputError as error:
+        assert "export.json" in str(error) or "private" in str(error)
+    else:
+        assert all(outline(thread).posts for thread in threads)

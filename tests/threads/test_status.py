@@ -1,0 +1,112 @@
+"""From labels to a thread's status, clarity and priority."""
+
+from datetime import UTC, datetime, timedelta
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from evenhand.threads import Post, Thread
+from evenhand.threads.branches import outline
+
+WORKS = "That worked, thank you!"
+FAILS = "It does not work, I get the same error as before."
+QUESTION = ("ana", "Why can't Python find my helper module?")
+ACCEPTED = {"accepted": True}
+TO_QUESTION = {"parent": "0"}
+COMMENT = {"parent": "0", "kind": "comment"}
+
+
+def test_an_answer_without_replies_is_silent_and_unconfirmed(after):
+    score = after()
+    assert score.status == "unconfirmed"
+    assert (score.branches[0].label, score.branches[0].probabilities) == ("silent", None)
+
+
+def test_comments_bumps_and_me_too_are_no_answers(scorer, thread_of):
+    thread = thread_of(
+        QUESTION,
+        ("bo", "Which version are you on?", COMMENT),
+        ("cy", "Thanks, mine too.", TO_QUESTION),
+        ("ana", "Anyone?", TO_QUESTION),
+    )
+    [score] = scorer.score([thread])
+    assert (score.status, score.me_too) == ("unanswered", 1)
+    assert [branch.id for branch in score.branches] == ["2", "3"]
+
+
+def test_an_accept_mark_resolves_unless_the_asker_contradicts_it(after):
+    assert after(answer=ACCEPTED).status == "resolved"
+    assert after(("cy", "This is simply wrong."), answer=ACCEPTED).status == "resolved"
+    assert after(("ana", FAILS), answer=ACCEPTED).status == "disputed"
+
+
+def test_an_objection_from_before_the_accept_mark_does_not_dispute_it(after):
+    later = ACCEPTED | {"accepted_at": datetime(2026, 3, 2, tzinfo=UTC)}
+    assert after(("ana", FAILS), answer=later).status == "resolved"
+    assert after(("ana", FAILS), ("bo", "Add it to the path.", ACCEPTED)).status == "resolved"
+
+
+def test_solved_in_the_title_is_an_accept_mark(after):
+    assert after(title="[SOLVED] Imports").status == "resolved"
+    assert after(("ana", FAILS), title="[SOLVED] Imports").status == "disputed"
+
+
+def test_agreement_on_one_branch_resolves_whatever_the_others_say(after):
+    second = ("cy", "Add an empty __init__.py.", TO_QUESTION)
+    assert after(second, ("ana", WORKS, {"parent": "2"}), ("ana", FAILS)).status == "resolved"
+
+
+def test_a_new_answer_overtakes_an_objection_to_an_old_one(after):
+    second = ("cy", "Add an empty __init__.py.", TO_QUESTION)
+    assert after(("ana", FAILS), second).status == "unconfirmed"
+    assert after(second, ("ana", FAILS)).status == "disputed"
+
+
+def test_the_asker_can_report_a_solution_or_a_relapse_outside_any_branch(after):
+    assert after(("ana", "Never mind, I fixed it. It was a typo.", COMMENT)).status == "resolved"
+    assert after(("ana", "Thanks for the edit!", COMMENT)).status == "unconfirmed"
+    assert after(("ana", WORKS), ("ana", FAILS, COMMENT)).status == "disputed"
+
+
+def test_two_unknown_authors_are_not_one_person(scorer, thread_of):
+    thread = thread_of((None, QUESTION[1]), ("bo", "Check the folder."), (None, WORKS))
+    assert scorer.score([thread])[0].status == "unconfirmed"
+
+
+def test_clarity_is_the_share_who_understood_with_the_asker_counting_double(after):
+    lost = "I don't understand, which folder do you mean?"
+    assert after(("cy", WORKS), ("di", WORKS), ("ana", WORKS)).clarity == 1
+    assert after(("cy", lost), ("di", WORKS), ("ana", WORKS)).clarity == 3 / 4
+    assert after(("cy", WORKS), ("di", WORKS)).clarity == 2 / 4
+    assert after(("ana", lost)).clarity == 0
+
+
+def test_priority_follows_status_me_too_and_waiting(after, scorer):
+    disputed, crowd = after(("ana", FAILS)), after(("ana", FAILS), ("cy", "Same problem here."))
+    assert crowd.priority > disputed.priority > after().priority > after(("ana", WORKS)).priority
+    later = scorer.with_options(now=scorer.now + timedelta(days=1))
+    waited = after(("ana", FAILS), using=later)
+    assert waited.priority > disputed.priority
+    assert waited.waiting_hours - disputed.waiting_hours == 24
+
+
+def test_an_announcement_stays_out_of_the_queue(after):
+    score = after(kind="announcement")
+    assert (score.priority, score.nudge, score.announcement) == (0, None, True)
+
+
+@given(st.lists(st.none() | st.integers(0, 12), min_size=1, max_size=10))
+def test_no_post_is_lost_or_doubled_whatever_the_parents(parents):
+    posts = tuple(
+        Post(
+            id=str(n),
+            parent=None if parent is None else str(parent),
+            text="Text",
+            author=f"u{n % 3}",
+        )
+        for n, parent in enumerate(parents)
+    )
+    shape = outline(Thread(posts=posts))
+    in_branches = [post for branch in shape.branches for post in (branch.answer, *branch.replies)]
+    placed = [shape.opening, *shape.remarks, *in_branches]
+    assert sorted(post.id for post in placed) == sorted(post.id for post in posts)

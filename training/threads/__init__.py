@@ -1,0 +1,1 @@
+"""The recipes for the thread model: `teacher`, then `encoder`, then `fit`."""

@@ -1,0 +1,139 @@
+"""The branches that the thread model learns from. None comes from a development set."""
+
+import gzip
+import json
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from evenhand.threads.branches import Branch, Role, outline
+from evenhand.threads.network import Utterance
+from evenhand.threads.prose import own_sentences
+from evenhand.threads.records import LABELS, STANCES, Label, Stance, Thread
+
+HERE = Path(__file__).parent
+LABEL_CODES = dict(zip(("SA", "PA", "N", "PD", "SD"), LABELS, strict=True))
+STANCE_CODES = {stance[0]: stance for stance in STANCES}
+REPLY_CHARACTERS = 800
+REACTIONS = {
+    "gratitude", "approval", "disapproval", "confusion", "curiosity", "realization", "relief",
+    "disappointment",
+}  # fmt: skip
+_FOUND_IT = re.compile(
+    r"\b(?:solved?|resolved?|fixed|figured|found (?:it|the|a way|out|what)|turn(?:s|ed) out"
+    r"|managed|was able|never ?mind|nvm|my (?:bad|mistake)|worked|finally|I (?:had to|forgot)"
+    r"|(?:issue|problem|error|solution|cause) was)\b",
+    re.IGNORECASE,
+)
+"""By the rubric, an asker who reports the problem solved at all agrees strongly."""
+
+
+class Example(Struct, frozen=True):
+    utterances: tuple[Utterance, ...]
+    self_answered: bool = False
+    label: Label | None = None
+    stances: tuple[Stance, ...] | None = None
+
+
+class Corpus(Struct, frozen=True):
+    given: list[Example]
+    """The model-labelled Stack Exchange training set."""
+    ours: list[Example]
+    """Our further model labels, our model-written branches, and askers' reports of a solution."""
+    unlabelled: list[Example]
+    """For the teacher to label: other branches, askers' other answers and GoEmotions comments."""
+    advice: list[Example]
+    """Answers, as if they were replies: on a flat forum, that is where further advice lands."""
+
+
+def load(data: Path) -> Corpus:
+    """`data` is the folder that holds `threads/train.jsonl.gz`."""
+    corpus = Corpus([], list(_written()), [], [])
+    ours = _our_labels()
+    answers = []
+    for thread in _threads(data / "threads"):
+        practical = not re.match(r"atheism|\w+\.meta", thread.id)
+        for branch in outline(thread).branches:
+            if branch.self_answered:
+                said = utterance("asker", branch.answer.text)
+                if practical and _FOUND_IT.search(" ".join(said[1][:2])):
+                    corpus.ours.append(Example((said,), False, "strong_agreement", ("agree",)))
+                else:
+                    corpus.unlabelled.append(Example((said,)))
+            elif practical:
+                answers.append(branch.answer.text)
+            if not branch.replies:
+                continue
+            if branch.answer.label in LABELS:
+                stances = tuple(reply.stance for reply in branch.replies)
+                corpus.given.append(_example(branch, branch.answer.label, stances))
+            elif (thread.id, branch.answer.id) in ours:
+                corpus.ours.append(_example(branch, *ours[thread.id, branch.answer.id]))
+            else:
+                corpus.unlabelled.append(_example(branch, None, None))
+    rng = random.Random(0)
+    for text in rng.sample(answers, 600):
+        said = utterance(rng.choice(["other", "answerer"]), text)
+        corpus.advice.append(Example((said,), False, "neutral", ("other",)))
+    for text in rng.sample(list(_reactions(data / "threads")), 3000):
+        corpus.unlabelled.append(Example((utterance(rng.choice(["asker", "other"]), text),)))
+    return corpus
+
+
+def utterance(role: Role, text: str) -> Utterance:
+    """A reply that fits one window of the encoder: a long one loses sentences from its middle."""
+    sentences = [sentence.words[:REPLY_CHARACTERS] for sentence in own_sentences(text)]
+    while sum(map(len, sentences)) > REPLY_CHARACTERS:
+        del sentences[len(sentences) // 2]
+    return role, tuple(sentences)
+
+
+def _example(branch: Branch, label: Label | None, stances: tuple[Stance, ...] | None) -> Example:
+    texts = (reply.text for reply in branch.replies)
+    assert stances is None or len(stances) == len(branch.replies), branch.answer.id
+    return Example(tuple(map(utterance, branch.roles, texts)), branch.self_answered, label, stances)
+
+
+def _threads(folder: Path) -> Iterator[Thread]:
+    for name in ("train", "unlabelled"):
+        with gzip.open(folder / f"{name}.jsonl.gz") as lines:
+            yield from (msgspec.json.decode(line, type=Thread) for line in lines)
+
+
+def _reactions(folder: Path) -> Iterator[str]:
+    with gzip.open(folder / "goemotions.jsonl.gz") as lines:
+        for comment in map(json.loads, lines):
+            if REACTIONS.intersection(comment["emotions"]):
+                yield comment["text"]
+
+
+def _our_labels() -> dict[tuple[str, str], tuple[Label, tuple[Stance, ...]]]:
+    """Lines of `THREAD_ID ANSWER_ID LABEL_CODE STANCE_CODES`."""
+    rows = (
+        line.split()
+        for path in sorted(HERE.glob("labels/*.txt"))
+        for line in path.read_text("utf-8").splitlines()
+        if line and not line.startswith("#")
+    )
+    return {
+        (thread, answer): (LABEL_CODES[label], tuple(STANCE_CODES[code] for code in stances))
+        for thread, answer, label, stances in rows
+    }
+
+
+def _written() -> Iterator[Example]:
+    """Blocks of `# LABEL_CODE title`, `Q: ...`, `A: ...` and replies as `ROLE STANCE: text`."""
+    for path in sorted(HERE.glob("examples/*.txt")):
+        for block in path.read_text("utf-8").strip().split("\n\n"):
+            heading, _, _, *replies = block.strip().split("\n")
+            utterances, stances = [], []
+            for reply in replies:
+                who, _, text = reply.partition(": ")
+                role, code = who.split()
+                utterances.append(utterance(role.rstrip("0123456789"), text.replace("\\n", "\n")))
+                stances.append(STANCE_CODES[code])
+            yield Example(tuple(utterances), False, LABEL_CODES[heading.split()[1]], tuple(stances))
