@@ -8,12 +8,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
+import numpy as np
 
 from evenhand.learning.modelfile import SUFFIX
 from evenhand.reviews import LABELLERS, Review, ReviewScorer, Seed, evaluate, read_reviews
+from evenhand.reviews.clauses import ClauseReader
+from evenhand.reviews.scorer import SUBJECTS, subject
 from evenhand.text.encoder import SHIPPED
 from training.reviews import public
-from training.reviews.passages import EXAMPLES, read_domain, written_domains
+from training.reviews.passages import EXAMPLES, Domain, read_domain, written_domains
 
 CORPORA = {
     "restaurants": "cebab.restaurants",
@@ -22,6 +25,16 @@ CORPORA = {
     "products": "oposum.",
 }
 """The domains whose text shows how often each aspect comes up, by the start of their names."""
+
+SUITED = {
+    "restaurants": "restaurants bistros bars coffee_shops",
+    "hotels": "hotels resorts campsites apartments attractions travel_agencies",
+    "apps": "apps mobile_apps business_software video_games banks",
+    "products": "products laptops computers phones tablets headphones cameras clothing furniture "
+    "kitchen_appliances power_tools toys cosmetics groceries pet_food online_shops televisions "
+    "books",
+}
+"""The written domains for which the command should pick each labeller."""
 
 ENCODER_DATA = (
     "The encoder starts from sentence-transformers/all-MiniLM-L6-v2 (Apache-2.0).",
@@ -39,11 +52,21 @@ LIMITS = (
 )
 
 
+def _texts(domain: Domain) -> list[str]:
+    return [" ".join(clause.text for clause in passage) for passage in domain.passages]
+
+
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     data = parser.parse_args(argv).data
-    domains = [*written_domains().values(), *public.labelled_domains(data)]
+    written, reader = written_domains(), ClauseReader.shipped()
+    subjects = {
+        name: np.array([subject(reader, _texts(written[each])[-200:]) for each in suited.split()])
+        for name, suited in SUITED.items()
+    }
+    np.savez(SUBJECTS, **{name: points.astype(np.float16) for name, points in subjects.items()})
+    domains = [*written.values(), *public.labelled_domains(data)]
     for name in LABELLERS:
         examples = public.unmeasured(read_domain(EXAMPLES / f"{name}.txt"), data)
         seeds = [
@@ -53,10 +76,10 @@ def main(argv: Sequence[str] | None = None) -> None:
         ]
         seeds.sort(key=lambda seed: list(examples.aspects).index(seed.aspect))
         corpus = [
-            Review(text=" ".join(clause.text for clause in passage))
+            Review(text=text)
             for domain in domains
             if domain.name.startswith(CORPORA[name])
-            for passage in public.unmeasured(domain, data).passages
+            for text in _texts(public.unmeasured(domain, data))
         ]
         scorer = ReviewScorer.train(corpus, seeds=seeds, name=name)
         figures = {}

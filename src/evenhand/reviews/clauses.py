@@ -63,7 +63,7 @@ def phrase_starts(text: str, start: int, end: int) -> list[int]:
 
 
 def _readings(text: str) -> list[Span]:
-    """What the encoder reads at once: a sentence, or two if the second opens with "it" or "they"."""
+    """The encoder's inputs: a sentence, and the next if that opens with "it" or "they"."""
     spans: list[Span] = []
     joined = True
     for start, end in typed_sentences(text):

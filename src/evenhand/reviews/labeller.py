@@ -50,10 +50,9 @@ class ClauseLabeller:
 
     @classmethod
     def train(
-        cls, seeds: Sequence[Seed], corpus: Sequence[str]
+        cls, reader: ClauseReader, seeds: Sequence[Seed], corpus: Sequence[str]
     ) -> tuple["ClauseLabeller", list[str], list[Suggestion]]:
         """The labeller, any warnings about its aspects, and what to label next."""
-        reader = ClauseReader.shipped()
         names = list(dict.fromkeys(seed.aspect for seed in seeds))
         classes = np.array([names.index(seed.aspect) for seed in seeds])
         named, read = reader.name_points(names), reader.read(corpus)

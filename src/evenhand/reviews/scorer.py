@@ -13,20 +13,25 @@ from evenhand.learning.modelfile import Card, ModelFile
 from evenhand.learning.scorer import Scorer
 from evenhand.reviews.advice import Suggestion, thin_aspects
 from evenhand.reviews.baselines import WmdLabeller
+from evenhand.reviews.clauses import ClauseReader, unit
 from evenhand.reviews.labeller import THRESHOLD, ClauseLabeller
 from evenhand.reviews.labels import aspect_name
 from evenhand.reviews.quotes import Sample
 from evenhand.reviews.records import Review, ReviewScore, Seed, Segment
+from evenhand.text.encoder import SHIPPED, Vectors
 from evenhand.text.language import is_english
 from evenhand.text.sentences import Span
 
 LABELLERS = ("restaurants", "hotels", "apps", "products")
+SUBJECTS = SHIPPED / "reviews-subjects.npz"
+"""For each shipped labeller, the ``subject`` of each kind of review that it suits."""
 METHODS = ("default", "wmd")
 CORPUS_REVIEWS = 3000
 """Training reads a random sample of this many reviews. More would change nothing."""
 FIT_REVIEWS = 200
 MAX_ASPECTS = 200
 
+_APP_STORE_COLUMN = re.compile(r"developer|(?:app|created).?version", re.IGNORECASE)
 _TRANSLATION_MARK = re.compile(r"\((?:Translated by Google|Original)\)")
 
 
@@ -63,13 +68,15 @@ class ReviewScorer(Scorer[Review, ReviewScore]):
         seeds: Iterable[Seed] | None = None,
         method: str = "default",
         vectors: str | os.PathLike[str] | None = None,
+        reader: ClauseReader | None = None,
         name: str = "reviews",
         seed: int = 0,
     ) -> Self:
         """Learn the seeds' aspects. Any warnings are in ``card.limits``.
 
         With ``seeds``, the corpus's labels are not read. Without, its labelled reviews are the
-        seeds. ``vectors`` is a word2vec or GloVe file, for the ``wmd`` method.
+        seeds. ``vectors`` is a word2vec or GloVe file, for the ``wmd`` method. ``reader``
+        replaces the shipped encoder and heads with others from ``training/``.
         """
         if method not in METHODS:
             raise InputError(f'There is no method "{method}" for reviews. Try --method wmd.')
@@ -92,7 +99,8 @@ class ReviewScorer(Scorer[Review, ReviewScore]):
             labeller, thresholds = wmd, {"distance": wmd.threshold}
         else:
             texts = [text[slice(*span)] for text in texts if (span := english_span(text))]
-            labeller, overlaps, suggestions = ClauseLabeller.train(seeds, texts)
+            reader = reader or ClauseReader.shipped()
+            labeller, overlaps, suggestions = ClauseLabeller.train(reader, seeds, texts)
             warnings, thresholds = warnings + overlaps, {"confidence": THRESHOLD}
         if not english and not vectors:
             warnings.append(
@@ -115,14 +123,15 @@ class ReviewScorer(Scorer[Review, ReviewScore]):
 
     @classmethod
     def best_fit(cls, reviews: Sequence[Review]) -> Self:
-        """The shipped labeller whose aspects lie nearest to what the first reviews speak of."""
-        scorers = [cls.load(name) for name in LABELLERS]
-        labellers = [each.labeller for each in scorers if isinstance(each.labeller, ClauseLabeller)]
-        # A review's opening shows its subject, and reading all of it would double a small job.
-        texts = [review.text[:240] for review in reviews[:FIT_REVIEWS]]
-        clauses = labellers[0].reader.read([text for text in texts if is_english(text)])
-        nearest = [(clauses.points @ each.aspects.centres.T).max(axis=1) for each in labellers]
-        return scorers[int(np.argmax([each.sum() for each in nearest]))]
+        """The shipped labeller whose subjects lie nearest to that of the first reviews.
+
+        A column that only app stores export, such as the developer's response, settles it.
+        """
+        if any(_APP_STORE_COLUMN.search(name) for each in reviews[:1] for name in each.columns):
+            return cls.load("apps")
+        point = subject(ClauseReader.shipped(), [review.text for review in reviews[:FIT_REVIEWS]])
+        with np.load(SUBJECTS) as subjects:
+            return cls.load(max(LABELLERS, key=lambda name: (subjects[name] @ point).max()))
 
     def score_batch(self, records: Sequence[Review]) -> list[ReviewScore]:
         spans = [english_span(r.text) if self.english_only else (0, len(r.text)) for r in records]
@@ -152,6 +161,13 @@ class ReviewScorer(Scorer[Review, ReviewScore]):
         # Arrays that do not fit together must fail now, as a damaged model, and not mid-file.
         labeller.segments([seeds[0].text])
         return cls(file.card, seeds, labeller, english_only=file.settings["english_only"])
+
+
+def subject(reader: ClauseReader, texts: Sequence[str]) -> Vectors:
+    """What some texts are about, taken together."""
+    # A review's opening shows its subject, and reading all of it would double a small job.
+    openings = [text[:200] for text in texts if is_english(text)]
+    return unit(reader.read(openings).points.sum(axis=0))
 
 
 def english_span(text: str) -> Span | None:

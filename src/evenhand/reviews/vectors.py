@@ -54,7 +54,7 @@ def read_vectors(path: str | os.PathLike[str], needed: Set[str]) -> tuple[list[s
 
 
 def _entries(stream: IO[bytes], head: bytes) -> Iterator[tuple[str, list[bytes] | Vectors]]:
-    first, second, *_ = head.split(b"\n", 2) + [b""]
+    first, second, *_ = [*head.split(b"\n", 2), b""]
     header = re.fullmatch(rb"(\d+) (\d{1,4})\s*", first)
     width = int(header[2]) if header else len(first.split()) - 1
     if header:

@@ -15,6 +15,10 @@ _FOREIGN = frozenset(
     """el los las una unos que qué por para pero muy más es está están fue son sin como todo todos
     bien bueno buena buenos buen mal malo mala nos se lo su sus hay también gracias comida servicio
     precio calidad trato excelente recomendable sitio lugar nada mucho poco mejor siempre nunca
+    yo voy hemos volver volveremos caro barato perfecto perfecta fenomenal agradable
+    ambiente cocina restaurante fantastico estupendo delicioso pesimo ninguna ningún
+    délicieux génial nul mauvais déçu lecker schlecht perfekt teuer empfehlenswert
+    buonissimo eccellente pessimo perfetto consiglio ruim maravilhoso gostei adorei recomendo
     y en de la del un le les des une est et très pas pour avec dans nous vous je il elle c'est qui
     sur mais sont été ce cette ne du au aux tout merci trop beaucoup accueil
     der das und ist nicht sehr ein eine ich wir mit für auf aber auch sich es zu von dem den gut
@@ -28,6 +32,10 @@ _FOREIGN = frozenset(
 )
 _FOREIGN_ENDING = re.compile(
     r"\w{3}(?:[aei]mos|ci[oó]n|ciones|mente|idad|[ií]ss?im[oa]s?|ios[oa]s?|zione|ção|lich|keit|eux)$"
+)
+# Endings that English words do not have, for verdicts too short to hold a common word.
+_FOREIGN_ENDING = re.compile(
+    r"\w{3}(?:[ií]ss?im[oa]s?|[aei]mos|mente|[ai]ones|idad|idez|ionante|ientes?|orio|lich|eux)$"
 )
 _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)?")
 _ADDRESS_OR_CODE = re.compile(r"`[^`]*`|(?<!\S)(?=\S*(?:[/@_=]|\.(?:com|org|net)\b))\S+")

@@ -121,7 +121,7 @@ class Brief:
         if "i" not in words(self.notes) and _I_AM.search(" ".join(said)):
             return "makes the reviewer the subject"
         whole = [word for word in words(f"{self.opening} {text}") if word != BREAK]
-        if not whole or (whole[-1] in _NEVER_LAST and whole[-1:] != words(self.notes)[-1:]):
+        if not (whole and text) or (whole[-1] in _NEVER_LAST and whole[-1:] != words(self.notes)[-1:]):
             return "is unfinished"
         if (
             max(added.values(), default=0) > 1

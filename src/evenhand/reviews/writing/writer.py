@@ -228,7 +228,7 @@ class Writer:
         rest = "" if spaced else _rest_of_word(brief)
         brief = replace(brief, opening=opening + rest)
         for candidates in self._source.rounds(brief):
-            endings = [rest + " " * t[0].isalnum() + t for t in brief.best(candidates)]
+            endings = [rest + " " * (t[:1] not in ",;:.!") + t for t in brief.best(candidates)]
             if whole := self._labelled(brief, [opening + ending for ending in endings]):
                 return [
                     Completion(brief.aspect, brief.sentiment, s[len(opening) :], s) for s in whole
