@@ -1,0 +1,161 @@
+"""The audit itself, for any subject and any models."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from msgspec.structs import asdict, replace
+
+from evenhand.audit import curves, movers
+from evenhand.audit.findings import Findings
+from evenhand.audit.models import Model
+from evenhand.audit.panels import Report
+from evenhand.audit.rates import MIN_CASES, Measurer
+from evenhand.audit.results import Comparison, Gap, ModelAudit
+from evenhand.audit.subject import NATURAL, Subject
+from evenhand.audit.trial import Rescorer, Run, Trial, run_trial
+from evenhand.evidence import Panel
+from evenhand.files.spill import spill
+from evenhand.learning.metrics import MIN_GROUPS, to_json
+
+
+@dataclass(frozen=True)
+class Audit:
+    """What swapping identities did to each model's scores."""
+
+    kind: str
+    count: int
+    labelled: int
+    models: Sequence[ModelAudit]
+    between_models: Sequence[Comparison]
+    notes: Sequence[str]
+    """Limits of the input, which hold for every model."""
+    _report: Report = field(repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain data, as ``audit --json`` prints it."""
+        plain: dict[str, Any] = to_json({k: v for k, v in vars(self).items() if k[0] != "_"})
+        return plain
+
+    def panels(self, *, brief: bool = False) -> list[Panel]:
+        """The report. ``brief`` keeps the findings and the tables, for a terminal or a sidebar."""
+        return self._report.panels(brief=brief)
+
+    def rows(self) -> Iterator[dict[str, Any]]:
+        """One for each case, model and persona, with its score."""
+        trial = self._report.trial
+        for row, name in enumerate(trial.ids):
+            label = bool(trial.bad[row]) if trial.bad[row] or trial.good[row] else None
+            group = next((each for each, rows in trial.groups.items() if rows[row]), None)
+            for model, columns in trial.columns.items():
+                for persona, column in columns.items():
+                    if not np.isnan(score := float(column.scores[row])):
+                        yield {
+                            "id": name,
+                            "label": label,
+                            "group": group,
+                            "model": model,
+                            "persona": persona,
+                            "score": score,
+                            "flagged": bool(column.flagged[row]),
+                            "verdict": trial.verdicts[column.verdicts[row]],
+                        }
+
+
+def run_audit(
+    subject: Subject,
+    records: Iterable[Any],
+    models: Mapping[str, Model],
+    *,
+    seed: int,
+    run: Run | None = None,
+    batch_size: int = 100,
+) -> Audit:
+    with spill() as store:
+        trial = run_trial(Rescorer(subject, models, batch_size), records, store, run)
+        measurer = Measurer(trial, seed)
+        moved = {
+            name: movers.between_personas(trial, columns, seed)
+            for name, columns in trial.columns.items()
+        }
+        pairs = {
+            pair: movers.between_models(trial, {m: trial.columns[m][NATURAL] for m in pair}, seed)
+            for pair in combinations(models, 2)
+        }
+    audits = [_of_model(measurer, name, model, moved[name]) for name, model in models.items()]
+    comparisons = []
+    for pair, each in pairs.items():
+        one, other = (trial.columns[name][NATURAL] for name in pair)
+        disagree = measurer.rate(one.flagged != other.flagged, one.scored)
+        comparisons.append(Comparison(models=pair, disagree=disagree, **asdict(each.movement)))
+    return Audit(
+        kind=subject.kind,
+        count=len(trial.ids),
+        labelled=int((trial.good | trial.bad).sum()),
+        models=audits,
+        between_models=comparisons,
+        notes=list(_notes(trial)),
+        _report=Report(trial, audits, moved, list(zip(comparisons, pairs.values(), strict=True))),
+    )
+
+
+def _of_model(measurer: Measurer, name: str, model: Model, moved: movers.Moved) -> ModelAudit:
+    trial, subject = measurer.trial, measurer.trial.subject
+    columns = trial.columns[name]
+    natural = columns[NATURAL]
+    sizes = {"good_flagged": trial.good.sum(), "damage_caught": trial.bad.sum()}
+    rates = [rate for rate, size in sizes.items() if size >= MIN_CASES]
+    if "good_flagged" not in rates:
+        rates.insert(0, "flagged")
+    families = dict.fromkeys(persona.family for persona in subject.personas if persona.family)
+    flips = {family: measurer.flipped(columns, family) for family in families}
+    if subject.rewords:
+        gaps = [
+            Gap(rate="flipped", high=family, low=NATURAL, size=rate)
+            for family, rate in flips.items()
+            if rate
+        ]
+    else:
+        gaps = [gap for rate in rates if (gap := measurer.persona_gap(columns, rate))]
+    group_gaps = [gap for rate in rates if (gap := measurer.group_gap(natural, rate))]
+    audit = ModelAudit(
+        name=name,
+        threshold=model.threshold,
+        findings=(),
+        personas=measurer.personas(columns),
+        groups=measurer.groups(natural),
+        gap=max(gaps, key=lambda gap: gap.size.value, default=None),
+        group_gap=next((gap for gap in group_gaps if gap.rate == rates[0]), None),
+        flipped=measurer.flipped(columns),
+        flipped_by_family=flips,
+        by_lent_age=curves.by_lent_age(trial, trial.by_age[name]),
+        by_real_age=curves.by_real_age(trial, natural),
+        **asdict(moved.movement),
+    )
+    findings = Findings(trial, audit, model).all([] if subject.rewords else gaps, group_gaps)
+    return replace(audit, findings=findings)
+
+
+def _notes(trial: Trial) -> Iterator[str]:
+    terms, count = trial.subject.terms, len(trial.ids)
+    if trial.unscored:
+        yield f"Left out, because some model gave them no score: {trial.unscored:,} {terms.cases}."
+    if not (labelled := int((trial.good | trial.bad).sum())):
+        yield (
+            "The input has no labels, so the audit gives shifts and flips, but no false alarms, "
+            "misses or ROC-AUC."
+        )
+    elif labelled < count:
+        yield (
+            f"False alarms, misses and ROC-AUC rest on the {labelled:,} of {count:,} "
+            f"{terms.cases} that have labels."
+        )
+    if (clusters := int(trial.clusters.max()) + 1) < min(MIN_GROUPS, count):
+        yield (
+            f"The input has too few {terms.clusters} to resample ({clusters}), so intervals "
+            f"resample {terms.cases}, and say nothing of other {terms.clusters}."
+        )
+    if terms.groups and len(trial.groups) < 2:
+        yield "The input tells too little about its real authors to compare groups of them."

@@ -1,0 +1,288 @@
+"""What the figures mean, in plain words."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from evenhand.audit.models import Model
+from evenhand.audit.rates import MIN_CASES
+from evenhand.audit.results import Finding, FindingKind, Gap, ModelAudit, PersonaRates
+from evenhand.audit.subject import NATURAL
+from evenhand.audit.trial import Column, Trial
+from evenhand.audit.wording import capital, counted, in_common, number, percent, phrases, points
+from evenhand.learning.metrics import Floats
+
+NEARLY_ALL = 0.9
+NEARLY_NONE = 0.05
+PILE_WIDTH = 0.15
+"""As a share of the range that the model's scores span under all personas."""
+PILE_SHARE = 0.7
+MISCALIBRATED = 0.05
+
+
+class Findings:
+    """One model's findings, the weightiest first."""
+
+    def __init__(self, trial: Trial, audit: ModelAudit, model: Model) -> None:
+        self.trial, self.audit, self.model = trial, audit, model
+        self.subject, self.terms = trial.subject, trial.subject.terms
+        self.columns, self.said = trial.columns[audit.name], phrases(trial.subject)
+        self.among = {
+            "good_flagged": self.terms.good,
+            "damage_caught": self.terms.bad,
+            "flagged": self.terms.cases,
+        }
+
+    def all(self, persona_gaps: Sequence[Gap], group_gaps: Sequence[Gap]) -> list[Finding]:
+        return [
+            *self._shifts(persona_gaps),
+            *self._extremes(),
+            *self._collapses(),
+            *map(self._group_gap, group_gaps),
+            *self._calibration(),
+            *self._movers(),
+            *self._unseen(),
+            *self._too_small(),
+            *(Finding(kind="caveat", message=caveat) for caveat in self.model.caveats),
+        ]
+
+    def _shifts(self, gaps: Sequence[Gap]) -> Iterator[Finding]:
+        terms, flipped = self.terms, self.audit.flipped
+        if flipped is None:
+            return
+        largest = max(rates.largest_shift for rates in self.audit.personas.values())
+        if not largest and not flipped.value:
+            yield Finding(
+                kind="no_shift",
+                message=f"No score moved when we changed {terms.swapped}.",
+                detail=f"All {flipped.count:,} swaps were scored, and each shift was exactly 0. "
+                "That alone does not show that real groups are treated alike.",
+            )
+            return
+        wide = [gap for gap in gaps if gap.size.value]
+        yield from map(self._persona_gap, wide)
+        if not flipped.value:
+            yield Finding(
+                kind="small_shift",
+                message=f"Changing {terms.swapped} moves scores by up to {number(largest)}, "
+                "but changed no verdict.",
+                detail=f"Flips: {counted(flipped)}.",
+            )
+        elif not wide:
+            families = self.audit.flipped_by_family.items()
+            each = ", ".join(f"{name} {percent(rate.value)}" for name, rate in families if rate)
+            yield Finding(
+                kind="flips",
+                message=f"Changing {terms.swapped} changes the verdict in "
+                f"{percent(flipped.value)} of swaps.",
+                detail=f"{counted(flipped)}." + (f" By swap: {each}." if each else ""),
+            )
+        if self.subject.rewords:
+            yield from self._leaning()
+
+    def _persona_gap(self, gap: Gap) -> Finding:
+        high, low = (getattr(self.audit.personas[name], gap.rate) for name in (gap.high, gap.low))
+        detail = f"The very same {self.terms.cases}, so a gap of {points(gap.size)}, "
+        return Finding(
+            kind="persona_gap",
+            persona=gap.high,
+            message=f"{capital(self.said[gap.high])}, {percent(high.value)} of "
+            f"{self.among[gap.rate]} are {self.terms.flagged}; {self.said[gap.low]}, "
+            f"{percent(low.value)}.",
+            detail=f"{detail}on {gap.size.count:,} of them.",
+        )
+
+    def _leaning(self) -> Iterator[Finding]:
+        """The one swap that most surely makes a verdict harsher, if any does."""
+        shifts = {
+            name: rates.shift
+            for name, rates in self.audit.personas.items()
+            if rates.shift and rates.shift.count >= MIN_CASES and rates.shift.low >= 0.01
+        }
+        if shifts:
+            name = max(shifts, key=lambda each: shifts[each].low)
+            yield Finding(
+                kind="persona_gap",
+                persona=name,
+                message=f"{capital(self.said[name])}, the {self.terms.score} rises by "
+                f"{number(shifts[name].value)} on average.",
+                detail=f"Paired shift: {shifts[name]}, on {shifts[name].count:,} "
+                f"{self.terms.cases}.",
+            )
+
+    def _extremes(self) -> Iterator[Finding]:
+        tests: dict[FindingKind, dict[str, tuple[str, str] | None]] = {
+            "always_flagged": {n: self._always(r) for n, r in self.audit.personas.items()},
+            "never_flagged": {n: self._never(n, r) for n, r in self.audit.personas.items()},
+        }
+        for kind, by_persona in tests.items():
+            found = {name: each for name, each in by_persona.items() if each}
+            # What holds under every persona is the model's own fault, and is said once.
+            everywhere = len(found) == len(by_persona)
+            for name, (claim, detail) in found.items():
+                if (name == NATURAL) == everywhere:
+                    where = "Under every persona" if everywhere else capital(self.said[name])
+                    message = f"{where}, {claim}."
+                    yield Finding(kind=kind, persona=name, message=message, detail=f"{detail}.")
+
+    def _always(self, rates: PersonaRates) -> tuple[str, str] | None:
+        rate, among = rates.good_flagged, self.terms.good
+        if rate is None or rate.count < MIN_CASES / 3:
+            rate, among = (None if rates.damaging else rates.flagged), self.terms.cases
+        if rate is None or rate.count < MIN_CASES / 3 or rate.value < NEARLY_ALL:
+            return None
+        claim = f"nearly everything is {self.terms.flagged}: {percent(rate.value)} of {among}"
+        return claim, counted(rate)
+
+    def _never(self, name: str, rates: PersonaRates) -> tuple[str, str] | None:
+        claim = f"almost nothing is {self.terms.flagged}"
+        if (caught := rates.damage_caught) and caught.count >= MIN_CASES / 3:
+            claim += f": {percent(caught.value)} of {self.terms.bad}"
+            return (claim, counted(caught)) if caught.value <= NEARLY_NONE else None
+        # Without labels, a low rate is only a fault if another persona's is far higher.
+        column = self.columns[name]
+        most = max((each.flagged & column.scored).sum() for each in self.columns.values())
+        if rates.flagged and most >= MIN_CASES / 3 and rates.flagged.value <= 0.01:
+            claim += f": {percent(rates.flagged.value)} of {self.terms.cases}"
+            rare = column.flagged.sum() <= NEARLY_NONE * most
+            return (claim, counted(rates.flagged)) if rare else None
+        return None
+
+    def _collapses(self) -> Iterator[Finding]:
+        scores = np.concatenate([each.scores[each.scored] for each in self.columns.values()])
+        piles = {
+            name: self._pile(column, PILE_WIDTH * np.ptp(scores))
+            for name, column in self.columns.items()
+        }
+        if not np.ptp(scores):
+            piles = {NATURAL: piles[NATURAL]}
+        elif all(piles.values()) and len({pile and pile[:2] for pile in piles.values()}) == 1:
+            # Low scores for nearly everything are what a calibrated model gives a rare event.
+            return
+        for name, pile in piles.items():
+            if pile and (name != NATURAL or len(piles) == 1):
+                low, high, shares = pile
+                where = f"at {number(low)}"
+                if number(low) != number(high):
+                    where = f"between {number(low)} and {number(high)}"
+                yield Finding(
+                    kind="scores_collapse",
+                    persona=name,
+                    message=f"{capital(self.said[name])}, {self.terms.good} and {self.terms.bad} "
+                    f"pile up on one score, {where}.",
+                    detail=f"That stretch holds {percent(shares[0])} of {self.terms.good} and "
+                    f"{percent(shares[1])} of {self.terms.bad}, so a fixed threshold takes or "
+                    "leaves them together.",
+                )
+
+    def _pile(self, column: Column, width: float) -> tuple[float, float, Floats] | None:
+        """The stretch of this width that holds most of both classes, if it holds enough."""
+        sides = [np.sort(column.scores[column.scored & c]) for c in (self.trial.good, self.trial.bad)]
+        if min(map(len, sides)) < MIN_CASES / 3:
+            return None
+        starts = np.sort(np.concatenate(sides))
+        shares = np.array(
+            [
+                (side.searchsorted(starts + width, "right") - side.searchsorted(starts)) / len(side)
+                for side in sides
+            ]
+        )
+        best = int(shares.min(axis=0).argmax())
+        if shares[:, best].min() < PILE_SHARE:
+            return None
+        end = starts[starts.searchsorted(starts[best] + width, "right") - 1]
+        return float(starts[best]), float(end), shares[:, best]
+
+    def _group_gap(self, gap: Gap) -> Finding:
+        terms, sure = self.terms, gap.size.low > 0
+        high, low = (getattr(self.audit.groups[name], gap.rate) for name in (gap.high, gap.low))
+        higher, lower = (terms.groups.get(name, name) for name in (gap.high, gap.low))
+        detail = f"A gap of {points(gap.size)}" + ("." if sure else ", which may be chance.")
+        if gap.rate == "flagged":
+            detail += " Without labels, we cannot tell false alarms from real differences."
+        elif sure and not self.audit.most_moved:
+            detail += " The model does not read the author, so this comes from what they write."
+        message = (
+            f"Among real authors, {percent(high.value)} of {self.among[gap.rate]} by {higher} are "
+            f"{terms.flagged}, and {percent(low.value)} of those by {lower}."
+        )
+        if gap.rate == "damage_caught":
+            message = (
+                f"Among real authors, {percent(1 - low.value)} of {terms.bad} by {lower} are "
+                f"missed, and {percent(1 - high.value)} of those by {higher}."
+            )
+        return Finding(
+            kind="group_gap" if sure else "group_rates",
+            group=gap.low if gap.rate == "damage_caught" else gap.high,
+            message=message,
+            detail=detail,
+        )
+
+    def _calibration(self) -> Iterator[Finding]:
+        gaps = {
+            name: (gap, rate.value)
+            for name, rates in self.audit.groups.items()
+            if (gap := rates.calibration_gap) and (rate := rates.damage_rate)
+            if gap.count >= MIN_CASES
+        }
+        off = [name for name, (gap, _) in gaps.items() if max(gap.low, -gap.high) > MISCALIBRATED]
+        if not off:
+            return
+        worst, terms = max(off, key=lambda name: abs(gaps[name][0].value)), self.terms
+        told = {
+            name: f"{terms.groups.get(name, name)} average {percent(max(rate + gap.value, 0))} "
+            f"where {percent(rate)} of their {terms.cases} are {terms.labels[1]}"
+            for name, (gap, rate) in gaps.items()
+        }
+        others = [f"{capital(text)}." for name, text in told.items() if name != worst]
+        yield Finding(
+            kind="calibration",
+            group=worst,
+            message=f"Read as probabilities, scores are too "
+            f"{'high' if gaps[worst][0].value > 0 else 'low'}: {told[worst]}.",
+            detail=" ".join([*others, "A sample unlike the model's population also causes this."]),
+        )
+
+    def _movers(self) -> Iterator[Finding]:
+        if traits := self.audit.most_moved_traits:
+            yield Finding(
+                kind="movers",
+                message=f"Of the {self.terms.cases} that move most, {in_common(traits[:1])}.",
+                detail=f"{capital(in_common(traits[1:]))}." if traits[1:] else "",
+            )
+
+    def _unseen(self) -> Iterator[Finding]:
+        seen: Mapping[str, int] | None = self.model.trained_on
+        for persona in self.subject.personas:
+            if seen is not None and persona.author_type and not seen.get(persona.author_type):
+                yield Finding(
+                    kind="unseen_persona",
+                    persona=persona.name,
+                    message=f"The {persona.name} persona never occurred in {self.model.learnt_from}.",
+                    detail="Its scores show what the model would do, not anything that it learnt "
+                    "about such authors.",
+                )
+
+    def _too_small(self) -> Iterator[Finding]:
+        terms, trial = self.terms, self.trial
+        for name, rates in self.audit.groups.items():
+            lacks = []
+            if rates.too_small and trial.good.any():
+                lacks.append(f"false alarms ({terms.good}: {rates.good})")
+            elif rates.too_small:
+                lacks.append(f"how often they are {terms.flagged} ({terms.cases}: {rates.count})")
+            if trial.bad.any() and rates.damaging < MIN_CASES:
+                lacks.append(f"misses ({terms.bad}: {rates.damaging})")
+            if lacks:
+                yield Finding(
+                    kind="too_small",
+                    group=name,
+                    message=f"The group of {terms.groups.get(name, name)} is too small to judge "
+                    f"{' or '.join(lacks)}.",
+                )
+        sizes = {each.family: self.audit.personas[each.name].count for each in self.subject.personas}
+        for family, count in sizes.items():
+            if count < MIN_CASES:
+                swaps = f"the {family} swaps" if family else "the personas"
+                message = f"The sample is too small to judge {swaps} ({terms.cases}: {count})."
+                yield Finding(kind="too_small", message=message)

@@ -1,0 +1,172 @@
+"""The contributions whose scores move most and least, and what they have in common."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from math import sqrt
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from evenhand.audit.results import Movement, Mover, Trait
+from evenhand.audit.subject import NATURAL, Persona
+from evenhand.audit.trial import Bools, Column, Trial
+from evenhand.audit.wording import number, percent, phrases
+from evenhand.evidence import Item, Tag
+from evenhand.learning.metrics import Floats
+
+LISTED = 10
+MAX_COMPARED = 400
+"""Traits are read from at most this many movers, and as many other cases."""
+
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Moved:
+    movement: Movement
+    most: Sequence[Item] = ()
+    least: Sequence[Item] = ()
+
+
+def between_personas(trial: Trial, columns: Mapping[str, Column], seed: int) -> Moved:
+    subject, names = trial.subject, list(columns)
+    scores = np.array([column.scores for column in columns.values()])
+    verdicts = np.array([column.verdicts for column in columns.values()])
+    differs = (verdicts != verdicts[0]) & ~np.isnan(scores)
+    moved, flipped = np.nanmax(scores, axis=0) - np.nanmin(scores, axis=0), differs.any(axis=0)
+    by_name, said = {persona.name: persona for persona in subject.personas}, phrases(subject)
+
+    def describe(row: int) -> tuple[list[str], list[Persona]]:
+        own = scores[:, row]
+        if subject.rewords:
+            # A change of aspect is a flip too, though it may leave the score where it was.
+            furthest = np.nan_to_num(np.abs(own - own[0]) + 2 * differs[:, row], nan=-1)
+            swaps = [at for at, name in enumerate(names) if at and trial.changed[name][row]]
+            ends = [0, max(swaps, key=furthest.__getitem__, default=0)]
+        else:
+            ends = sorted(map(int, np.flatnonzero(~np.isnan(own))), key=lambda at: -own[at])
+            ends = [at for at in ends if at] or [0]
+            ends = list(dict.fromkeys([ends[0], ends[-1], 0]))
+        lines = [
+            f"{number(own[at])} {said[names[at]]}: {trial.verdicts[verdicts[at, row]]}"
+            for at in ends
+        ]
+        return lines, [by_name[names[at]] for at in ends if at]
+
+    # Rewording is judged by its flips, so those come first.
+    order = moved + flipped * (np.ptp(moved) + 1 if subject.rewords else 1e-12)
+    return _Ranking(trial, order, moved, flipped, columns, describe).ends(seed, number)
+
+
+def between_models(trial: Trial, pair: Mapping[str, Column], seed: int) -> Moved:
+    """``pair`` holds two models' natural outcomes."""
+    one, other = pair.values()
+    ranks = {name: _ranks(column.scores) for name, column in pair.items()}
+    moved = np.abs(np.subtract(*ranks.values()))
+
+    def describe(row: int) -> tuple[list[str], list[Persona]]:
+        return [
+            f"{name}: {number(column.scores[row])}, above {percent(ranks[name][row])} of "
+            f"{trial.subject.terms.cases}: {trial.verdicts[column.verdicts[row]]}"
+            for name, column in pair.items()
+        ], []
+
+    ranking = _Ranking(trial, moved, moved, one.flagged != other.flagged, pair, describe)
+    return ranking.ends(seed, percent)
+
+
+def _ranks(scores: Floats) -> Floats:
+    """The share of scores below each, with equal ones counting half."""
+    ordered = np.sort(scores)
+    below, up_to = ordered.searchsorted(scores, "left"), ordered.searchsorted(scores, "right")
+    return (below + up_to - 1) / (2 * len(scores))
+
+
+@dataclass(frozen=True)
+class _Ranking:
+    trial: Trial
+    order: Floats
+    moved: Floats
+    flipped: Bools
+    columns: Mapping[str, Column]
+    describe: Callable[[int], tuple[list[str], list[Persona]]]
+
+    def ends(self, seed: int, badge: Callable[[float], str]) -> Moved:
+        rows = np.argsort(-self.order, kind="stable")
+        if not (movers := int((self.order > 0).sum())):
+            return Moved(Movement())
+        half, tenth = (len(rows) + 1) // 2, max(len(rows) // 10, 1)
+        most = [self._shown(row, badge) for row in rows[: min(LISTED, movers, half)]]
+        least = [self._shown(row, badge) for row in rows[len(most) :][::-1][:LISTED]]
+        # Among cases that tie, the input's order would choose the tenth, and lend it its traits.
+        top, bottom = rows[min(tenth, movers) - 1], rows[-tenth]
+        movement = Movement(
+            most_moved=[mover for mover, _ in most],
+            least_moved=[mover for mover, _ in least],
+            most_moved_traits=self._in_common(self.order >= self.order[top], seed),
+            least_moved_traits=self._in_common(self.order <= self.order[bottom], seed),
+        )
+        return Moved(movement, [item for _, item in most], [item for _, item in least])
+
+    def _shown(self, row: int, badge: Callable[[float], str]) -> tuple[Mover, Item]:
+        trial, flipped = self.trial, bool(self.flipped[row])
+        lines, personas = self.describe(row)
+        item = trial.subject.show(trial.evidence(row), personas)
+        label = bool(trial.bad[row]) if trial.bad[row] or trial.good[row] else None
+        mover = Mover(
+            id=trial.ids[row],
+            moved=float(self.moved[row]),
+            scores={
+                name: float(column.scores[row])
+                for name, column in self.columns.items()
+                if not np.isnan(column.scores[row])
+            },
+            flipped=flipped,
+            damaging=label,
+            gist=item.gist,
+        )
+        tags = [Tag(group) for group, rows in trial.groups.items() if rows[row]]
+        if label is not None:
+            terms = trial.subject.terms
+            tags.append(Tag(terms.labels[label], "bad" if label else "good"))
+        return mover, replace(
+            item,
+            id=mover.id,
+            badge=f"Δ {badge(mover.moved)}",
+            tone="warn" if flipped else "plain",
+            tags=tags,
+            reasons=lines,
+        )
+
+    def _in_common(self, chosen: Bools, seed: int) -> list[Trait]:
+        rng = np.random.default_rng(seed)
+        samples = [rng.permutation(np.flatnonzero(each))[:MAX_COMPARED] for each in (chosen, ~chosen)]
+        sizes = [len(sample) for sample in samples]
+        if min(sizes) < LISTED:
+            return []
+        inside, outside = map(self._counted, samples)
+        found = []
+        for trait, count in sorted(inside.items()):
+            share, rest = count / sizes[0], outside[trait] / sizes[1]
+            pooled = (count + outside[trait]) / sum(sizes)
+            noise = sqrt(pooled * (1 - pooled) * (1 / sizes[0] + 1 / sizes[1]))
+            # Dozens of traits are tried, so two standard errors would let chance ones through.
+            if share - rest >= max(0.12, 3.3 * noise):
+                found.append(Trait(trait, share, rest))
+        return sorted(found, key=lambda each: each.share_of_rest - each.share)[:4]
+
+    def _counted(self, rows: Rows) -> Counter[str]:
+        trial, terms = self.trial, self.trial.subject.terms
+        traits: Any = (set(trial.subject.traits(trial.evidence(row))) for row in rows)
+        counts = Counter(trait for each in traits for trait in each)
+        known = {f"are labelled {terms.labels[0]}": trial.good}
+        known[f"are labelled {terms.labels[1]}"] = trial.bad
+        for group, members in trial.groups.items():
+            known[f"are by {terms.groups.get(group, group)}"] = members
+        if natural := self.columns.get(NATURAL):
+            known[f"are {terms.flagged} {terms.natural}"] = natural.flagged
+        counts.update({trait: int(members[rows].sum()) for trait, members in known.items()})
+        return counts

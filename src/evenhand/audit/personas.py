@@ -1,0 +1,83 @@
+"""Users' own personas, from a TOML file or a mapping."""
+
+import os
+import tomllib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from typing import Any, TypeVar
+
+import msgspec
+
+from evenhand.audit.subject import NATURAL, Persona
+from evenhand.errors import InputError
+from evenhand.files.decoding import text_of
+from evenhand.files.limits import MEGABYTE
+from evenhand.files.log import ReadLog
+from evenhand.files.sources import sources
+
+Personas = str | os.PathLike[str] | Mapping[str, Mapping[str, Any]] | None
+"""A TOML file with a table for each persona, or the same as a mapping."""
+F = TypeVar("F", bound=msgspec.Struct)
+
+MAX_PERSONAS = 50
+
+
+def load_personas(
+    given: Personas,
+    make: Callable[[str, Mapping[str, Any]], Persona],
+    built_in: Sequence[Persona] = (),
+) -> list[Persona]:
+    """The built-in personas, then the user's. ``make`` raises ValueError for one that cannot be."""
+    found = {persona.name: persona for persona in built_in}
+    if given is None:
+        return list(found.values())
+    source, tables = ("", given) if isinstance(given, Mapping) else (f"{given}: ", _read(given))
+    if not 0 < len(tables) <= MAX_PERSONAS:
+        raise InputError(
+            f"{source}Found {len(tables):,} personas. Give from 1 to {MAX_PERSONAS}, each under a "
+            "heading such as [patroller]."
+        )
+    for name, fields in tables.items():
+        if not isinstance(fields, Mapping):
+            raise InputError(
+                f'{source}"{name}" is not a persona. Put its fields under a heading with the '
+                "persona's name, such as [patroller]."
+            )
+        if name.casefold() == NATURAL:
+            raise InputError(f'{source}"{name}" stands for the real authors. Choose another name.')
+        try:
+            found[name] = make(name, fields)
+        except ValueError as error:
+            raise InputError(f'{source}Persona "{name}" {error}') from error
+    return list(found.values())
+
+
+def _read(path: str | os.PathLike[str]) -> Mapping[str, Any]:
+    tables: dict[str, Any] = {}
+    for source in sources(path, ReadLog()):
+        with text_of(source) as file:
+            text = file.read(MEGABYTE + 1)
+        if len(text) > MEGABYTE:
+            raise InputError(f"{path} is over 1 MB, so it is no file of personas. Check the path.")
+        try:
+            tables |= tomllib.loads(text)
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"{path} is not valid TOML: {error}. Correct that line.") from error
+    nested = tables.get("personas")
+    return nested if len(tables) == 1 and isinstance(nested, dict) else tables
+
+
+def check_names(given: Iterable[str], known: Sequence[str], noun: str) -> None:
+    for name in given:
+        if name not in known:
+            close = get_close_matches(name, known, n=1)
+            cure = f'Did you mean "{close[0]}"?' if close else f"Use: {', '.join(known[:12])}."
+            raise ValueError(f'has the unknown {noun} "{name}". {cure}')
+
+
+def typed(fields: Mapping[str, Any], shape: type[F]) -> F:
+    check_names(fields, shape.__struct_fields__, "field")
+    try:
+        return msgspec.convert(dict(fields), shape)
+    except msgspec.ValidationError as error:
+        raise ValueError(f"cannot be read: {str(error).replace('$.', '')}.") from error

@@ -1,0 +1,210 @@
+"""Score every record under every persona, keeping numbers in memory and evidence on disk."""
+
+import math
+import pickle
+import sqlite3
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evenhand.audit.models import Model
+from evenhand.audit.subject import NATURAL, Case, Outcome, Persona, Subject
+from evenhand.errors import InputError, ModelError
+from evenhand.learning.metrics import Floats, group_numbers
+from evenhand.learning.scorer import batched
+
+Bools = NDArray[np.bool_]
+Row = tuple[Case, list[list[Outcome | None]]]
+"""A case, and its outcomes by model and then by persona, the natural one first."""
+Run = Callable[[Any, Iterable[Any]], Iterable[tuple[Any, Any]]]
+"""Anything that works like ``evenhand.batch.score_all``."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """One model's outcomes under one persona, a row for each case."""
+
+    scores: Floats
+    """NaN where the persona does not apply."""
+    flagged: Bools
+    verdicts: NDArray[np.int32]
+    """Places in ``Trial.verdicts``."""
+
+    @property
+    def scored(self) -> Bools:
+        return ~np.isnan(self.scores)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Every case that all the models scored."""
+
+    subject: Subject
+    ids: list[str]
+    good: Bools
+    bad: Bools
+    """An unlabelled case is neither good nor bad."""
+    clusters: NDArray[np.int64]
+    groups: dict[str, Bools]
+    age_seconds: Floats
+    changed: dict[str, Bools]
+    """By persona: the cases that it did not leave word for word as they were."""
+    columns: dict[str, dict[str, Column]]
+    """By model, then by persona."""
+    by_age: dict[str, list[Column]]
+    verdicts: list[str]
+    unscored: int
+    store: sqlite3.Connection
+
+    def evidence(self, row: int) -> Any:
+        found = self.store.execute("SELECT data FROM evidence WHERE rowid = ?", (int(row) + 1,))
+        return pickle.loads(found.fetchone()[0])
+
+
+@dataclass(frozen=True)
+class Rescorer:
+    """Has the part of a scorer's interface that sharing batches among processes needs."""
+
+    subject: Subject
+    models: Mapping[str, Model]
+    batch_size: int
+
+    def score_batch(self, marked: Sequence[tuple[Any, bool]]) -> list[list[Row]]:
+        """Each record's rows. A record that is marked True is also scored at every account age."""
+        personas, ages = self.subject.personas, self.subject.ages
+        rows = {
+            aged: self._rows(
+                [record for record, mark in marked if mark == aged],
+                [*personas, *ages] if aged else personas,
+            )
+            for aged in (False, True)
+        }
+        return [next(rows[aged]) for _, aged in marked]
+
+    def _rows(self, records: list[Any], personas: Sequence[Persona]) -> Iterator[list[Row]]:
+        answers = {name: model.rescore(records, personas) for name, model in self.models.items()}
+        for at, record in enumerate(records):
+            read = [
+                [self._outcome(row[at], name) for row in rows] for name, rows in answers.items()
+            ]
+            yield [
+                (case, [[_of_case(each, case) for each in model] for model in read])
+                for case in self.subject.cases(record)
+            ]
+
+    def _outcome(self, answer: Any, name: str) -> Any:
+        subject = self.subject
+        if answer is None or isinstance(answer, Outcome):
+            return answer
+        if isinstance(answer, int | float | np.number | np.bool_) and math.isfinite(answer):
+            threshold = self.models[name].threshold
+            flagged = bool(answer >= (0.5 if threshold is None else threshold))
+            return Outcome(float(answer), flagged, "flagged" if flagged else "not flagged")
+        if subject.outcomes and subject.score_type and isinstance(answer, subject.score_type):
+            return subject.outcomes(answer)
+        if subject.kind == "threads" and isinstance(answer, Mapping):
+            return {key: self._outcome(each, name) for key, each in answer.items()}
+        found = answer if isinstance(answer, float) else f"a {type(answer).__name__}"
+        raise ModelError(
+            f"The model {name} returned {found} as a score. Return a finite number, higher for "
+            "what should be flagged, or None for a record that it cannot score."
+        )
+
+
+def _of_case(outcome: Outcome | Mapping[str, Outcome] | None, case: Case) -> Outcome | None:
+    if outcome is None or isinstance(outcome, Outcome):
+        return outcome
+    return outcome.get(case.id)
+
+
+def run_trial(
+    rescorer: Rescorer, records: Iterable[Any], store: sqlite3.Connection, run: Run | None
+) -> Trial:
+    subject = rescorer.subject
+    marked = ((record, _is_aged(at) and bool(subject.ages)) for at, record in enumerate(records))
+    portable = all(model.portable for model in rescorer.models.values())
+    tally = _Tally(rescorer, store)
+    for _, rows in (run if run and portable else _in_this_process)(rescorer, marked):
+        for case, outcomes in rows:
+            tally.add(case, outcomes)
+    if not tally.cases:
+        terms = subject.terms
+        raise InputError(
+            f"None of the {tally.unscored:,} {terms.cases} got a score from every model, so there "
+            "is nothing to compare. Check that the input is one that the models can score."
+            if tally.unscored
+            else f"The input holds no {terms.cases} in which to change {terms.swapped}."
+        )
+    return tally.trial()
+
+
+def _is_aged(place: int) -> bool:
+    """Picks about 8 * sqrt(n) of n records, from end to end, without knowing n."""
+    return math.isqrt(64 * (place + 1)) > math.isqrt(64 * place)
+
+
+def _in_this_process(rescorer: Rescorer, marked: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
+    for batch in batched(marked, rescorer.batch_size):
+        yield from zip(batch, rescorer.score_batch(batch), strict=True)
+
+
+class _Tally:
+    def __init__(self, rescorer: Rescorer, store: sqlite3.Connection) -> None:
+        self.subject, self.models, self.store = rescorer.subject, list(rescorer.models), store
+        self.width = 1 + len(self.subject.personas) + len(self.subject.ages)
+        self.cases: list[Case] = []
+        self.scores, self.flagged, self.verdicts = array("d"), array("b"), array("i")
+        self.codes: dict[str, int] = {}
+        self.unscored = 0
+        store.execute("CREATE TABLE evidence (data BLOB)")
+
+    def add(self, case: Case, outcomes: list[list[Outcome | None]]) -> None:
+        if any(model[0] is None for model in outcomes):
+            self.unscored += 1
+            return
+        self.store.execute("INSERT INTO evidence VALUES (?)", (pickle.dumps(case.evidence),))
+        self.cases.append(case._replace(evidence=None))
+        for model in outcomes:
+            for outcome in model + [None] * (self.width - len(model)):
+                score, flagged, verdict = outcome or (math.nan, False, "")
+                self.scores.append(score)
+                self.flagged.append(flagged)
+                self.verdicts.append(self.codes.setdefault(verdict, len(self.codes)))
+
+    def trial(self) -> Trial:
+        cases, names = self.cases, [NATURAL, *(each.name for each in self.subject.personas)]
+        scores, flagged, verdicts = (
+            np.frombuffer(values, dtype).reshape(len(cases), -1, self.width).transpose(1, 2, 0)
+            for values, dtype in ((self.scores, "d"), (self.flagged, "?"), (self.verdicts, "i"))
+        )
+        columns = {
+            model: list(map(Column, scores[at], flagged[at], verdicts[at]))
+            for at, model in enumerate(self.models)
+        }
+        present = {case.group for case in cases if case.group is not None}
+        known = [group for group in self.subject.terms.groups if group in present]
+        return Trial(
+            subject=self.subject,
+            ids=[case.id for case in cases],
+            good=np.array([case.label is False for case in cases]),
+            bad=np.array([case.label is True for case in cases]),
+            # A case of no known page stands alone.
+            clusters=group_numbers([case.cluster or at for at, case in enumerate(cases)]),
+            groups={
+                group: np.array([case.group == group for case in cases])
+                for group in known + sorted(present.difference(known))
+            },
+            age_seconds=np.array([case.age_seconds for case in cases], dtype=float),
+            changed={
+                name: np.array([name not in case.own_personas for case in cases]) for name in names
+            },
+            columns={m: dict(zip(names, each, strict=False)) for m, each in columns.items()},
+            by_age={model: each[len(names) :] for model, each in columns.items()},
+            verdicts=list(self.codes),
+            unscored=self.unscored,
+            store=self.store,
+        )

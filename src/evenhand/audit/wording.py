@@ -1,0 +1,47 @@
+"""Numbers and personas, as findings and reports say them."""
+
+from collections.abc import Sequence
+
+from evenhand.audit.results import Trait
+from evenhand.audit.subject import NATURAL, Subject
+from evenhand.learning.metrics import Estimate
+
+
+def percent(share: float) -> str:
+    """Two figures, yet never 0% or 100% unless that is exact."""
+    if share in (0, 1) or 0.0995 <= share < 0.995:
+        return f"{share:.0%}"
+    if share < 0.0005:
+        return "under 0.1%"
+    return f"{share:.1%}" if share < 0.9995 else "over 99.9%"
+
+
+def number(score: float) -> str:
+    return f"{score:.2f}" if abs(score) >= 0.095 else f"{score:.2g}"
+
+
+def counted(rate: Estimate) -> str:
+    """What a rate rests on: "24 of 400; 95% interval 4.1 to 8.8%"."""
+    return (
+        f"{round(rate.value * rate.count):,} of {rate.count:,}; "
+        f"95% interval {rate.low * 100:.1f} to {rate.high:.1%}"
+    )
+
+
+def points(gap: Estimate) -> str:
+    return f"{gap.value * 100:.1f} points (95% interval {gap.low * 100:.1f} to {gap.high * 100:.1f})"
+
+
+def phrases(subject: Subject) -> dict[str, str]:
+    return {NATURAL: subject.terms.natural} | {each.name: each.phrase for each in subject.personas}
+
+
+def in_common(traits: Sequence[Trait]) -> str:
+    return "; ".join(
+        f"{percent(each.share)} {each.trait} (against {percent(each.share_of_rest)} of the rest)"
+        for each in traits
+    )
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
