@@ -1,0 +1,23 @@
+"""Kill the service 20 times with SIGKILL while a real wiki, a forum and stewards keep it busy.
+
+python -m benchmarks.service_kills
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.service import kills
+from tests.service.mediawiki import MediaWiki
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder, MediaWiki(Path(folder)) as wiki:
+        found = kills.run(Path(folder, "service"), wiki, kills=20)
+    for name, number in found.items():
+        print(f"{number:7,} {name}")
+    return int(any(found[name] for name in ("verdicts lost", "changes skipped", "nudges repeated")))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

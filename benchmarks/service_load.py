@@ -1,0 +1,94 @@
+"""Time scoring over HTTP: alone, with 16 clients, and during an import and a training.
+
+python -m benchmarks.service_load --data PATH
+
+The clients share the machine's cores with the service. Every request is a different real edit,
+with the whole article before and after it.
+"""
+
+import argparse
+import http.client
+import statistics
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle, islice
+from pathlib import Path
+
+import msgspec
+
+from evenhand.edits import read_edits
+from tests.service.harness import Served, eventually
+
+FLOOR_PER_SECOND, FLOOR_P95_MS = 200, 50
+HISTORIES = ("Holy_Grail-2000-2999.xml.7z", "Microsoft-5000-5999.xml.7z")
+
+
+def client(served, bodies, seconds):
+    """Each reply's status and time, from one connection that waits for it before asking again."""
+    connection = http.client.HTTPConnection(served.url.partition("//")[2])
+    replies, until = [], time.perf_counter() + seconds
+    while (started := time.perf_counter()) < until:
+        connection.request("POST", "/api/edits/score", next(bodies))
+        reply = connection.getresponse()
+        reply.read()
+        replies.append((reply.status, 1000 * (time.perf_counter() - started)))
+    connection.close()
+    return replies
+
+
+def measure(name, served, bodies, clients, seconds):
+    started = time.perf_counter()
+    with ThreadPoolExecutor(clients) as pool:
+        runs = [pool.submit(client, served, bodies, seconds) for _ in range(clients)]
+        replies = [reply for run in runs for reply in run.result()]
+    times = [taken for status, taken in replies if status == 200]
+    rate = len(times) / (time.perf_counter() - started)
+    p95 = statistics.quantiles(times, n=20)[-1]
+    refused = dict(Counter(status for status, _ in replies if status != 200))
+    print(
+        f"{name:34} {rate:5.0f} a second, median {statistics.median(times):5.1f} ms, "
+        f"p95 {p95:5.1f} ms{f', refused {refused}' * bool(refused)}"
+    )
+    return rate, p95
+
+
+def during(name, served, path, files, bodies, seconds):
+    uploads = [("input", (file.name, file.read_bytes())) for file in files]
+    job = f"/api/jobs/{served.call('POST', path, 202, files=uploads)['id']}"
+    eventually(lambda: served.get(job)["progress"])
+    _, p95 = measure(f"one client, during {name}", served, bodies, 1, seconds)
+    assert served.get(job)["status"] == "running", "The job ended too soon to measure beside it."
+    served.call("DELETE", job)
+    return p95
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--seconds", type=float, default=8)
+    options = parser.parse_args()
+    histories, seconds = options.data / "edits/histories", options.seconds
+    pages = (islice(read_edits(histories / name), 1, 901) for name in HISTORIES)
+    edits = [edit for pair in zip(*pages, strict=True) for edit in pair]
+    print(
+        f"Articles of {statistics.mean(len(e.new_text) for e in edits):,.0f} characters on average"
+    )
+    bodies = cycle([msgspec.json.encode(edit) for edit in edits])
+    with tempfile.TemporaryDirectory() as folder, Served(Path(folder)) as served:
+        measure("warming up", served, bodies, 16, 3)
+        _, alone = measure("one client", served, bodies, 1, seconds)
+        rate, _ = measure("16 clients", served, bodies, 16, seconds)
+        measure("200 clients", served, bodies, 200, 3)
+        dumps = sorted(histories.glob("Microsoft*"))
+        busy = [
+            during("an import", served, "/api/imports", dumps, bodies, seconds),
+            during("a training", served, "/api/edits/train", dumps, bodies, seconds),
+        ]
+    return int(rate < FLOOR_PER_SECOND or max(alone, *busy) >= FLOOR_P95_MS)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
