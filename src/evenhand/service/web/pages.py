@@ -1,0 +1,58 @@
+"""The app's one page and its files, and the script that a review site embeds."""
+
+import json
+from functools import cache
+from pathlib import Path
+
+from fastapi import APIRouter, Response
+from fastapi.responses import FileResponse
+
+from evenhand.reports.page import STATIC as SHARED
+from evenhand.service.access import EMBED_PREFIX
+from evenhand.service.api.replies import reply
+from evenhand.service.refusals import NotFound
+from evenhand.service.running import Running
+
+router = APIRouter(include_in_schema=False)
+
+_OWN = Path(__file__).parent / "static"
+# Some systems' own tables call a script "text/plain", which browsers refuse to run.
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+_FILES = {
+    file.name: file for folder in (SHARED, _OWN) for file in folder.iterdir() if file.suffix in _TYPES
+}
+
+
+@router.get("/")
+def app_page() -> Response:
+    return FileResponse(_OWN / "index.html", media_type="text/html")
+
+
+@router.get("/static/{name}")
+def app_file(name: str) -> Response:
+    if (file := _FILES.get(name)) is None:
+        raise NotFound("The app has no such file. Reload the page.")
+    return FileResponse(file, media_type=_TYPES[file.suffix])
+
+
+@router.get("/api/app")
+def app_settings(service: Running) -> Response:
+    settings = service.settings
+    return reply({"signed_in": bool(settings.token), "embed_origins": settings.embed_origins})
+
+
+@router.get(EMBED_PREFIX + "writer.js")
+def embed_script() -> Response:
+    return Response(_embed(), media_type=_TYPES[".js"], headers={"Cache-Control": "max-age=600"})
+
+
+@cache
+def _embed() -> str:
+    """One file, styles and all, which leaves no name behind on the site's page."""
+
+    def joined(*names: str) -> str:
+        return "\n".join(_FILES[name].read_text(encoding="utf-8") for name in names)
+
+    style = json.dumps(joined("evidence.css", "controls.css", "writer.css"))
+    script = joined("evidence.js", "controls.js", "writer.js", "embed.js")
+    return f'(() => {{\n"use strict";\nconst STYLE = {style};\n{script}}})();\n'

@@ -1,0 +1,91 @@
+"""Routes that start a source's summary, audit or retraining, and give the latest of each."""
+
+import time
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Response
+from msgspec import Meta, Struct
+
+from evenhand.service.api.replies import Body, decoded, reply, shaped
+from evenhand.service.jobs import Job
+from evenhand.service.refusals import Conflict
+from evenhand.service.running import Running, Service
+from evenhand.service.web import analyses
+from evenhand.service.web.retraining import job as retraining
+
+router = APIRouter(prefix="/api/sources/{source}", tags=["Summaries, audits and retraining"])
+
+Name = Literal["summary", "audit", "retrain"]
+_FRESH_SECONDS = 600
+"""For a followed site, whose items change with no job to show for it."""
+
+
+class Latest(Struct):
+    job: Job | None
+    stale: bool
+    """The source's items or scores have changed since the job began."""
+
+
+class AuditOrder(Struct, forbid_unknown_fields=True):
+    models: Annotated[list[str], Meta(max_length=4)] = []
+    """Ids. By default, the model in use."""
+
+
+class RetrainOrder(Struct, forbid_unknown_fields=True):
+    model: str | None = None
+    """Compare this kept model with the one in use, and train nothing."""
+
+
+@router.get("/latest/{name}")
+@shaped(gives=Latest)
+def get_latest(service: Running, source: str, name: Name) -> Response:
+    """The source's newest job of this name, with its result if it is done."""
+    target = service.source(source)
+
+    def newest(name: str) -> list[Job]:
+        return service.jobs.recent(source=target.id, name=name, limit=1)
+
+    for job in newest(name):
+        changed = any(other.id > job.id for other in newest("import") + newest("rescore"))
+        aged = source in service.followers and time.time() - job.created > _FRESH_SECONDS
+        return reply(Latest(job, changed or aged))
+    return reply(Latest(None, True))
+
+
+def _one_at_a_time(service: Service, source: str, name: Name) -> None:
+    if service.jobs.has(source, name):
+        [job] = service.jobs.recent(source=source, name=name, limit=1)
+        if job.status in ("waiting", "running"):
+            raise Conflict(f"That is under way already, as job {job.id}. Wait for it, or cancel it.")
+
+
+@router.post("/summary", status_code=202)
+@shaped(gives=Job)
+def start_summary(service: Running, source: str) -> Response:
+    """Summarise every item of the source, as the top of a report does."""
+    target = service.source(source)
+    _one_at_a_time(service, source, "summary")
+    return reply(service.jobs.start("summary", source, analyses.summarise, source=target), 202)
+
+
+@router.post("/audit", status_code=202)
+@shaped(takes=AuditOrder, gives=Job)
+def start_audit(service: Running, source: str, body: Body) -> Response:
+    """Audit models on a sample of the source's items, with its verdicts as labels."""
+    target, models = service.source(source), decoded(body or b"{}", AuditOrder).models
+    _one_at_a_time(service, source, "audit")
+    job = service.jobs.start("audit", source, analyses.audit, source=target, models=models)
+    return reply(job, 202)
+
+
+@router.post("/retrain", status_code=202)
+@shaped(takes=RetrainOrder, gives=Job)
+def start_retraining(service: Running, source: str, body: Body) -> Response:
+    """Train on the source's verdicts, and compare the new model with the one in use.
+
+    Nothing is adopted. To adopt it, PUT the result's `model` to the source's /model.
+    """
+    target, model = service.source(source), decoded(body or b"{}", RetrainOrder).model
+    _one_at_a_time(service, source, "retrain")
+    job = service.jobs.start("retrain", source, retraining.retrain, source=target, model=model)
+    return reply(job, 202)
