@@ -12,6 +12,10 @@ class InputError(EvenhandError):
     """An input file, record or option cannot be used."""
 
 
+class NoRecords(InputError):
+    """The inputs could be read, but held nothing of the kind asked for."""
+
+
 class ModelError(EvenhandError):
     """A model file is missing, damaged, too new or of another kind."""
 

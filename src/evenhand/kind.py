@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
 from evenhand.evidence import Item, Panel
+from evenhand.files.sources import Source
 from evenhand.learning.scorer import Scorer
 
 R = TypeVar("R")
@@ -41,3 +42,7 @@ class Kind(Generic[R, S]):
     rows: Callable[[R, S], Iterable[Mapping[str, Any]]]
     """Its flat rows in CSV and Parquet output."""
     summary: Callable[[], Summary[R, S]]
+    ties: Callable[[Source], Iterable[str]] | None = None
+    """What a file holds a share of, such as pages. Files with a tie in common are read together."""
+    outline: Callable[[R], R] | None = None
+    """The record without the bulk that ``rows`` never reads, to be sent between machines."""

@@ -4,13 +4,14 @@ import heapq
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 
-from evenhand.batch import score_all
+from evenhand.batch import Job, open_job, score_all
 from evenhand.cli.terminal import progress, say, show_log, show_panels, show_ranking
 from evenhand.cores import THREADS_VARIABLE
 from evenhand.errors import InputError
@@ -23,6 +24,67 @@ from evenhand.reports.outputs import check_ending, write_scores
 
 R = TypeVar("R")
 S = TypeVar("S")
+
+
+@contextmanager
+def scoring(
+    kind: Kind[R, S],
+    inputs: Sequence[str],
+    *,
+    output: Path | None,
+    as_json: bool,
+    jobs: int | None,
+    cluster: str | None,
+    **reading: Any,
+) -> Iterator[Job[R, S]]:
+    """The job of a ``score`` command, once its options are known to be sound."""
+    if output and as_json:
+        raise InputError("Give -o or --json, not both. For JSON in a file, use -o scores.jsonl.")
+    if output:
+        check_ending(output)
+        check_output(output, inputs)
+    if jobs:
+        os.environ[THREADS_VARIABLE] = str(jobs)
+    with open_job(kind, inputs, cluster=cluster, jobs=jobs, watch=progress, **reading) as job:
+        yield job
+    if job.resumed:
+        say(f"Resumed: an earlier run had finished {job.resumed:,} of the parts.")
+    show_log(job.log)
+
+
+def show_scores(
+    job: Job[R, S],
+    scorer: Scorer[R, S],
+    *,
+    output: Path | None,
+    as_json: bool,
+    top: int,
+    summary: Summary[R, S] | None = None,
+    watch: Callable[[R, S], None] | None = None,
+) -> None:
+    """Score the job and show or write it. ``watch`` sees each record, to count it in the log."""
+    kind, ranked = job.kind, check_ending(output) == ".html" if output else not as_json
+    scored = job.score(scorer, whole=ranked)
+    if watch:
+        scored = _watched(scored, watch)
+    if as_json:
+        for _, score in scored:
+            sys.stdout.buffer.write(msgspec.json.encode(score) + b"\n")
+        sys.stdout.flush()
+    elif output:
+        source = ", ".join(Path(name).name or str(name) for name in job.inputs[:3])
+        source += f" and {len(job.inputs) - 3:,} more" if len(job.inputs) > 3 else ""
+        count = write_scores(
+            output, kind, scored, card=scorer.card, source=source, log=job.log, summary=summary
+        )
+        say(f"Wrote {count:,} scored {kind.name[: -1 if count == 1 else None]} to {output}.")
+    else:
+        summary = summary or kind.summary()
+        items = (kind.item(record, score) for record, score in _watched(scored, summary.add))
+        show_ranking(heapq.nlargest(top, items, key=lambda item: item.rank))
+        print()
+        show_panels([panel for panel in summary.panels() if isinstance(panel, Stats)][:1])
+        say("For all of them, with their evidence, add: -o report.html")
 
 
 def run_score(

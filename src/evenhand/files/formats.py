@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from evenhand.errors import InputError
+from evenhand.errors import InputError, NoRecords
 from evenhand.files.log import ReadLog
 from evenhand.files.sources import Source
 
@@ -86,4 +86,4 @@ def some(records: Iterable[T], kind: str, log: ReadLog) -> Iterator[T]:
         empty = False
         yield record
     if empty:
-        raise InputError("\n".join([f"Found no {_DESCRIPTIONS[kind]} to read.", *log.lines()]))
+        raise NoRecords("\n".join([f"Found no {_DESCRIPTIONS[kind]} to read.", *log.lines()]))

@@ -51,7 +51,8 @@ class ReadLog:
 
     def lines(self) -> list[str]:
         """Everything worth telling the user, once."""
-        lines = [*self.warnings, *(f"{times:,} {note}." for note, times in self.notes.items())]
+        notes = sorted(self.notes.items())
+        lines = [*self.warnings, *(f"{times:,} {note}." for note, times in notes)]
         if self.skipped:
             lines.append(f"Skipped {self.skipped:,} bad record{'s' * (self.skipped > 1)}:")
             lines += [f"  {example}" for example in self.examples]

@@ -7,9 +7,9 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from evenhand.errors import EvenhandError, InputError
 from evenhand.files import limits
@@ -34,6 +34,8 @@ class Source:
     """True if the user named this very file; False if it lay in a folder or an archive."""
     path: Path | None = None
     """Where it lies on disk, if it is a plain file."""
+    label: str | None = None
+    """Its shortest name that tells it from the other sources; None if it is the only one."""
 
     @property
     def suffix(self) -> str:
@@ -49,38 +51,71 @@ class Source:
         return self.head.replace(b"\0", b"").decode(errors="ignore").lstrip("\ufeff \t\r\n")
 
 
+@dataclass(frozen=True)
+class InputFile(os.PathLike[str]):
+    """A file among the inputs. Given to a reader alone, it is read as it would be among them."""
+
+    name: str
+    """Its path as the user spelt it."""
+    path: Path | None
+    """Its absolute path, or None for standard input."""
+    named: bool
+    label: str
+    """Its path from the folder that all the inputs share."""
+    alone: bool
+
+    def __fspath__(self) -> str:
+        return str(self.path or "-")
+
+
 def sources(inputs: Inputs, log: ReadLog) -> Iterator[Source]:
     """Every file in ``inputs``, unpacked. Folders are read in name order, less hidden files."""
     files = input_files(inputs)
-    log.bytes_total += sum(path.stat().st_size for path, _ in files if path)
-    for path, named in files:
+    log.bytes_total += sum(each.path.stat().st_size for each in files if each.path)
+    for each in files:
         try:
-            file = path.open("rb") if path else open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
+            file = open(each.path or sys.stdin.fileno(), "rb", closefd=bool(each.path))  # noqa: SIM115
         except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+            raise InputError(f"Cannot read {each.name}: {error.strerror}.") from error
         with file:
-            name = path.as_posix() if path else STANDARD_INPUT
-            yield from _Walk(name, file, log).sources(path, named)
+            for source in _Walk(each.name, file, log).sources(each.path, each.named):
+                inside = source.name[each.name.rfind("/") + 1 :]
+                label = str(PurePosixPath(each.label).parent / inside)
+                yield source if each.alone and source.named else replace(source, label=label)
 
 
-def input_files(inputs: Inputs) -> list[tuple[Path | None, bool]]:
-    """The files on disk (None for ``-``), each with whether the user named it."""
-    files: list[tuple[Path | None, bool]] = []
-    for given in [inputs] if isinstance(inputs, str | os.PathLike) else inputs:
-        path = Path(given)
-        if os.fspath(given) == "-":
-            files.append((None, True))
-        elif os.path.isdir(path):
-            found = [each for each in path.rglob("*") if not _hidden(each.relative_to(path))]
-            found = sorted(filter(Path.is_file, found), key=_natural_order)
-            if not found:
-                raise InputError(f"The folder {path} holds no files.")
-            files += [(each, False) for each in found]
-        elif os.path.exists(path):
-            files.append((path, True))
-        else:
-            raise InputError(f"There is no file or folder {given}. Check the path.")
-    return files
+def input_files(inputs: Inputs) -> list[InputFile]:
+    """The files on disk that ``inputs`` names or holds."""
+    given = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    if all(isinstance(each, InputFile) for each in given):
+        return cast(list[InputFile], given)
+    found = [(path, named) for each in given for path, named in _paths(each)]
+    root = os.path.commonpath([Path(os.path.abspath(p)).parent for p, _ in found if p] or ["."])
+    return [
+        InputFile(
+            name=path.as_posix() if path else STANDARD_INPUT,
+            path=path and path.absolute(),
+            named=named,
+            label=Path(os.path.relpath(path, root)).as_posix() if path else STANDARD_INPUT,
+            alone=len(found) == 1,
+        )
+        for path, named in found
+    ]
+
+
+def _paths(given: str | os.PathLike[str]) -> list[tuple[Path | None, bool]]:
+    path = Path(given)
+    if os.fspath(given) == "-":
+        return [(None, True)]
+    if os.path.isdir(path):
+        found = [each for each in path.rglob("*") if not _hidden(each.relative_to(path))]
+        found = sorted(filter(Path.is_file, found), key=_natural_order)
+        if not found:
+            raise InputError(f"The folder {path} holds no files.")
+        return [(each, False) for each in found]
+    if not os.path.exists(path):
+        raise InputError(f"There is no file or folder {given}. Check the path.")
+    return [(path, True)]
 
 
 def _hidden(path: Path | PurePosixPath) -> bool:

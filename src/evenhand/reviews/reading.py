@@ -14,7 +14,7 @@ from evenhand.files import formats
 from evenhand.files.dates import day_comes_first, is_ambiguous, parse_date
 from evenhand.files.json import json_document
 from evenhand.files.log import ReadLog
-from evenhand.files.sources import Inputs, Source, input_files, sources
+from evenhand.files.sources import Inputs, Source, sources
 from evenhand.files.tables import SAMPLE_ROWS, Row, Table, cell_text, is_table, read_table
 from evenhand.reviews import columns
 from evenhand.reviews.labels import parse_pairs
@@ -54,14 +54,8 @@ def read_reviews(
 
 
 def _read(inputs: list[Any], options: _Options, log: ReadLog) -> Iterator[Review]:
-    paths = [os.path.abspath(path) for path, _ in input_files(inputs) if path]
-    root = os.path.commonpath([os.path.dirname(path) for path in paths] or ["."])
     for source in sources(inputs, log):
-        extra = {}
-        if len(inputs) > 1 or not source.named:
-            path = os.path.abspath(source.name)
-            inside = path.startswith(root)
-            extra["source"] = os.path.relpath(path, root) if inside else source.name
+        extra = {"source": source.label} if source.label else {}
         if location := _TAKEOUT_LOCATION.search(source.name):
             extra["location"] = location[1]
         try:

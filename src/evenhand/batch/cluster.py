@@ -1,0 +1,206 @@
+"""Score on a Dask cluster, keeping each finished part so that a rerun resumes."""
+
+import itertools
+import logging
+import shutil
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+import distributed
+import joblib
+import platformdirs
+
+from evenhand import __version__
+from evenhand.batch import parts
+from evenhand.batch.job import Job, greatest
+from evenhand.batch.parts import Part
+from evenhand.errors import EvenhandError
+from evenhand.files.atomic import atomic
+from evenhand.files.formats import some
+from evenhand.files.log import ReadLog
+from evenhand.files.remote import split_inputs
+from evenhand.files.sources import Inputs, input_files
+from evenhand.kind import Kind
+from evenhand.learning.scorer import Scorer, batched
+
+R = TypeVar("R")
+S = TypeVar("S")
+T = TypeVar("T")
+
+Task = tuple[Any, Callable[..., Iterable[Any]], tuple[Any, ...]]
+"""All that decides a result, then the function and arguments that give it."""
+
+BLOCK_RECORDS = 256
+MOST_PARTS = 1000
+CONNECT_SECONDS = 10
+WORKER_SECONDS = 120
+
+logger = logging.getLogger(__name__)
+
+
+class ClusterJob(Job[R, S]):
+    """Scores the inputs on the workers of the Dask scheduler at ``address``.
+
+    Workers read their own files. If the inputs have fewer parts than there are workers, or the
+    workers cannot see them, they are read here and dealt out in blocks.
+    """
+
+    def __init__(self, kind: Kind[R, S], inputs: Inputs, *, address: str, **options: Any) -> None:
+        super().__init__(kind, inputs, **options)
+        self.address = address
+        self._urls, given = split_inputs(self.inputs)
+        self._files = input_files(given)
+        self._stamps = parts.stamps(self._files)
+        name = joblib.hash((__version__, kind.name, self._urls, [f.path for f in self._files]))
+        self.folder: Path = platformdirs.user_cache_path("evenhand") / "parts" / name
+        """Where finished parts wait until the job has succeeded."""
+        self.push(self._tidy)
+
+    def _tidy(self, failure: object, *_: object) -> None:
+        if failure is None and self.folder.exists():
+            shutil.rmtree(self.folder)
+
+    def greatest(self, key: Callable[[R], T | None]) -> T | None:
+        if not self._parts:
+            return super().greatest(key)
+        tasks = ((self._identity(p, key), parts.greatest_in, (p, key)) for p in self._parts)
+        found: T | None = greatest(itertools.chain.from_iterable(self._results(tasks)))
+        return found
+
+    def _score(self, scorer: Scorer[R, S], whole: bool) -> Iterator[tuple[R, S]]:
+        outline = None if whole else self.kind.outline
+        asked, model = joblib.hash((scorer, outline)), self._send(scorer)
+        works: Iterable[tuple[Any, Part | bytes]]
+        if self._parts:
+            # Whatever `first` met is met again by a worker.
+            vars(self.log).update(vars(ReadLog(bytes_total=sum(self._sizes))))
+            works = ((self._identity(part, asked), part) for part in self._parts)
+        else:
+            blocks = map(parts.pack, batched(self._records, BLOCK_RECORDS))
+            works = (((asked, at, block), block) for at, block in enumerate(blocks))
+        tasks = ((identity, _score, (model, work, outline)) for identity, work in works)
+        return some(self._merged(tasks), self.kind.name, self.log)
+
+    def _merged(self, tasks: Iterable[Task]) -> Iterator[tuple[R, S]]:
+        for value in itertools.chain.from_iterable(self._results(tasks)):
+            if isinstance(value, ReadLog):
+                self.log.merge(value)
+                self.log.bytes_read += value.bytes_read
+            else:
+                yield from value
+
+    @cached_property
+    def _sizes(self) -> list[int]:
+        return [stamp[0] for stamp in self._stamps if stamp]
+
+    @cached_property
+    def _parts(self) -> list[Part]:
+        """What each worker reads, or nothing if the inputs are read here."""
+        workers = max(2, len(self._client.nthreads()))
+        if self._urls or None in self._stamps or len(self._files) < workers:
+            return []
+        seen = self._client.run(parts.stamps, self._files).values()
+        if any([stamp and stamp[0] for stamp in each] != self._sizes for each in seen):
+            logger.warning("The workers cannot see the input files, so they are read here.")
+            return []
+        groups = batched(self._files, -(-len(self._files) // MOST_PARTS))
+        surveys = (Part(self.kind, group, self.reading) for group in groups)
+        tasks = ((self._identity(part, "ties"), parts.ties, (part,)) for part in surveys)
+        tied = list(itertools.chain.from_iterable(self._results(tasks)))
+        runs = parts.cuts(tied, self._sizes, least_bytes=sum(self._sizes) // MOST_PARTS)
+        found = [Part(self.kind, self._files[run], self.reading) for run in runs]
+        return found if len(found) >= workers else []
+
+    def _identity(self, part: Part, asked: object) -> object:
+        return asked, part.files, parts.stamps(part.files), part.reading
+
+    @cached_property
+    def _client(self) -> Any:
+        try:
+            client = self.enter_context(
+                distributed.Client(self.address, timeout=CONNECT_SECONDS, set_as_default=False)
+            )
+            client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except (OSError, ValueError) as error:
+            raise EvenhandError(
+                f"Found no Dask scheduler with a worker at {self.address}: {error}. Start them "
+                "with `dask scheduler` and `dask worker ADDRESS`, and give tcp://HOST:PORT."
+            ) from error
+
+        def version() -> str | None:
+            # Defined here, so that it travels whole to a worker that has no Evenhand.
+            from importlib import metadata
+
+            return next((each.version for each in metadata.distributions(name="evenhand")), None)
+
+        for worker, found in client.run(version).items():
+            if found != __version__:
+                raise EvenhandError(
+                    f"The worker at {worker} has {f'Evenhand {found}' if found else 'no Evenhand'}. "
+                    f"Install Evenhand {__version__} on the scheduler and on every worker."
+                )
+        return client
+
+    def _send(self, scorer: Scorer[R, S]) -> str:
+        name = f"evenhand-{uuid.uuid4().hex}"
+        self._client.register_plugin(_Model(scorer), name=name)
+        self.callback(self._withdraw, name)
+        return name
+
+    def _withdraw(self, name: str) -> None:
+        if self._client.status == "running":
+            self._client.unregister_worker_plugin(name)
+
+    def _results(self, tasks: Iterable[Task]) -> Iterator[Iterator[Any]]:
+        """Each task's values, in order: from an earlier run if it kept them, or from a worker."""
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        room = 3 * sum(self._client.nthreads().values())
+        ordered: deque[Path] = deque()
+        running: dict[Any, Path] = {}
+        for task in itertools.chain(tasks, [None]):
+            if task:
+                identity, function, arguments = task
+                ordered.append(path := self.folder / f"{joblib.hash(identity)}.part")
+                if path.exists():
+                    self.resumed += function is _score
+                else:
+                    running[self._client.submit(_packed, function, arguments, pure=False)] = path
+            while ordered and (ordered[0].exists() or len(running) >= room or not task):
+                self._keep(running, wait=not ordered[0].exists())
+                if ordered[0].exists():
+                    with ordered.popleft().open("rb") as file:
+                        yield parts.unpack(file)
+
+    def _keep(self, running: dict[Any, Path], *, wait: bool) -> None:
+        try:
+            if wait:
+                distributed.wait(list(running), return_when="FIRST_COMPLETED")
+            for future in [future for future in running if future.done()]:
+                result = future.result()
+                with atomic(running.pop(future)) as file:
+                    file.write(result)
+        except (distributed.KilledWorker, CancelledError, OSError) as error:
+            raise EvenhandError(
+                f"The cluster at {self.address} did not finish ({error}). "
+                "Finished parts are kept: run the same command again to resume."
+            ) from error
+
+
+class _Model(distributed.WorkerPlugin):  # type: ignore[misc]
+    """The scheduler holds it, and gives it once to each worker, even one that joins later."""
+
+    def __init__(self, scorer: Scorer[Any, Any]) -> None:
+        self.scorer = scorer
+
+
+def _packed(function: Callable[..., Iterable[Any]], arguments: tuple[Any, ...]) -> bytes:
+    return parts.pack(function(*arguments))
+
+
+def _score(model: str, work: Part | bytes, outline: Callable[[Any], Any] | None) -> Iterator[Any]:
+    return parts.score(distributed.get_worker().plugins[model].scorer, work, outline)
