@@ -60,7 +60,10 @@ def fit(
     rows = [row for row in rows if row.page not in without]
     sources, pages, labels = (np.array([row[at] for row in rows]) for at in range(3))
     # The histories' pages and the many small ones are dealt out apart, so each fold has both.
-    folds, long = np.zeros(len(rows), dtype=np.int64), np.isin(pages, pages[np.isin(sources, ("history", "disputed"))])
+    folds, long = (
+        np.zeros(len(rows), dtype=np.int64),
+        np.isin(pages, pages[np.isin(sources, ("history", "disputed"))]),
+    )
     for part in (long, ~long):
         folds[part] = group_folds(pages[part], seed=seed)
     weights = np.array([WEIGHTS[source] for source in sources])

@@ -34,7 +34,9 @@ def cropped(edit: Edit, rng: random.Random) -> Edit:
     start = old.rfind("\n", 0, max(0, changes[0].old.start - rng.choice((0, 100, 800)))) + 1
     end = old.find("\n", changes[-1].old.end + rng.choice((0, 100, 800)))
     tail = 0 if end < 0 else len(old) - end
-    return replace(edit, old_text=old[start : len(old) - tail], new_text=new[start : len(new) - tail])
+    return replace(
+        edit, old_text=old[start : len(old) - tail], new_text=new[start : len(new) - tail]
+    )
 
 
 def undone(edit: Edit, rng: random.Random) -> Edit:

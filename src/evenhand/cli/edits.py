@@ -70,7 +70,9 @@ def score(
     log = ReadLog()
     run_score(
         KIND,
-        _tuned(EditScorer.load(model), population_rate, min_precision, min_recall, max_false_alarms),
+        _tuned(
+            EditScorer.load(model), population_rate, min_precision, min_recall, max_false_alarms
+        ),
         read_edits(inputs, log=log),
         inputs=inputs,
         log=log,
@@ -169,7 +171,9 @@ def evaluate(
     from evenhand.files.log import ReadLog
 
     log = ReadLog()
-    scorer = _tuned(EditScorer.load(model), population_rate, min_precision, min_recall, max_false_alarms)
+    scorer = _tuned(
+        EditScorer.load(model), population_rate, min_precision, min_recall, max_false_alarms
+    )
     scored = score_all(scorer, labelled(_labelled(inputs, labels, revert_window, log)), jobs=jobs)
     found = evaluate_scores(scorer, progress(scored, "Scoring edits", log))
     if as_json:
@@ -187,7 +191,10 @@ def _tuned(
     false_alarms: float | None,
 ) -> "EditScorer":
     return scorer.tuned(
-        population_rate=rate, min_precision=precision, min_recall=recall, max_false_alarms=false_alarms
+        population_rate=rate,
+        min_precision=precision,
+        min_recall=recall,
+        max_false_alarms=false_alarms,
     )
 
 

@@ -8,7 +8,12 @@ IS_ANONYMOUS = "feature.revision.user.is_anon"
 ACCOUNT_AGE = "feature.temporal.revision.user.seconds_since_registration"
 _RIGHTS = {
     "feature.revision.user.is_admin": {"sysop"},
-    "feature.revision.user.has_advanced_rights": {"bureaucrat", "checkuser", "oversight", "suppress"},
+    "feature.revision.user.has_advanced_rights": {
+        "bureaucrat",
+        "checkuser",
+        "oversight",
+        "suppress",
+    },
     "feature.revision.user.is_curator": {"rollbacker", "abusefilter", "autopatrolled", "reviewer"},
     "feature.revision.user.is_bot": {"bot"},
     "feature.revision.user.is_trusted": {"autoreviewer", "extendedconfirmed"},
@@ -24,4 +29,7 @@ def author_features(author: Author | None) -> dict[str, float]:
     return {
         IS_ANONYMOUS: nan if author.anonymous is None else author.anonymous,
         ACCOUNT_AGE: nan if age is None else age,
-    } | {name: nan if groups is None else bool(having & {*groups}) for name, having in _RIGHTS.items()}
+    } | {
+        name: nan if groups is None else bool(having & {*groups})
+        for name, having in _RIGHTS.items()
+    }

@@ -119,7 +119,9 @@ def _fit_svc(table: Floats, labels: NDArray[np.bool_], seed: int) -> Floats:
 
     rng = np.random.default_rng(seed)
     size = min(labels.sum(), (~labels).sum(), _SVC_ROWS_A_LABEL)
-    sample = np.concatenate([rng.permutation(np.flatnonzero(side))[:size] for side in (labels, ~labels)])
+    sample = np.concatenate(
+        [rng.permutation(np.flatnonzero(side))[:size] for side in (labels, ~labels)]
+    )
     table, labels, svc = table[sample], labels[sample], SVC(kernel="linear", C=0.1)
     # What probability=True does inside, with a slope and an intercept that we can save.
     margins = cross_val_predict(svc, table, labels, cv=min(5, size), method="decision_function")

@@ -70,13 +70,16 @@ def labelled(edits: Iterable[Edit]) -> Iterable[Edit]:
 def evaluate_scores(scorer: EditScorer, scored: Iterable[tuple[Edit, EditScore]]) -> Evaluation:
     """As `evaluate`, for labelled edits that `scorer` has already scored."""
     rows = [
-        (edit.damaging, score.probability, edit.page or f"#{at}", edit.author and edit.author.anonymous)
+        (
+            edit.damaging,
+            score.probability,
+            edit.page or f"#{at}",
+            edit.author and edit.author.anonymous,
+        )
         for at, (edit, score) in enumerate(scored)
     ]
     if not rows:
-        raise InputError(
-            'No edit has a label. Give --labels, or records with a "damaging" field.'
-        )
+        raise InputError('No edit has a label. Give --labels, or records with a "damaging" field.')
     labels, scores, pages, anonymous = (np.array(column) for column in zip(*rows, strict=True))
     flagged = scores >= scorer.cutoff.value
 

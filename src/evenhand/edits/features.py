@@ -25,7 +25,9 @@ _CONSONANTS = re.compile(r"[b-df-hj-np-tv-xz]{5,}")
 _LOWER_START = re.compile(r"[.!?] [a-z]")
 _CRAMMED = re.compile(r"[a-z]{2}[.,!?][a-zA-Z]{2}")
 _PREFIXED_LINK = re.compile(r"\[\[[\w-]{2,20}:")
-_OUTLINE = re.compile(rf"(?P<markup>\{{\{{[\w-]+|</?[a-z]+|\[\[(?:Category|Image|File):)|{WORD.pattern}")
+_OUTLINE = re.compile(
+    rf"(?P<markup>\{{\{{[\w-]+|</?[a-z]+|\[\[(?:Category|Image|File):)|{WORD.pattern}"
+)
 _NUMBER = re.compile(r"\d+")
 _REDIRECT = re.compile(r"\s*#\w+:?\s*\[\[")
 _SIGNATURE = re.compile(r"\d\d:\d\d, [^\n(]{6,30}\([A-Z]{3,4}\)|~~~~")
@@ -88,10 +90,16 @@ def read_edit(edit: Edit) -> Reading:
     before, after = prose(lead), prose(trail)
     english = is_english(f"{before} {after}")
     title = edit.page or ""
-    inserted = _side(new, changed.inserted, before, after, f"{title}\n{old}" if old else "", english)
+    inserted = _side(
+        new, changed.inserted, before, after, f"{title}\n{old}" if old else "", english
+    )
     removed = _side(old, changed.removed, before, after, f"{title}\n{new}", english)
     summary = read_summary(edit.comment)
-    values = _sizes(edit, changed) | _place(main, len(new), lead, trail) | _replacements(old, new, changed)
+    values = (
+        _sizes(edit, changed)
+        | _place(main, len(new), lead, trail)
+        | _replacements(old, new, changed)
+    )
     for name, side, page in (("inserted", inserted, old), ("removed", removed, new)):
         described = _shape(side) | _markup(side.text) | _familiarity(side, page, title)
         values |= {f"{name}.{key}": value for key, value in described.items()}
@@ -114,9 +122,7 @@ def _length(span: Span) -> int:
     return span.end - span.start
 
 
-def _side(
-    text: str, spans: list[Span], before: str, after: str, topic: str, english: bool
-) -> Side:
+def _side(text: str, spans: list[Span], before: str, after: str, topic: str, english: bool) -> Side:
     whole = "\n".join(text[start:end] for start, end in spans)
     if len(whole) > _MOST_CHARS:
         whole = f"{whole[: _MOST_CHARS // 2]}\n{whole[-_MOST_CHARS // 2 :]}"

@@ -55,7 +55,9 @@ def fit_stage(
     if base.stages:
         columns = base.columns
         rows = [[values[name] for name in columns] for values in map(base.values, examples.clues)]
-        earlier = np.concatenate([base.log_odds(part) for part in np.array_split(np.array(rows), len(rows) // 500 + 1)])
+        earlier = np.concatenate(
+            [base.log_odds(part) for part in np.array_split(np.array(rows), len(rows) // 500 + 1)]
+        )
         carry, bias = fit_platt(earlier, examples.labels)
         carry = min(max(carry, 0.0), 1.0)
         start = carry * earlier + bias
@@ -101,7 +103,12 @@ def _fit_linear(head: str, matrix: Any, rows: Bools, examples: Examples, seed: i
     if labels.all() or not labels.any():
         return np.zeros(matrix.shape[1] + 1)
     model = LogisticRegression(
-        C=_FREEDOM[head], solver="liblinear", dual=head != "meaning", tol=0.1 if head != "meaning" else 0.01, max_iter=1000, random_state=seed
+        C=_FREEDOM[head],
+        solver="liblinear",
+        dual=head != "meaning",
+        tol=0.1 if head != "meaning" else 0.01,
+        max_iter=1000,
+        random_state=seed,
     ).fit(matrix[rows], labels, examples.weights[rows])
     return np.append(model.coef_[0], model.intercept_)
 
@@ -132,7 +139,9 @@ def _fit_trees(
 
     def grow(rows: Bools) -> Any:
         copies, sources, shares = _variants(table[rows], names, examples.labels[rows], seed)
-        labels, weights, initial = (each[rows][sources] for each in (examples.labels, examples.weights, start))
+        labels, weights, initial = (
+            each[rows][sources] for each in (examples.labels, examples.weights, start)
+        )
         data = lightgbm.Dataset(copies, labels, weight=weights * shares, init_score=initial)
         return lightgbm.train(settings, data, rounds)
 

@@ -107,7 +107,9 @@ class _History:
         if revert_window is not None:
             found = revert_labels([self._revisions[at] for at in order], in_time, revert_window)
             labels = dict(zip(order, found, strict=True))
-            self._log.count("edits labelled as damage because they were reverted", found.count(True))
+            self._log.count(
+                "edits labelled as damage because they were reverted", found.count(True)
+            )
         parents = self._parents(order)
         opening = self._opening(page, order[0])
         for at, revision in enumerate(self._revisions):
@@ -134,7 +136,11 @@ class _History:
 
     def _time_and_id(self, at: int) -> tuple[float, int, str]:
         revision = self._revisions[at]
-        return revision.created.timestamp() if revision.created else 0, len(revision.id), revision.id
+        return (
+            revision.created.timestamp() if revision.created else 0,
+            len(revision.id),
+            revision.id,
+        )
 
     def _hide_lost_texts(self, order: list[int]) -> None:
         """Old dumps show lost text as empty. A blank page cannot be blanked again and again."""
@@ -166,7 +172,9 @@ class _History:
         if known and stated != "0" and known[0] != self._revisions[first].id:
             return _restored(known[1])
         if stated not in (None, "0"):
-            self._log.count("revisions compared with an empty page, as the input lacks their parent")
+            self._log.count(
+                "revisions compared with an empty page, as the input lacks their parent"
+            )
         return ""
 
     def _remember(self, page: str, order: list[int]) -> None:

@@ -148,7 +148,10 @@ class _Teller:
             return "puts the same words in another order", ""
         if values["change.same_words"]:
             return "changes only punctuation or markup", ""
-        pairs = ((self.edit.old_text[slice(*a)], self.edit.new_text[slice(*b)]) for a, b in changed.changes)
+        pairs = (
+            (self.edit.old_text[slice(*a)], self.edit.new_text[slice(*b)])
+            for a, b in changed.changes
+        )
         if not (pair := next((each for each in pairs if all(map(str.strip, each))), None)):
             return None
         verb = "changes the number" if values["change.only_numbers"] else "replaces"
@@ -185,7 +188,9 @@ class _Teller:
             return _quoting("adds the editor's sample text: {}", side.text)
         if self.values["inserted.longest_repeat"] > 8:
             return _quoting("adds repeated characters: {}", side.text)
-        kind = "wording like an advert's" if self.values["inserted.sales"] > 1 else "unusual wording"
+        kind = (
+            "wording like an advert's" if self.values["inserted.sales"] > 1 else "unusual wording"
+        )
         return _quoting(f"adds {kind}: {{}}", self._worst_words(side))
 
     def _telling_word(self, side: Side) -> tuple[str, str] | None:

@@ -90,7 +90,9 @@ class EditScorer(Scorer[Edit, EditScore]):
         }
         goal = {name: value for name, value in goals.items() if value is not None}
         other = copy.copy(self)
-        other._aim(self.population_rate if population_rate is None else population_rate, goal or self.goal)
+        other._aim(
+            self.population_rate if population_rate is None else population_rate, goal or self.goal
+        )
         return other
 
     def _aim(self, population_rate: float, goal: Mapping[str, float]) -> None:
@@ -148,7 +150,10 @@ class EditScorer(Scorer[Edit, EditScore]):
     def features(self, edit: Edit) -> dict[str, float | None]:
         """Every value that the model reads, by name. None means that this edit has none."""
         [row] = self._table([edit], [read_edit(edit)]).tolist()
-        return {name: None if isnan(each) else each for name, each in zip(self._columns, row, strict=True)}
+        return {
+            name: None if isnan(each) else each
+            for name, each in zip(self._columns, row, strict=True)
+        }
 
     def score_with(self, edit: Edit, overrides: Mapping[str, float | None]) -> EditScore:
         """The score with some `features` replaced. Any model takes the author's, read or not."""
@@ -181,7 +186,9 @@ class EditScorer(Scorer[Edit, EditScore]):
                 probability >= self.cutoff.value,
                 explain(edit, reading, self._columns, row, self.model.weigh_characters),
             )
-            for edit, reading, probability, row in zip(edits, readings, probabilities, shares, strict=True)
+            for edit, reading, probability, row in zip(
+                edits, readings, probabilities, shares, strict=True
+            )
         ]
 
     def _probabilities(self, log_odds: Floats) -> Floats:
@@ -202,7 +209,10 @@ class EditScorer(Scorer[Edit, EditScore]):
                 "goal": self.goal,
             },
             arrays=arrays
-            | {"held_out/log_odds": self._held_out_log_odds, "held_out/labels": self._held_out_labels},
+            | {
+                "held_out/log_odds": self._held_out_log_odds,
+                "held_out/labels": self._held_out_labels,
+            },
         )
 
     @classmethod

@@ -121,12 +121,16 @@ class Stack:
     def weigh_characters(self, text: str) -> Floats:
         """How damaging the wording is at each of a text's first characters."""
         buckets = hash_ngrams(text)
-        weights = [stage.heads["wording"][buckets].sum(axis=0, dtype=float) for stage in self.stages]
+        weights = [
+            stage.heads["wording"][buckets].sum(axis=0, dtype=float) for stage in self.stages
+        ]
         summed: Floats = np.sum(weights, axis=0)
         return summed
 
     def to_parts(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-        arrays = {f"vectors/{name}": getattr(self.vectors, name) for name in ("vocabulary", "table")}
+        arrays = {
+            f"vectors/{name}": getattr(self.vectors, name) for name in ("vocabulary", "table")
+        }
         settings = []
         for at, stage in enumerate(self.stages):
             arrays |= {f"{at}/heads/{name}": array for name, array in stage.heads.items()}

@@ -43,7 +43,13 @@ class _Example(NamedTuple, Generic[T]):
 
 
 def train(
-    edits: Iterable[Edit], *, method: str | None, use_author: bool, adapt: bool, name: str, seed: int
+    edits: Iterable[Edit],
+    *,
+    method: str | None,
+    use_author: bool,
+    adapt: bool,
+    name: str,
+    seed: int,
 ) -> EditScorer:
     """See `EditScorer.train`."""
     method = method or "default"
@@ -61,16 +67,25 @@ def train(
         weights = population_weights(labels, 0.5) * len(labels)
         examples = Examples([each.clues for each in sample], labels, folds, weights)
         model, held_out = fit_stage(examples, base, seed=seed)
-        data = [f"Through the shipped model: {line}" for line in shipped.card.data[: None if adapt else 1]]
+        data = [
+            f"Through the shipped model: {line}"
+            for line in shipped.card.data[: None if adapt else 1]
+        ]
     else:
-        sample = _sample(edits, lambda edit: read_edit(edit).values | author_features(edit.author), seed)
+        sample = _sample(
+            edits, lambda edit: read_edit(edit).values | author_features(edit.author), seed
+        )
         labels, folds, limits = _split(sample, 3, seed)
-        model, held_out = fit_baseline(method, [each.clues for each in sample], labels, folds, seed=seed)
+        model, held_out = fit_baseline(
+            method, [each.clues for each in sample], labels, folds, seed=seed
+        )
     pages = [each.page for each in sample]
     details: dict[str, Any] = held_out_counts(labels)
     if use_author or method != "default":
         details["authors"] = _author_counts(sample)
-        limits.append("It reads the author, so one edit can score differently for different people.")
+        limits.append(
+            "It reads the author, so one edit can score differently for different people."
+        )
     area = roc_auc(labels, held_out, groups=pages, seed=seed)
     if area and area.low <= 0.5:
         limits.append("On held-out edits it was not clearly better than chance. Check the labels.")
@@ -106,7 +121,9 @@ def held_out_counts(labels: Bools) -> dict[str, dict[str, int]]:
 
 def _clues(edit: Edit, base: Stack, use_author: bool) -> Clues:
     clues = gather_clues(read_edit(edit), edit.page or "", base.vectors)
-    return clues._replace(values=clues.values | author_features(edit.author)) if use_author else clues
+    return (
+        clues._replace(values=clues.values | author_features(edit.author)) if use_author else clues
+    )
 
 
 def _sample(edits: Iterable[Edit], read: Callable[[Edit], T], seed: int) -> list[_Example[T]]:
@@ -119,7 +136,9 @@ def _sample(edits: Iterable[Edit], read: Callable[[Edit], T], seed: int) -> list
         seen[label] += 1
         slot = seen[label] - 1 if seen[label] <= MOST_OF_A_LABEL else rng.randrange(seen[label])
         if slot < MOST_OF_A_LABEL:
-            kept[label][slot] = _Example(number, edit.page or f"#{number}", edit.author, label, read(edit))
+            kept[label][slot] = _Example(
+                number, edit.page or f"#{number}", edit.author, label, read(edit)
+            )
     if min(seen[True], seen[False]) < LEAST_OF_A_LABEL:
         raise InputError(
             f"Too few labels to train on: {seen[True]:,} damaging and {seen[False]:,} good edits, "
@@ -142,7 +161,11 @@ def _split(
     ]
     # Split by page: an edit and its revert share text, which would leak the label.
     folds = group_folds([each.page for each in sample], folds=count, seed=seed)
-    if any((rows & (folds != fold)).sum() < max(2, rows.sum() / 5) for fold in folds[np.unique(folds, return_index=True)[1]] for rows in (labels, ~labels)):
+    if any(
+        (rows & (folds != fold)).sum() < max(2, rows.sum() / 5)
+        for fold in folds[np.unique(folds, return_index=True)[1]]
+        for rows in (labels, ~labels)
+    ):
         for rows in (labels, ~labels):
             folds[rows] = np.arange(rows.sum()) * count // rows.sum()
         warnings.append(

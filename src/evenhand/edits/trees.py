@@ -66,7 +66,13 @@ class Trees:
                 # A column that had no NaN in training reads NaN as zero.
                 left = node["default_left"] if node["missing_type"] == "NaN" else threshold >= 0
                 below = flatten(node["left_child"], nodes), flatten(node["right_child"], nodes)
-                nodes[at] = (node["split_feature"], threshold, not left, *below, node["internal_value"])
+                nodes[at] = (
+                    node["split_feature"],
+                    threshold,
+                    not left,
+                    *below,
+                    node["internal_value"],
+                )
             return at
 
         trees: list[list[_Node]] = []
@@ -80,7 +86,9 @@ class Trees:
         def flatten(tree: Any) -> list[_Node]:
             values = tree.value.ravel() * boosting.learning_rate
             nodes: list[_Node] = []
-            for at, (left, right) in enumerate(zip(tree.children_left, tree.children_right, strict=True)):
+            for at, (left, right) in enumerate(
+                zip(tree.children_left, tree.children_right, strict=True)
+            ):
                 split = tree.feature[at], tree.threshold[at], False, left, right
                 nodes.append((*(split if left >= 0 else (0, 0.0, False, at, at)), values[at]))
             # Only leaves are rescaled to log-odds, so an inner node takes its children's mean.

@@ -49,13 +49,20 @@ class WordVectors:
 
     def check(self) -> "WordVectors":
         """Raise ValueError unless the table fits the vocabulary."""
-        if self.table.ndim != 2 or len(self.table) != len(self._tokens) or "[UNK]" not in self._tokens:
+        if (
+            self.table.ndim != 2
+            or len(self.table) != len(self._tokens)
+            or "[UNK]" not in self._tokens
+        ):
             raise ValueError("the word vectors do not fit their vocabulary")
         return self
 
     def pool(self, text: str) -> Pooled:
         # A lone surrogate cannot reach the tokenizer.
-        ids = text and self._tokenizer.encode(text[:_MOST_CHARS].encode(errors="replace").decode()).ids
+        ids = (
+            text
+            and self._tokenizer.encode(text[:_MOST_CHARS].encode(errors="replace").decode()).ids
+        )
         if not ids:
             return Pooled(np.zeros(self.table.shape[1], dtype=np.float32), nan, nan)
         ids = np.array(ids)

@@ -7,7 +7,19 @@ from typing import Any
 from evenhand.edits.diff import Change, Diff, diff
 from evenhand.edits.diff import Span as Place
 from evenhand.edits.records import Edit, EditScore
-from evenhand.evidence import Bars, Block, Item, Mark, Panel, Series, Span, Stat, Stats, Tag, shorten
+from evenhand.evidence import (
+    Bars,
+    Block,
+    Item,
+    Mark,
+    Panel,
+    Series,
+    Span,
+    Stat,
+    Stats,
+    Tag,
+    shorten,
+)
 
 _CONTEXT_CHARS = 90
 _SIDE_CHARS = 500
@@ -25,7 +37,9 @@ def item(edit: Edit, score: EditScore) -> Item:
     if edit.restores in ("kept", "undone"):
         tags.append(Tag("revert"))
     agreeing = (each for each in score.reasons if (each.weight > 0) == score.flagged)
-    telling = sorted(agreeing, key=lambda reason: reason.field is None and "characters" not in reason.text)
+    telling = sorted(
+        agreeing, key=lambda reason: reason.field is None and "characters" not in reason.text
+    )
     return Item(
         id=score.id,
         title=shorten(edit.page or f"Edit {score.id}", 200),
@@ -42,7 +56,9 @@ def item(edit: Edit, score: EditScore) -> Item:
 
 
 def _percent(probability: float) -> str:
-    return "<1%" if probability < 0.005 else ">99%" if probability >= 0.995 else f"{probability:.0%}"
+    return (
+        "<1%" if probability < 0.005 else ">99%" if probability >= 0.995 else f"{probability:.0%}"
+    )
 
 
 def _spans(edit: Edit) -> Iterator[Span]:
@@ -144,13 +160,18 @@ class EditSummary:
             Stat(f"{flagged / max(count, 1):.1%}", "of all edits"),
         ]
         bands = {at: f"to {edge:.0%}" for at, edge in enumerate(_BANDS)}
-        panels: list[Panel] = [Stats(stats), _bars("Edits by probability of damage", self._bands, bands)]
+        panels: list[Panel] = [
+            Stats(stats),
+            _bars("Edits by probability of damage", self._bands, bands),
+        ]
         if months := [month for month, _ in self._months]:
             panels += self._timeline(min(months), max(months))
         if len(self._flagged_pages) > 1:
             pages, times = zip(*self._flagged_pages.most_common(8), strict=True)
             labels = [shorten(page, 40) for page in pages]
-            panels.append(Bars(labels, [Series("flagged", times, "bad")], title="Most flagged pages"))
+            panels.append(
+                Bars(labels, [Series("flagged", times, "bad")], title="Most flagged pages")
+            )
         return panels
 
     def _timeline(self, first: int, last: int) -> list[Panel]:
