@@ -46,7 +46,15 @@ def test_english_and_wordless_texts_pass(text):
 
 
 @pytest.mark.parametrize(
-    "text", ["La sopa estaba muy fría", "Das Zimmer war nicht sauber", "Очень вкусно", "很好吃"]
+    "text",
+    [
+        "La sopa estaba muy fría",
+        "Das Zimmer war nicht sauber",
+        "Очень вкусно",
+        "很好吃",
+        "Ruoka oli kylmää ja palvelu hidasta",
+        "Hrana je bila odlična",
+    ],
 )
 def test_other_languages_are_told_apart(text):
     assert not is_english(text)
