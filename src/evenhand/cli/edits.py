@@ -63,25 +63,14 @@ def score(
     cluster: options.Cluster = None,
 ) -> None:
     """Rank edits by their probability of damage, with reasons."""
-    from evenhand.cli.running import run_score
-    from evenhand.edits import KIND, EditScorer, read_edits
-    from evenhand.files.log import ReadLog
+    from evenhand.cli.running import scoring, show_scores
+    from evenhand.edits import KIND, EditScorer
 
-    log = ReadLog()
-    run_score(
-        KIND,
-        _tuned(
-            EditScorer.load(model), population_rate, min_precision, min_recall, max_false_alarms
-        ),
-        read_edits(inputs, log=log),
-        inputs=inputs,
-        log=log,
-        output=output,
-        as_json=as_json,
-        jobs=jobs,
-        cluster=cluster,
-        top=top,
+    scorer = _tuned(
+        EditScorer.load(model), population_rate, min_precision, min_recall, max_false_alarms
     )
+    with scoring(KIND, inputs, output=output, as_json=as_json, jobs=jobs, cluster=cluster) as job:
+        show_scores(job, scorer, output=output, as_json=as_json, top=top)
 
 
 @app.command()

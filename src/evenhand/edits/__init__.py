@@ -9,6 +9,7 @@ queue = [score for score in scorer.score(read_edits("history.xml.bz2")) if score
 from evenhand.edits import views
 from evenhand.edits.authors import AUTHOR_FEATURES, author_features
 from evenhand.edits.evaluation import Evaluation, evaluate
+from evenhand.edits.exports import page_titles
 from evenhand.edits.history import pair_revisions
 from evenhand.edits.reading import read_edits, read_spam, with_labels
 from evenhand.edits.records import Author, Edit, EditScore, Reason, Revision
@@ -26,6 +27,8 @@ KIND = Kind(
     item=views.item,
     rows=views.rows,
     summary=views.EditSummary,
+    ties=page_titles,
+    outline=views.outline,
 )
 
 __all__ = [

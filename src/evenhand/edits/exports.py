@@ -1,17 +1,20 @@
 """The revisions in a MediaWiki XML export, schemas 0.3 to 0.11."""
 
+import html
 import re
 from collections.abc import Iterator
 from typing import Any
 
 from evenhand.edits.records import Author, Revision
 from evenhand.files.dates import parse_date
+from evenhand.files.formats import xml_root
 from evenhand.files.log import ReadLog
 from evenhand.files.sources import Source
 from evenhand.files.xml import elements
 
 _ADDRESS = re.compile(r"\d{1,3}(?:\.(?:\d{1,3}|x+)){3}|[0-9A-Fa-f]{0,4}(?::[0-9A-Fa-f]{0,4}){2,7}")
 _TEMPORARY_ACCOUNT = re.compile(r"~\d{4}-[\d-]+")
+_TITLE = re.compile(rb"<title>([^<]{0,2000})</title>")
 _SHA1_OF_NOTHING = "phoiac9h4m842xq45sp7s6u21eteeq1"
 
 
@@ -24,6 +27,19 @@ def why_unusable(source: Source) -> str | None:
     if stubs and not re.search(r"<text\b[^>]*(?<!/)>", head):
         return f"{source.name} is a stub dump, which has no text. {cure}"
     return None
+
+
+def page_titles(source: Source) -> set[str]:
+    """The titles in an export, found without parsing it. Any other file has none."""
+    if xml_root(source) != "mediawiki":
+        return set()
+    titles, tail = set[bytes](), b""
+    while chunk := source.stream.read(1 << 20):
+        # Without its zeros, ASCII in UTF-16 reads as it does in UTF-8.
+        chunk = tail + chunk.replace(b"\0", b"")
+        titles.update(_TITLE.findall(chunk))
+        tail = chunk[-2100:]
+    return {html.unescape(title.decode(errors="replace")) for title in titles}
 
 
 def read_export(source: Source, log: ReadLog) -> Iterator[Revision]:

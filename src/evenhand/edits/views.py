@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from evenhand.edits.diff import Change, Diff, diff
 from evenhand.edits.diff import Span as Place
 from evenhand.edits.records import Edit, EditScore
@@ -117,6 +119,11 @@ def _side(text: str, place: Place, mark: Mark, moved: list[Place]) -> Iterator[S
         yield Span(text[start:stop], mark)
     if end > stop:
         yield Span(f"{end - stop:,} more characters", "gap")
+
+
+def outline(edit: Edit) -> Edit:
+    """All that `rows` reads."""
+    return replace(edit, old_text="", new_text="")
 
 
 def rows(edit: Edit, score: EditScore) -> list[dict[str, Any]]:
