@@ -14,11 +14,6 @@ from evenhand.reviews.records import Sentiment
 EXAMPLES = Path(__file__).parent / "examples"
 SIGNS: dict[str, Sentiment] = {"+": "positive", "-": "negative", "=": "neutral"}
 
-_PRAISE = ["great", "excellent", "good", "amazing", "nice", "fantastic", "perfect", "superb"]
-_BLAME = ["terrible", "poor", "awful", "bad", "disappointing", "horrible", "mediocre", "lousy"]
-_FRAMES = ["{adjective} {things}", "the {things} {be} {adjective}", "{things} {be} {adjective}"]
-_PRAISE_FRAMES = ["loved the {things}", "no complaints about the {things}", "i like the {things}"]
-_BLAME_FRAMES = ["not happy with the {things}", "{things} could be better", "i hate the {things}"]
 _CONTRASTS = [", but ", " but ", ", although ", ", however ", " though ", ", ", " ", ". but "]
 _ADDITIONS = [", ", ", ", " and ", ", and ", " and ", " ", " - ", ". ", "; ", "... ", ", plus "]
 _SYLLABLES = ["sha", "ro", "ki", "ndu", "tay", "mo", "vik", "ela", "zu", "bre", "han", "ji", "ola"]
@@ -71,24 +66,6 @@ def written_domains() -> dict[str, Domain]:
         domains.setdefault(name, Domain(name, {}, [])).passages.extend(part.passages)
         domains[name].aspects.update(part.aspects)
     return domains
-
-
-def plain_statement(domain: Domain, rng: random.Random) -> Passage:
-    """A passage such as "great food and service", from the aspects' own descriptions."""
-    choices = [aspect for aspect in domain.aspects if aspect != "general"]
-    aspects = rng.sample(choices, min(len(choices), rng.choice([1, 2, 2, 2, 3])))
-    *others, last = [
-        rng.choice([aspect.replace("_", " ")] * 2 + domain.aspects[aspect][1:3])
-        for aspect in aspects
-    ]
-    praise = rng.random() < 0.55
-    text = rng.choice(_FRAMES * 2 + (_PRAISE_FRAMES if praise else _BLAME_FRAMES)).format(
-        things=f"{', '.join(others)} and {last}" if others else last,
-        adjective=rng.choice(_PRAISE if praise else _BLAME),
-        be=rng.choice(["were", "are"] if others else ["was", "is"]),
-    )
-    sentiment = SIGNS["+" if praise else "-"]
-    return (Clause(f"{text}.", tuple((aspect, sentiment) for aspect in aspects)),)
 
 
 def joined(first: Passage, second: Passage, rng: random.Random) -> Passage:

@@ -85,15 +85,19 @@ def unmeasured(domain: Domain, data: Path) -> Domain:
     return replace(domain, passages=list(filter(clean, domain.passages)))
 
 
-def polar_sentences(data: Path) -> list[tuple[str, bool]]:
-    """Yelp sentences, each with whether its review's stars were high. As many high as low."""
+def polar_sentences(data: Path, *, leave_out: bool) -> list[tuple[str, bool]]:
+    """Yelp sentences, each with whether its review's stars were high.
+
+    ``leave_out`` drops those that speak of a measured domain.
+    """
     rows = {
         _key(text): (text, row["sentiment"] == "positive")
         for row in _rows(data, "polar-sentences")
         if len((text := _untokenised(row["text"])).split()) >= 3
     }
     kept = [row for key, row in rows.items() if key not in _measured(data)]
-    return balanced(kept, len(kept))
+    even = balanced(kept, len(kept))
+    return [row for row in even if not (leave_out and MEASURED_TOPICS.search(row[0]))]
 
 
 def balanced(rows: list[tuple[str, bool]], most: int) -> list[tuple[str, bool]]:

@@ -14,13 +14,14 @@ from torch.nn import functional
 from evenhand.reviews.clauses import NO_OPINION, phrase_starts
 from evenhand.reviews.records import SENTIMENTS
 from training.encoder import Backbone, Task, pool
-from training.reviews.passages import Domain, Passage, joined, plain_statement, roughened
+from training.reviews.passages import Domain, Passage, joined, roughened
+from training.reviews.statements import statement
 
 T = TypeVar("T")
 
 PASSAGES_A_BATCH = 28
 SCALE = 14.0
-PUBLIC_PASSAGES_AN_EPOCH = 900
+PUBLIC_PASSAGES_AN_EPOCH = 1000
 
 
 class Heads(nn.Module):
@@ -76,7 +77,7 @@ class Clauses(Task):
     def batches(self, rng: random.Random) -> list[Episode]:
         episodes = []
         for domain in self.written:
-            plain = [plain_statement(domain, rng) for _ in range(len(domain.passages) // 10)]
+            plain = [statement(domain, rng) for _ in range(len(domain.passages) // 6)]
             waiting = rng.sample(domain.passages + plain, len(domain.passages) + len(plain))
             passages = []
             while waiting:
