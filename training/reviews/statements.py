@@ -59,7 +59,7 @@ def statement(domain: Domain, rng: random.Random) -> Passage:
     count = rng.choice([1, 2, 2, 2, 3] if plain else [1, 1, 1, 2])
     aspects = rng.sample(choices, min(len(choices), count))
     *others, last = [
-        rng.choice([aspect.replace("_", " ")] + domain.aspects[aspect][:3]) for aspect in aspects
+        rng.choice([aspect.replace("_", " "), *domain.aspects[aspect][:2]]) for aspect in aspects
     ]
     words = {name: rng.choice(each.split(", ")) for name, each in _WORDS.items()}
     words["it"] = f"{', '.join(others)} and {last}" if others else last

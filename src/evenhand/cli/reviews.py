@@ -68,42 +68,34 @@ def score(
     cluster: options.Cluster = None,
 ) -> None:
     """Label every opinion in some reviews by its aspect and sentiment."""
-    from evenhand.cli.running import parse_now, run_score
+    from evenhand.cli.running import parse_now, scoring, show_scores
     from evenhand.cli.terminal import show_panels
-    from evenhand.files.log import ReadLog
-    from evenhand.reviews import KIND, ReviewSummary, read_reviews
+    from evenhand.reviews import KIND, ReviewSummary
+    from evenhand.reviews.scorer import FIT_REVIEWS
 
-    log = ReadLog()
-    read = read_reviews(
+    def count(review: Review, scored: ReviewScore) -> None:
+        job.log.count("reviews are not in English, and got no label", not scored.english)
+        job.log.count("reviews have no text", not review.text.strip())
+
+    with scoring(
+        KIND,
         inputs,
-        log=log,
+        output=output,
+        as_json=as_json,
+        jobs=jobs,
+        cluster=cluster,
         text_column=text_column,
         stars_column=stars_column,
         date_column=date_column,
         day_first=day_first,
         now=parse_now(now),
-    )
-    first, reviews = peek(read)
-    summary = ReviewSummary(by=by and _named_column(by, first))
-
-    def count(review: Review, scored: ReviewScore) -> None:
-        log.count("reviews are not in English, and got no label", not scored.english)
-        log.count("reviews have no text", not review.text.strip())
-
-    run_score(
-        KIND,
-        choose_labeller(model, first),
-        reviews,
-        inputs=inputs,
-        log=log,
-        output=output,
-        as_json=as_json,
-        jobs=jobs,
-        cluster=cluster,
-        top=top,
-        summary=summary,
-        watch=count,
-    )
+    ) as job:
+        first = job.first(FIT_REVIEWS)
+        summary = ReviewSummary(by=by and _named_column(by, first))
+        scorer = choose_labeller(model, first)
+        show_scores(
+            job, scorer, output=output, as_json=as_json, top=top, summary=summary, watch=count
+        )
     if not (output or as_json):
         show_panels(summary.comparisons())
 
