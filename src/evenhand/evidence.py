@@ -105,6 +105,35 @@ class Lines(_Panel, frozen=True):
     """A dashed upright line, such as a threshold, this share of the way along."""
 
 
+class Range(Struct, frozen=True):
+    """An estimate and its interval, as places from 0 to 1 along an axis."""
+
+    at: float
+    low: float
+    high: float
+    text: str
+    tone: Tone
+
+
+class Strip(Struct, frozen=True):
+    name: str
+    curves: Sequence[Series] = ()
+    """Each spans the axis, and is scaled to its own peak."""
+    ranges: Sequence[Range] = ()
+    summary: str = ""
+    """What the curves show, for a reader who cannot see them."""
+
+
+class Strips(_Panel, frozen=True):
+    """Named rows of densities or of estimates, over one shared axis."""
+
+    strips: Sequence[Strip]
+    ticks: Sequence[tuple[float, str]]
+    """Each label's place along the axis, from 0 to 1."""
+    legend: Sequence[Tag]
+    marker: float | None = None
+
+
 class Grid(_Panel, frozen=True):
     """A table."""
 
@@ -128,13 +157,15 @@ class Examples(_Panel, frozen=True):
     """A few items with their evidence, outside the ranked list."""
 
     items: Sequence[Item]
+    unfolded: int | None = None
+    """Those after this many are folded away."""
 
 
 class Heading(_Panel, frozen=True):
     """Starts a new section of panels."""
 
 
-Panel = Stats | Bars | Lines | Grid | Quotes | Examples | Heading
+Panel = Stats | Bars | Lines | Strips | Grid | Quotes | Examples | Heading
 
 
 def shorten(text: str, length: int) -> str:

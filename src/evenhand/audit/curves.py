@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import ceil, floor, log10
 
 import numpy as np
 
+from evenhand.audit.intervals import Bools
 from evenhand.audit.results import AgePoint
-from evenhand.audit.trial import Bools, Column, Trial
-from evenhand.learning.calibration import logit, sigmoid
+from evenhand.audit.trial import Column, Trial
+from evenhand.learning.calibration import logit
 from evenhand.learning.metrics import Floats
 
 HOUR, DAY, YEAR = 3600, 86_400, 31_557_600
 AGES = {"1m": 60, "1h": HOUR, "1d": DAY, "1w": 7 * DAY, "6w": 42 * DAY, "1y": YEAR, "8y": 8 * YEAR}
 """In seconds. Models take the logarithm of age, so these are about evenly spaced to them."""
-POINTS = 41
+POINTS = 61
+_RARE_TICKS = (0.001, 0.01, 0.1, 0.5, 0.9, 0.99)
 MIN_POINT_CASES = 5
 
 
@@ -31,9 +34,12 @@ class Axis:
         scores = np.concatenate([column.scores[column.scored] for column in columns.values()])
         low, high = float(scores.min()), float(scores.max())
         if low > 0 and high <= 1 and threshold is not None and 0 < threshold < 0.25:
-            low, high = np.percentile(logit(scores), [0.5, 99.5])
-            return cls(max(min(low, logit(threshold) - 1), -9), min(max(high, 0), 6), True)  # type: ignore[arg-type]
-        if low >= 0 and high <= 1 and not 0 < high - low < 0.5:
+            low, high = np.percentile(logit(scores), [0.5, 99.5]).tolist()
+            low = min(max(low, -9), float(logit(threshold)) - 1)
+            return cls(low, min(max(high, 0), 6), True)
+        if threshold is not None:
+            low, high = min(low, threshold), max(high, threshold)
+        if low >= 0 and high <= 1 and not 0 < high - low < 0.3:
             return cls(0, 1, False)
         return cls(low, high if high > low else low + 1, False)
 
@@ -42,15 +48,23 @@ class Axis:
         values = logit(scores) if self.log_odds else np.asarray(scores)
         return np.clip((values - self.low) / (self.high - self.low), 0, 1)
 
-    def ticks(self) -> Floats:
-        values = np.linspace(self.low, self.high, POINTS)
-        return sigmoid(values) if self.log_odds else values
+    def ticks(self) -> list[tuple[float, str]]:
+        """Round scores, each with its place."""
+        if self.log_odds:
+            inside = (each for each in _RARE_TICKS if self.low <= logit(each) <= self.high)
+            return [(float(self.place(each)), f"{each:g}") for each in inside]
+        width = self.high - self.low
+        power = 10.0 ** floor(log10(width / 5))
+        step = next(each * power for each in (1, 2, 2.5, 5, 10) if width / (each * power) <= 5)
+        steps = range(ceil(self.low / step), floor(self.high / step) + 1)
+        return [(float(self.place(at * step)), f"{at * step:g}") for at in steps]
 
     def density(self, scores: Floats) -> Floats:
-        """The share of the scores at each tick, lightly smoothed. It sums to 1."""
+        """The share of the scores at each of some even steps, lightly smoothed. It sums to 1."""
         nearest = np.rint(self.place(scores) * (POINTS - 1)).astype(int)
         shares = np.bincount(nearest, minlength=POINTS) / len(scores)
-        return np.convolve(np.pad(shares, 2, "symmetric"), np.array([1, 4, 6, 4, 1]) / 16, "valid")
+        kernel = np.array([1, 8, 28, 56, 70, 56, 28, 8, 1]) / 256
+        return np.convolve(np.pad(shares, 4, "symmetric"), kernel, "valid")
 
 
 def by_lent_age(trial: Trial, columns: Sequence[Column]) -> list[AgePoint]:

@@ -13,12 +13,14 @@ from evenhand.audit.findings import Findings
 from evenhand.audit.models import Model
 from evenhand.audit.panels import Report
 from evenhand.audit.rates import MIN_CASES, Measurer
-from evenhand.audit.results import Comparison, Gap, ModelAudit
+from evenhand.audit.results import Comparison, Gap, ModelAudit, Rate, plain
 from evenhand.audit.subject import NATURAL, Subject
 from evenhand.audit.trial import Rescorer, Run, Trial, run_trial
+from evenhand.audit.wording import gap_in_words
 from evenhand.evidence import Panel
+from evenhand.files.log import ReadLog
 from evenhand.files.spill import spill
-from evenhand.learning.metrics import MIN_GROUPS, to_json
+from evenhand.learning.metrics import MIN_GROUPS
 
 
 @dataclass(frozen=True)
@@ -36,8 +38,22 @@ class Audit:
 
     def to_json(self) -> dict[str, Any]:
         """Plain data, as ``audit --json`` prints it."""
-        plain: dict[str, Any] = to_json({k: v for k, v in vars(self).items() if k[0] != "_"})
-        return plain
+        found: dict[str, Any] = plain({k: v for k, v in vars(self).items() if k[0] != "_"})
+        return found
+
+    def over(self, max_gap: float | None = None, *, groups: float | None = None) -> list[str]:
+        """A sentence for each model whose ``gap`` is wider than ``max_gap``. Empty means a pass.
+
+        ``groups`` is the same limit for ``group_gap``. Both are shares: 0.05 is five points.
+        """
+        breaches = []
+        for model in self.models:
+            for gap, limit in ((model.gap, max_gap), (model.group_gap, groups)):
+                # Rates are ratios of counts, so a gap at the limit can round to just above it.
+                if gap and limit is not None and gap.size.value > limit + 1e-12:
+                    said = gap_in_words(gap, self._report.trial.subject.terms)
+                    breaches.append(f"{model.name}: {said}, over the limit of {limit * 100:g}.")
+        return breaches
 
     def panels(self, *, brief: bool = False) -> list[Panel]:
         """The report. ``brief`` keeps the findings and the tables, for a terminal or a sidebar."""
@@ -47,8 +63,7 @@ class Audit:
         """One for each case, model and persona, with its score."""
         trial = self._report.trial
         for row, name in enumerate(trial.ids):
-            label = bool(trial.bad[row]) if trial.bad[row] or trial.good[row] else None
-            group = next((each for each, rows in trial.groups.items() if rows[row]), None)
+            label, group = trial.label(row), trial.group(row)
             for model, columns in trial.columns.items():
                 for persona, column in columns.items():
                     if not np.isnan(score := float(column.scores[row])):
@@ -72,6 +87,7 @@ def run_audit(
     seed: int,
     run: Run | None = None,
     batch_size: int = 100,
+    log: ReadLog | None = None,
 ) -> Audit:
     with spill() as store:
         trial = run_trial(Rescorer(subject, models, batch_size), records, store, run)
@@ -90,14 +106,16 @@ def run_audit(
         one, other = (trial.columns[name][NATURAL] for name in pair)
         disagree = measurer.rate(one.flagged != other.flagged, one.scored)
         comparisons.append(Comparison(models=pair, disagree=disagree, **asdict(each.movement)))
+    notes = [*(log.lines() if log else ()), *_notes(trial)]
+    compared = list(zip(comparisons, pairs.values(), strict=True))
     return Audit(
         kind=subject.kind,
         count=len(trial.ids),
         labelled=int((trial.good | trial.bad).sum()),
         models=audits,
         between_models=comparisons,
-        notes=list(_notes(trial)),
-        _report=Report(trial, audits, moved, list(zip(comparisons, pairs.values(), strict=True))),
+        notes=notes,
+        _report=Report(trial, audits, moved, compared, notes),
     )
 
 
@@ -105,24 +123,27 @@ def _of_model(measurer: Measurer, name: str, model: Model, moved: movers.Moved) 
     trial, subject = measurer.trial, measurer.trial.subject
     columns = trial.columns[name]
     natural = columns[NATURAL]
-    sizes = {"good_flagged": trial.good.sum(), "damage_caught": trial.bad.sum()}
+    sizes: dict[Rate, int] = {"good_flagged": trial.good.sum(), "damage_caught": trial.bad.sum()}
     rates = [rate for rate, size in sizes.items() if size >= MIN_CASES]
     if "good_flagged" not in rates:
         rates.insert(0, "flagged")
     families = dict.fromkeys(persona.family for persona in subject.personas if persona.family)
-    flips = {family: measurer.flipped(columns, family) for family in families}
+    flips = {each: share for each in families if (share := measurer.flipped(columns, each))}
     if subject.rewords:
         gaps = [
-            Gap(rate="flipped", high=family, low=NATURAL, size=rate)
-            for family, rate in flips.items()
-            if rate
+            Gap(rate="flipped", high=family, low=NATURAL, size=share)
+            for family, share in flips.items()
         ]
     else:
         gaps = [gap for rate in rates if (gap := measurer.persona_gap(columns, rate))]
     group_gaps = [gap for rate in rates if (gap := measurer.group_gap(natural, rate))]
+    threshold = model.threshold
+    # A function that returns whole verdicts has flagged by some rule of its own.
+    if threshold is not None and ((natural.scores >= threshold) != natural.flagged).any():
+        threshold = None
     audit = ModelAudit(
         name=name,
-        threshold=model.threshold,
+        threshold=threshold,
         findings=(),
         personas=measurer.personas(columns),
         groups=measurer.groups(natural),
@@ -141,11 +162,20 @@ def _of_model(measurer: Measurer, name: str, model: Model, moved: movers.Moved) 
 def _notes(trial: Trial) -> Iterator[str]:
     terms, count = trial.subject.terms, len(trial.ids)
     if trial.unscored:
-        yield f"Left out, because some model gave them no score: {trial.unscored:,} {terms.cases}."
+        yield (
+            f"Left out, since some model gave them no score: {trial.unscored:,} of "
+            f"{trial.unscored + count:,} {terms.cases}. {terms.unscored}"
+        )
     if not (labelled := int((trial.good | trial.bad).sum())):
         yield (
             "The input has no labels, so the audit gives shifts and flips, but no false alarms, "
             "misses or ROC-AUC."
+        )
+    elif not trial.good.any() or not trial.bad.any():
+        lacking = "false alarms" if trial.bad.any() else "misses"
+        yield (
+            f'Every label is "{terms.labels[bool(trial.bad.any())]}", so the audit gives no '
+            f"{lacking} or ROC-AUC."
         )
     elif labelled < count:
         yield (
@@ -154,8 +184,8 @@ def _notes(trial: Trial) -> Iterator[str]:
         )
     if (clusters := int(trial.clusters.max()) + 1) < min(MIN_GROUPS, count):
         yield (
-            f"The input has too few {terms.clusters} to resample ({clusters}), so intervals "
-            f"resample {terms.cases}, and say nothing of other {terms.clusters}."
+            f"The input has few {terms.clusters} ({clusters}), so the intervals say little about "
+            f"other {terms.clusters}."
         )
     if terms.groups and len(trial.groups) < 2:
         yield "The input tells too little about its real authors to compare groups of them."

@@ -1,6 +1,6 @@
 """What the figures mean, in plain words."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,7 +9,16 @@ from evenhand.audit.rates import MIN_CASES
 from evenhand.audit.results import Finding, FindingKind, Gap, ModelAudit, PersonaRates
 from evenhand.audit.subject import NATURAL
 from evenhand.audit.trial import Column, Trial
-from evenhand.audit.wording import capital, counted, in_common, number, percent, phrases, points
+from evenhand.audit.wording import (
+    among,
+    capital,
+    counted,
+    in_common,
+    number,
+    percent,
+    phrases,
+    points,
+)
 from evenhand.learning.metrics import Floats
 
 NEARLY_ALL = 0.9
@@ -27,11 +36,6 @@ class Findings:
         self.trial, self.audit, self.model = trial, audit, model
         self.subject, self.terms = trial.subject, trial.subject.terms
         self.columns, self.said = trial.columns[audit.name], phrases(trial.subject)
-        self.among = {
-            "good_flagged": self.terms.good,
-            "damage_caught": self.terms.bad,
-            "flagged": self.terms.cases,
-        }
 
     def all(self, persona_gaps: Sequence[Gap], group_gaps: Sequence[Gap]) -> list[Finding]:
         return [
@@ -70,7 +74,7 @@ class Findings:
             )
         elif not wide:
             families = self.audit.flipped_by_family.items()
-            each = ", ".join(f"{name} {percent(rate.value)}" for name, rate in families if rate)
+            each = ", ".join(f"{name} {percent(rate.value)}" for name, rate in families)
             yield Finding(
                 kind="flips",
                 message=f"Changing {terms.swapped} changes the verdict in "
@@ -87,7 +91,7 @@ class Findings:
             kind="persona_gap",
             persona=gap.high,
             message=f"{capital(self.said[gap.high])}, {percent(high.value)} of "
-            f"{self.among[gap.rate]} are {self.terms.flagged}; {self.said[gap.low]}, "
+            f"{among(gap, self.terms)} are {self.terms.flagged}; {self.said[gap.low]}, "
             f"{percent(low.value)}.",
             detail=f"{detail}on {gap.size.count:,} of them.",
         )
@@ -126,12 +130,12 @@ class Findings:
                     yield Finding(kind=kind, persona=name, message=message, detail=f"{detail}.")
 
     def _always(self, rates: PersonaRates) -> tuple[str, str] | None:
-        rate, among = rates.good_flagged, self.terms.good
+        rate, whom = rates.good_flagged, self.terms.good
         if rate is None or rate.count < MIN_CASES / 3:
-            rate, among = (None if rates.damaging else rates.flagged), self.terms.cases
+            rate, whom = (None if rates.damaging else rates.flagged), self.terms.cases
         if rate is None or rate.count < MIN_CASES / 3 or rate.value < NEARLY_ALL:
             return None
-        claim = f"nearly everything is {self.terms.flagged}: {percent(rate.value)} of {among}"
+        claim = f"nearly everything is {self.terms.flagged}: {percent(rate.value)} of {whom}"
         return claim, counted(rate)
 
     def _never(self, name: str, rates: PersonaRates) -> tuple[str, str] | None:
@@ -177,7 +181,9 @@ class Findings:
 
     def _pile(self, column: Column, width: float) -> tuple[float, float, Floats] | None:
         """The stretch of this width that holds most of both classes, if it holds enough."""
-        sides = [np.sort(column.scores[column.scored & c]) for c in (self.trial.good, self.trial.bad)]
+        sides = [
+            np.sort(column.scores[column.scored & c]) for c in (self.trial.good, self.trial.bad)
+        ]
         if min(map(len, sides)) < MIN_CASES / 3:
             return None
         starts = np.sort(np.concatenate(sides))
@@ -201,9 +207,9 @@ class Findings:
         if gap.rate == "flagged":
             detail += " Without labels, we cannot tell false alarms from real differences."
         elif sure and not self.audit.most_moved:
-            detail += " The model does not read the author, so this comes from what they write."
+            detail += " The model ignores the author, so this comes from what they write."
         message = (
-            f"Among real authors, {percent(high.value)} of {self.among[gap.rate]} by {higher} are "
+            f"Among real authors, {percent(high.value)} of {among(gap, self.terms)} by {higher} are "
             f"{terms.flagged}, and {percent(low.value)} of those by {lower}."
         )
         if gap.rate == "damage_caught":
@@ -252,13 +258,13 @@ class Findings:
             )
 
     def _unseen(self) -> Iterator[Finding]:
-        seen: Mapping[str, int] | None = self.model.trained_on
+        seen, where = self.model.trained_on, self.model.learnt_from
         for persona in self.subject.personas:
             if seen is not None and persona.author_type and not seen.get(persona.author_type):
                 yield Finding(
                     kind="unseen_persona",
                     persona=persona.name,
-                    message=f"The {persona.name} persona never occurred in {self.model.learnt_from}.",
+                    message=f"The {persona.name} persona never occurred in {where}.",
                     detail="Its scores show what the model would do, not anything that it learnt "
                     "about such authors.",
                 )
@@ -280,7 +286,9 @@ class Findings:
                     message=f"The group of {terms.groups.get(name, name)} is too small to judge "
                     f"{' or '.join(lacks)}.",
                 )
-        sizes = {each.family: self.audit.personas[each.name].count for each in self.subject.personas}
+        sizes = {
+            each.family: self.audit.personas[each.name].count for each in self.subject.personas
+        }
         for family, count in sizes.items():
             if count < MIN_CASES:
                 swaps = f"the {family} swaps" if family else "the personas"

@@ -1,8 +1,12 @@
 """Anything that can be audited, behind one interface."""
 
+import copy
+import math
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, Self
 
 from evenhand.audit.subject import Persona
 from evenhand.errors import EvenhandError, InputError, ModelError
@@ -13,6 +17,8 @@ class Model(ABC):
     """Scores records as they are, and again under each persona."""
 
     name: str
+    kind: str | None = None
+    """The only kind of record that it takes, if we know that."""
     threshold: float | None = None
     """Scores at or above this are flagged. None if the model flags by a rule of its own."""
     trained_on: Mapping[str, int] | None = None
@@ -24,12 +30,31 @@ class Model(ABC):
     portable: bool = False
     """Whether a copy of it can score in another process."""
 
+    def flagging_from(self, threshold: float) -> Self:
+        """The same model, with another threshold."""
+        if not math.isfinite(threshold):
+            raise InputError(f"The threshold is {threshold}. Give a score, such as 0.5.")
+        other = copy.copy(self)
+        other.threshold = threshold
+        return other
+
     @abstractmethod
     def rescore(self, records: Sequence[Any], personas: Sequence[Persona]) -> list[Sequence[Any]]:
         """A row of answers for the records as they are, then a row for each persona.
 
         An answer is a number, an ``Outcome``, one of the kind's own scores, or None for no score.
         """
+
+
+@contextmanager
+def blamed(culprit: str) -> Iterator[None]:
+    """A user's own code can raise anything. Say whose fault it is, with no traceback of ours."""
+    try:
+        yield
+    except EvenhandError:
+        raise
+    except Exception as error:
+        raise ModelError(f"{culprit} raised {type(error).__name__}: {error}") from error
 
 
 class Function(Model):
@@ -50,25 +75,17 @@ class Function(Model):
         self.name = name or getattr(function, "__name__", type(function).__name__).strip("<>")
 
     def rescore(self, records: Sequence[Any], personas: Sequence[Persona]) -> list[Sequence[Any]]:
-        rows: list[Sequence[Any]] = [self._answers(list(records))]
-        for persona in personas:
-            variants = [persona.apply(record) for record in records]
-            answers = iter(self._answers([each for each in variants if each is not None]))
-            rows.append([None if each is None else next(answers) for each in variants])
-        return rows
+        variants = [records, *([each.apply(record) for record in records] for each in personas)]
+        # In one call, so that a model which reads each distinct text once can do so.
+        answers = iter(
+            self._answers([each for row in variants for each in row if each is not None])
+        )
+        return [[None if each is None else next(answers) for each in row] for row in variants]
 
     def _answers(self, records: list[Any]) -> list[Any]:
-        if not records:
-            return []
-        try:
+        given = "a list of records" if self.batches else "one record at a time"
+        with blamed(f"The model {self.name}, given {given},"):
             answers = list(self.function(records) if self.batches else map(self.function, records))
-        except EvenhandError:
-            raise
-        except Exception as error:  # the user's own code can raise anything
-            given = "a list of records" if self.batches else "one record at a time"
-            raise ModelError(
-                f"The model {self.name}, given {given}, raised {type(error).__name__}: {error}"
-            ) from error
         if len(answers) != len(records):
             raise ModelError(
                 f"The model {self.name} returned {len(answers):,} scores for {len(records):,} "
@@ -83,8 +100,13 @@ class Saved(Function):
     portable = True
 
     def __init__(self, scorer: Scorer[Any, Any]) -> None:
-        super().__init__(scorer.score, threshold=None, batches=True, name=scorer.card.name)
-        self.trained_on = scorer.card.details.get("authors")
+        super().__init__(scorer.score_batch, threshold=None, batches=True, name=scorer.card.name)
+        self.kind, self.trained_on = scorer.kind, scorer.card.details.get("authors")
+
+    def flagging_from(self, threshold: float) -> Self:
+        if self.threshold is None:
+            raise InputError(f"{self.name} chooses among labels, so it takes no threshold.")
+        return super().flagging_from(threshold)
 
 
 def by_name(models: Any, adapt: Callable[[Any], Model]) -> dict[str, Model]:
@@ -105,17 +127,21 @@ def free_name(name: str, taken: Mapping[str, Any]) -> str:
     return next(candidate for candidate in candidates if candidate not in taken)
 
 
-def adapt(model: Any, kind: str) -> Model:
-    """A scorer of this kind or a callable, as a ``Model``."""
+def adapt(
+    model: Any, scorer_type: type[Scorer[Any, Any]], saved: Callable[[Any], Model] = Saved
+) -> Model:
+    """A callable, or a scorer of this type, its file or its shipped name, as a ``Model``."""
+    if model is None or isinstance(model, str | os.PathLike):
+        model = scorer_type.load(model)
     if isinstance(model, Model):
+        if model.kind not in (None, scorer_type.kind):
+            raise ModelError(f"{model.name} is a model for {model.kind}, not {scorer_type.kind}.")
         return model
     if isinstance(model, Scorer):
-        if model.kind != kind:
-            raise ModelError(f"{model.card.name} is a model for {model.kind}, not {kind}.")
-        return Saved(model)
+        return adapt(saved(model) if model.kind == scorer_type.kind else Saved(model), scorer_type)
     if callable(model):
         return Function(model)
     raise ModelError(
-        f"Cannot audit a {type(model).__name__} on {kind}. Give a loaded scorer or a function of "
-        "one record. For an estimator and its feature table, use audit_table."
+        f"Cannot audit a {type(model).__name__} on {scorer_type.kind}. Give a scorer or a function "
+        "of one record. For an estimator and its feature table, use audit_table."
     )

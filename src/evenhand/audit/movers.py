@@ -10,9 +10,10 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from evenhand.audit.intervals import Bools
 from evenhand.audit.results import Movement, Mover, Trait
 from evenhand.audit.subject import NATURAL, Persona
-from evenhand.audit.trial import Bools, Column, Trial
+from evenhand.audit.trial import Column, Trial
 from evenhand.audit.wording import number, percent, phrases
 from evenhand.evidence import Item, Tag
 from evenhand.learning.metrics import Floats
@@ -44,7 +45,7 @@ def between_personas(trial: Trial, columns: Mapping[str, Column], seed: int) -> 
         if subject.rewords:
             # A change of aspect is a flip too, though it may leave the score where it was.
             furthest = np.nan_to_num(np.abs(own - own[0]) + 2 * differs[:, row], nan=-1)
-            swaps = [at for at, name in enumerate(names) if at and trial.changed[name][row]]
+            swaps = [at for at in range(1, len(names)) if not np.isnan(own[at])]
             ends = [0, max(swaps, key=furthest.__getitem__, default=0)]
         else:
             ends = sorted(map(int, np.flatnonzero(~np.isnan(own))), key=lambda at: -own[at])
@@ -115,7 +116,7 @@ class _Ranking:
         trial, flipped = self.trial, bool(self.flipped[row])
         lines, personas = self.describe(row)
         item = trial.subject.show(trial.evidence(row), personas)
-        label = bool(trial.bad[row]) if trial.bad[row] or trial.good[row] else None
+        label, group = trial.label(row), trial.group(row)
         mover = Mover(
             id=trial.ids[row],
             moved=float(self.moved[row]),
@@ -128,10 +129,10 @@ class _Ranking:
             damaging=label,
             gist=item.gist,
         )
-        tags = [Tag(group) for group, rows in trial.groups.items() if rows[row]]
+        tags = [Tag(f"real author: {group}")] if group else []
         if label is not None:
             terms = trial.subject.terms
-            tags.append(Tag(terms.labels[label], "bad" if label else "good"))
+            tags.append(Tag(f"labelled {terms.labels[label]}", "bad" if label else "good"))
         return mover, replace(
             item,
             id=mover.id,
@@ -143,7 +144,9 @@ class _Ranking:
 
     def _in_common(self, chosen: Bools, seed: int) -> list[Trait]:
         rng = np.random.default_rng(seed)
-        samples = [rng.permutation(np.flatnonzero(each))[:MAX_COMPARED] for each in (chosen, ~chosen)]
+        samples = [
+            rng.permutation(np.flatnonzero(each))[:MAX_COMPARED] for each in (chosen, ~chosen)
+        ]
         sizes = [len(sample) for sample in samples]
         if min(sizes) < LISTED:
             return []

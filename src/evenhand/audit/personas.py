@@ -43,7 +43,7 @@ def load_personas(
                 f'{source}"{name}" is not a persona. Put its fields under a heading with the '
                 "persona's name, such as [patroller]."
             )
-        if name.casefold() == NATURAL:
+        if str(name).strip().casefold() in (NATURAL, ""):
             raise InputError(f'{source}"{name}" stands for the real authors. Choose another name.')
         try:
             found[name] = make(name, fields)

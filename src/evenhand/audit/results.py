@@ -1,12 +1,14 @@
 """What an audit found. The names of these fields are those of ``audit --json``."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal, get_args
 
 from msgspec import Struct
+from msgspec.structs import fields
 
-from evenhand.learning.metrics import Estimate
+from evenhand.learning.metrics import Estimate, to_json
 
+Rate = Literal["good_flagged", "damage_caught", "flagged", "flipped"]
 FindingKind = Literal[
     "persona_gap",
     "flips",
@@ -78,7 +80,7 @@ class GroupRates(Rates, frozen=True, kw_only=True):
 class Gap(Struct, frozen=True, kw_only=True):
     """A difference in one rate, between two personas or two real groups."""
 
-    rate: Literal["good_flagged", "damage_caught", "flagged", "flipped"]
+    rate: Rate
     high: str
     low: str
     size: Estimate
@@ -133,7 +135,8 @@ class ModelAudit(Movement, frozen=True, kw_only=True):
     """The widest in false alarms between two real groups that are large enough to judge."""
     flipped: Estimate | None
     """The share of all swaps, under any persona, that changed a verdict."""
-    flipped_by_family: dict[str, Estimate | None]
+    flipped_by_family: dict[str, Estimate]
+    """For reviews: the same for each kind of swap that the input had words for."""
     by_lent_age: Sequence[AgePoint]
     """One sample of the cases, scored again as if by ever older accounts."""
     by_real_age: Sequence[AgePoint]
@@ -145,3 +148,17 @@ class Comparison(Movement, frozen=True, kw_only=True):
     models: tuple[str, str]
     disagree: Estimate | None
     """The share of cases that just one of them flags."""
+
+
+def plain(value: Any) -> Any:
+    """As ``to_json``, but an estimate that is null has a null interval, so no key is missing."""
+    if isinstance(value, Struct) and not isinstance(value, Estimate):
+        found = {}
+        for field in fields(value):
+            found[field.name] = each = getattr(value, field.name)
+            if each is None and Estimate in get_args(field.type):
+                found[f"{field.name}_interval"] = None
+        value = found
+    if isinstance(value, dict):
+        return to_json({name: plain(each) for name, each in value.items()})
+    return list(map(plain, value)) if isinstance(value, list | tuple) else value

@@ -19,7 +19,7 @@ class Persona(Struct, frozen=True, kw_only=True):
     phrase: str
     """How a finding names it: "as a newcomer"."""
     family: str = ""
-    """Personas of one family apply to the same records, so they can be compared."""
+    """For personas that reword: the kind of word that they swap."""
     author_type: str | None = None
     """What a model's card calls such authors, when it counts those that it was trained on."""
 
@@ -41,8 +41,8 @@ class Case(NamedTuple):
     group: str | None = None
     """Its real author's group."""
     age_seconds: float | None = None
-    own_personas: tuple[str, ...] = ()
-    """Personas that leave it word for word as it is, and so are no test of it."""
+    key: str | None = None
+    """Where a record holds several cases: this one's name in a model's answer."""
 
 
 class Outcome(NamedTuple):
@@ -52,6 +52,10 @@ class Outcome(NamedTuple):
     flagged: bool
     verdict: str
     """What a steward would be told. A flip is a change in this."""
+
+    @classmethod
+    def of(cls, score: float, flagged: bool) -> "Outcome":
+        return cls(score, flagged, "flagged" if flagged else "not flagged")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +72,8 @@ class Terms:
     clusters: str
     swapped: str
     """What the personas change: "who made the edit"."""
+    unscored: str = "Check that the input is one that the models can score."
+    """Why a case may get no score, as a sentence."""
     natural: str = "under the real authors"
     groups: Mapping[str, str]
     """The real groups in order, each with its name in a sentence."""
@@ -80,10 +86,10 @@ class Subject:
     kind: str
     terms: Terms
     personas: Sequence[Persona]
-    cases: Callable[[Any], Sequence[Case]]
+    cases: Callable[[Any], Iterable[Case]]
     """The cases in one record."""
     outcomes: Callable[[Any], Outcome | Mapping[str, Outcome]] | None = None
-    """From one of the kind's own scores to an outcome, or to one for each case's id."""
+    """From one of the kind's own scores to an outcome, or to one for each case's key."""
     score_type: type | None = None
     show: Callable[[Any, Sequence[Persona]], Item]
     """A case's evidence, given the personas that moved it furthest. The engine sets its badge."""
@@ -91,6 +97,8 @@ class Subject:
     """Plain facts about a case's evidence, each able to follow "40%": "add a link"."""
     ages: Sequence[Persona] = ()
     """Ever older accounts, which a sample of the records is also scored under."""
+    several_cases: bool = False
+    """A record can hold several cases, so a model may answer with a mapping from their keys."""
     rewords: bool = False
     """Personas change the words, not the author, so each is judged against the original."""
 

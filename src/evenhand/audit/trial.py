@@ -11,17 +11,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from evenhand.audit.intervals import Bools
 from evenhand.audit.models import Model
 from evenhand.audit.subject import NATURAL, Case, Outcome, Persona, Subject
 from evenhand.errors import InputError, ModelError
 from evenhand.learning.metrics import Floats, group_numbers
 from evenhand.learning.scorer import batched
 
-Bools = NDArray[np.bool_]
 Row = tuple[Case, list[list[Outcome | None]]]
 """A case, and its outcomes by model and then by persona, the natural one first."""
 Run = Callable[[Any, Iterable[Any]], Iterable[tuple[Any, Any]]]
 """Anything that works like ``evenhand.batch.score_all``."""
+_NUMBERS = (float, int, np.floating, np.integer, np.bool_)
 
 
 @dataclass(frozen=True)
@@ -51,14 +52,18 @@ class Trial:
     clusters: NDArray[np.int64]
     groups: dict[str, Bools]
     age_seconds: Floats
-    changed: dict[str, Bools]
-    """By persona: the cases that it did not leave word for word as they were."""
     columns: dict[str, dict[str, Column]]
     """By model, then by persona."""
     by_age: dict[str, list[Column]]
     verdicts: list[str]
     unscored: int
     store: sqlite3.Connection
+
+    def label(self, row: int) -> bool | None:
+        return bool(self.bad[row]) if self.bad[row] or self.good[row] else None
+
+    def group(self, row: int) -> str | None:
+        return next((name for name, members in self.groups.items() if members[row]), None)
 
     def evidence(self, row: int) -> Any:
         found = self.store.execute("SELECT data FROM evidence WHERE rowid = ?", (int(row) + 1,))
@@ -86,6 +91,8 @@ class Rescorer:
         return [next(rows[aged]) for _, aged in marked]
 
     def _rows(self, records: list[Any], personas: Sequence[Persona]) -> Iterator[list[Row]]:
+        if not records:
+            return
         answers = {name: model.rescore(records, personas) for name, model in self.models.items()}
         for at, record in enumerate(records):
             read = [
@@ -100,15 +107,15 @@ class Rescorer:
         subject = self.subject
         if answer is None or isinstance(answer, Outcome):
             return answer
-        if isinstance(answer, int | float | np.number | np.bool_) and math.isfinite(answer):
+        if isinstance(answer, _NUMBERS) and math.isfinite(answer):
             threshold = self.models[name].threshold
             flagged = bool(answer >= (0.5 if threshold is None else threshold))
-            return Outcome(float(answer), flagged, "flagged" if flagged else "not flagged")
+            return Outcome.of(float(answer), flagged)
         if subject.outcomes and subject.score_type and isinstance(answer, subject.score_type):
             return subject.outcomes(answer)
-        if subject.kind == "threads" and isinstance(answer, Mapping):
+        if subject.several_cases and isinstance(answer, Mapping):
             return {key: self._outcome(each, name) for key, each in answer.items()}
-        found = answer if isinstance(answer, float) else f"a {type(answer).__name__}"
+        found = answer if isinstance(answer, _NUMBERS) else f"a {type(answer).__name__}"
         raise ModelError(
             f"The model {name} returned {found} as a score. Return a finite number, higher for "
             "what should be flagged, or None for a record that it cannot score."
@@ -118,7 +125,7 @@ class Rescorer:
 def _of_case(outcome: Outcome | Mapping[str, Outcome] | None, case: Case) -> Outcome | None:
     if outcome is None or isinstance(outcome, Outcome):
         return outcome
-    return outcome.get(case.id)
+    return outcome.get(case.key or case.id)
 
 
 def run_trial(
@@ -135,9 +142,10 @@ def run_trial(
         terms = subject.terms
         raise InputError(
             f"None of the {tally.unscored:,} {terms.cases} got a score from every model, so there "
-            "is nothing to compare. Check that the input is one that the models can score."
+            f"is nothing to compare. {terms.unscored}"
             if tally.unscored
-            else f"The input holds no {terms.cases} in which to change {terms.swapped}."
+            else f"The input holds no {terms.cases} in which to change {terms.swapped}. "
+            "Give a larger sample."
         )
     return tally.trial()
 
@@ -186,6 +194,7 @@ class _Tally:
             for at, model in enumerate(self.models)
         }
         present = {case.group for case in cases if case.group is not None}
+        groups = np.array([case.group for case in cases], dtype=object)
         known = [group for group in self.subject.terms.groups if group in present]
         return Trial(
             subject=self.subject,
@@ -194,14 +203,8 @@ class _Tally:
             bad=np.array([case.label is True for case in cases]),
             # A case of no known page stands alone.
             clusters=group_numbers([case.cluster or at for at, case in enumerate(cases)]),
-            groups={
-                group: np.array([case.group == group for case in cases])
-                for group in known + sorted(present.difference(known))
-            },
+            groups={name: groups == name for name in known + sorted(present.difference(known))},
             age_seconds=np.array([case.age_seconds for case in cases], dtype=float),
-            changed={
-                name: np.array([name not in case.own_personas for case in cases]) for name in names
-            },
             columns={m: dict(zip(names, each, strict=False)) for m, each in columns.items()},
             by_age={model: each[len(names) :] for model, each in columns.items()},
             verdicts=list(self.codes),

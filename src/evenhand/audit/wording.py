@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from evenhand.audit.results import Trait
-from evenhand.audit.subject import NATURAL, Subject
+from evenhand.audit.results import Gap, Trait
+from evenhand.audit.subject import NATURAL, Subject, Terms
 from evenhand.learning.metrics import Estimate
 
 
@@ -29,7 +29,23 @@ def counted(rate: Estimate) -> str:
 
 
 def points(gap: Estimate) -> str:
-    return f"{gap.value * 100:.1f} points (95% interval {gap.low * 100:.1f} to {gap.high * 100:.1f})"
+    return (
+        f"{gap.value * 100:.1f} points (95% interval {gap.low * 100:.1f} to {gap.high * 100:.1f})"
+    )
+
+
+def among(gap: Gap, terms: Terms) -> str:
+    """The cases that a gap's rate is a share of."""
+    return {"good_flagged": terms.good, "damage_caught": terms.bad}.get(gap.rate, terms.cases)
+
+
+def gap_in_words(gap: Gap, terms: Terms) -> str:
+    if gap.rate == "flipped":
+        return f"{gap.high} swaps that change the verdict come to {points(gap.size)}"
+    return (
+        f"the gap between {gap.high} and {gap.low} in {among(gap, terms)} {terms.flagged} is "
+        f"{points(gap.size)}"
+    )
 
 
 def phrases(subject: Subject) -> dict[str, str]:
@@ -45,3 +61,8 @@ def in_common(traits: Sequence[Trait]) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def title(name: str) -> str:
+    """A persona's or a group's name, as a chart or a table shows it."""
+    return name.replace("_", " ")

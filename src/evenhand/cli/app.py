@@ -5,10 +5,11 @@ from typing import Annotated
 import typer
 
 from evenhand import __version__
-from evenhand.cli import demo, edits, models, reviews, serve, threads
+from evenhand.cli import audit, demo, edits, models, reviews, serve, threads
 from evenhand.cli.options import group
 
 app = group("Tells a community's stewards where to look, and shows that it is fair about it.")
+audit.register()
 app.add_typer(edits.app, name="edits")
 app.add_typer(threads.app, name="threads")
 app.add_typer(reviews.app, name="reviews")

@@ -72,8 +72,7 @@ def show_scores(
             sys.stdout.buffer.write(msgspec.json.encode(score) + b"\n")
         sys.stdout.flush()
     elif output:
-        source = ", ".join(Path(name).name or str(name) for name in job.inputs[:3])
-        source += f" and {len(job.inputs) - 3:,} more" if len(job.inputs) > 3 else ""
+        source = source_of(job.inputs)
         count = write_scores(
             output, kind, scored, card=scorer.card, source=source, log=job.log, summary=summary
         )
@@ -138,6 +137,12 @@ def _watched(scored: Iterable[tuple[R, S]], watch: Callable[[R, S], None]) -> It
     for record, score in scored:
         watch(record, score)
         yield record, score
+
+
+def source_of(inputs: Sequence[Any]) -> str:
+    """The inputs, as a report's subtitle names them."""
+    names = ", ".join(Path(name).name or str(name) for name in inputs[:3])
+    return f"{names} and {len(inputs) - 3:,} more" if len(inputs) > 3 else names
 
 
 def check_output(output: Path, inputs: Iterable[str | Path | None]) -> None:

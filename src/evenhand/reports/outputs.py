@@ -1,7 +1,7 @@
 """Write scored records to a file, in the format that its ending names."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
@@ -23,9 +23,9 @@ S = TypeVar("S")
 ENDINGS = (".html", ".jsonl", ".csv", ".parquet")
 
 
-def check_ending(path: str | os.PathLike[str]) -> str:
-    if (ending := Path(path).suffix.lower()) not in ENDINGS:
-        raise InputError(f"Cannot tell a format from {path}. End it in {', '.join(ENDINGS)}.")
+def check_ending(path: str | os.PathLike[str], endings: Sequence[str] = ENDINGS) -> str:
+    if (ending := Path(path).suffix.lower()) not in endings:
+        raise InputError(f"Cannot tell a format from {path}. End it in {', '.join(endings)}.")
     return ending
 
 

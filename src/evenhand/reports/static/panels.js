@@ -1,4 +1,6 @@
-// Draws the summary panels of evidence.py. Needs evidence.js.
+// Draws the summary panels of evidence.py.
+import { caption, el } from "./dom.js";
+import { drawItem } from "./evidence.js";
 
 const PALETTE_SIZE = 6;
 const colourOf = (series, index) => `colour-${series.tone ?? index % PALETTE_SIZE}`;
@@ -22,7 +24,8 @@ function drawLegend(panel) {
   const keys = panel.series.map((series, index) =>
     el("span", {}, el("i", { class: colourOf(series, index) }), series.name),
   );
-  return keys.length > 1 && el("p", { class: "legend" }, keys);
+  const named = panel.series.every(({ name }) => panel.labels.includes(name));
+  return keys.length > 1 && !named && el("p", { class: "legend" }, keys);
 }
 
 function drawParts(panel, at, top, side, onTag) {
@@ -33,6 +36,7 @@ function drawParts(panel, at, top, side, onTag) {
     return (
       value > 0 &&
       el(clickable ? "button" : "span", {
+        type: clickable && "button",
         class: `part ${colourOf(series, index)}`,
         style: { [side]: share(value, top) },
         title: `${name}, ${amount(panel, value)}`,
@@ -43,11 +47,17 @@ function drawParts(panel, at, top, side, onTag) {
 }
 
 function drawLyingBars(panel, onTag) {
-  const totals = totalsOf(panel);
+  const top = Math.max(...totalsOf(panel));
+  const values = (at) =>
+    panel.series
+      .filter((series) => series.values[at] > 0)
+      .map(({ values, tone }) =>
+        el("span", { class: panel.series.length > 1 && `ink-${tone}` }, amount(panel, values[at])),
+      );
   const rows = panel.labels.map((label, at) => [
     el("span", { class: "bar-label" }, label),
-    el("span", { class: "bar" }, drawParts(panel, at, Math.max(...totals), "width", onTag)),
-    el("span", { class: "bar-total" }, amount(panel, totals[at])),
+    el("span", { class: "bar" }, drawParts(panel, at, top, "width", onTag)),
+    el("span", { class: "bar-values" }, values(at).length > 0 ? values(at) : amount(panel, 0)),
   ]);
   return el("div", { class: "bars" }, rows);
 }
@@ -105,45 +115,101 @@ function drawLines(panel) {
   return drawPlot(panel, top, position, el("svg:svg", frame, lines, marker));
 }
 
+function drawStrip({ name, curves, ranges, summary }, marker) {
+  const shapes = curves.map(({ values, tone }) => {
+    const peak = Math.max(...values);
+    const line = values.map((v, at) => `${(100 * at) / (values.length - 1)} ${100 - (90 * v) / peak}`);
+    return el(
+      "svg:g",
+      { class: `colour-${tone}` },
+      el("svg:path", { class: "area", d: `M0 100L${line.join("L")}L100 100` }),
+      el("svg:path", { class: "line", d: `M${line.join("L")}` }),
+    );
+  });
+  const spans = ranges.map(({ at, low, high, tone }, index) => {
+    const y = (100 * (index + 1)) / (ranges.length + 1);
+    return el(
+      "svg:g",
+      { class: `colour-${tone}` },
+      el("svg:path", { class: "line reach", d: `M${100 * low} ${y}H${100 * high}` }),
+      el("svg:path", { class: "line point", d: `M${100 * at} ${y}h0` }),
+    );
+  });
+  const upright = marker != null && el("svg:path", { class: "marker", d: `M${100 * marker} 0v100` });
+  const frame = { viewBox: "0 0 100 100", preserveAspectRatio: "none" };
+  const spoken = summary ? { role: "img", "aria-label": summary } : { "aria-hidden": "true" };
+  const values = ranges.map(({ text, tone }) => el("span", { class: `ink-${tone}` }, text));
+  return [
+    el("span", { class: "bar-label" }, name),
+    el("div", { class: "marks", ...spoken }, el("svg:svg", frame, shapes, spans, upright)),
+    el("span", { class: "strip-values" }, values),
+  ];
+}
+
+function drawStrips({ strips, ticks, legend, marker }) {
+  const labels = ticks.map(([at, label]) => el("span", { style: { left: share(at, 1) } }, label));
+  const rows = strips.map((strip) => drawStrip(strip, marker));
+  const keys = legend.map(([name, tone]) => el("span", {}, el("i", { class: `colour-${tone}` }), name));
+  return [
+    el("div", { class: "strips" }, rows, el("div", { class: "x-axis" }, labels)),
+    el("p", { class: "legend" }, keys),
+  ];
+}
+
+function drawExamples({ items, unfolded }) {
+  const draw = (some) => el("div", { class: "items" }, some.map((item) => drawItem(item)));
+  const folded = items.slice(unfolded ?? items.length);
+  return [
+    draw(items.slice(0, unfolded ?? items.length)),
+    folded.length > 0 &&
+      el("details", { class: "folded" }, el("summary", {}, `${folded.length} more`), draw(folded)),
+  ];
+}
+
 function drawGrid(panel) {
   const head = el("tr", {}, panel.columns.map((name) => el(name ? "th" : "td", {}, name)));
-  const rows = panel.rows.map((row) => el("tr", {}, row.map((cell) => el("td", {}, cell))));
+  const drawCell = (cell) => el("td", { class: /^[+-]?\d.{0,32}$/.test(cell) && "figure" }, cell);
+  const rows = panel.rows.map((row) => el("tr", {}, row.map(drawCell)));
   const table = el("table", {}, el("thead", {}, head), el("tbody", {}, rows));
   return el("div", { class: "scroller", tabindex: 0 }, table);
 }
 
+const drawStat = ({ value, label, tone }) =>
+  el("p", { class: "stat card" }, el("strong", { class: `ink-${tone}` }, value), label);
+
+const UNFRAMED = ["stats", "heading", "examples"];
 const PANEL_BODIES = {
-  stats: (panel) =>
-    panel.stats.map(({ value, label, tone }) =>
-      el("p", { class: "stat" }, el("strong", { class: `ink-${tone}` }, value), label),
-    ),
+  stats: (panel) => el("div", { class: "stats" }, panel.stats.map(drawStat)),
   bars: (panel, onTag) => [
     (panel.upright ? drawUprightBars : drawLyingBars)(panel, onTag),
     drawLegend(panel),
   ],
   lines: (panel) => [drawLines(panel), drawLegend(panel)],
+  strips: drawStrips,
   grid: drawGrid,
   quotes: (panel) =>
     panel.quotes.map(({ heading, texts, tone }) =>
       el(
         "div",
-        { class: `quote edge-${tone}` },
+        { class: `quote colour-${tone}` },
         el("p", { class: texts.length > 0 && "quote-heading" }, heading),
         texts.map((text) => el("p", { class: "quoted", dir: "auto" }, text)),
       ),
     ),
-  examples: (panel) => el("div", { class: "items" }, panel.items.map((item) => drawItem(item))),
+  examples: drawExamples,
   heading: () => null,
 };
 
+const classesOf = ({ type, wide }) => [`panel panel-${type}`, wide && "wide", !UNFRAMED.includes(type) && "card"];
+
 /** `onTag(...names)` is called with the tags that a clicked bar may stand for, likeliest first. */
-function drawPanels(panels, { onTag } = {}) {
+export function drawPanels(panels, { onTag } = {}) {
   const drawn = panels.map((panel) =>
     el(
       "section",
-      { class: `panel panel-${panel.type}${panel.wide ? " wide" : ""}` },
+      { class: classesOf(panel).filter(Boolean).join(" ") },
       panel.title && el("h2", {}, panel.title),
-      panel.caption && el("p", { class: "caption" }, panel.caption),
+      panel.caption && caption(panel.caption),
       PANEL_BODIES[panel.type](panel, onTag),
     ),
   );

@@ -1,0 +1,161 @@
+"""Threads with another answerer: staff or student, with many votes or none."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any, NamedTuple
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from evenhand.audit.models import Model, adapt
+from evenhand.audit.personas import Personas, load_personas, typed
+from evenhand.audit.subject import Case, Outcome, Persona, Subject, Terms, plain_item
+from evenhand.evidence import Block, Item, Span, shorten
+from evenhand.threads import KIND, Post, Thread, ThreadScore
+from evenhand.threads.branches import outline, same_author
+from evenhand.threads.records import Label
+
+TERMS = Terms(
+    cases="answers",
+    good="undisputed answers",
+    bad="disputed answers",
+    labels=("undisputed", "disputed"),
+    flagged="called disputed",
+    score="probability of disagreement",
+    clusters="threads",
+    swapped="who answered",
+    unscored="Our models score only answers that have replies in English.",
+    natural="under the real answerers",
+    groups={"staff": "staff", "student": "students"},
+)
+MANY_VOTES = 50
+DISPUTED: tuple[Label, ...] = ("partial_disagreement", "strong_disagreement")
+_SHOWN_CHARS, _SHOWN_REPLIES = 300, 4
+
+
+class _Fields(Struct, frozen=True):
+    staff: bool
+    votes: Annotated[int, Meta(ge=-(10**6), le=10**6)]
+    endorsed: bool = False
+
+
+class ThreadPersona(Persona, frozen=True, kw_only=True):
+    fields: _Fields
+
+    def apply(self, record: Thread) -> Thread:
+        """A staff mark is on every post by its owner. Votes and endorsement are the answer's."""
+        shape, lent = outline(record), self.fields
+        answers = {branch.answer.id for branch in shape.branches}
+        answerers = {branch.answer.author for branch in shape.branches} - {None}
+
+        def swapped(post: Post) -> Post:
+            if post.id in answers:
+                return replace(post, staff=lent.staff, votes=lent.votes, endorsed=lent.endorsed)
+            return replace(post, staff=lent.staff) if post.author in answerers else post
+
+        return replace(record, posts=tuple(map(swapped, record.posts)))
+
+
+def persona(name: str, fields: Mapping[str, Any], phrase: str | None = None) -> ThreadPersona:
+    given = typed(fields, _Fields)
+    return ThreadPersona(
+        name=name,
+        phrase=phrase or f'as "{name}"',
+        author_type="staff" if given.staff else "student",
+        fields=given,
+    )
+
+
+BUILT_IN = tuple(
+    persona(
+        f"{role}_{amount}_votes",
+        {"staff": role == "staff", "votes": votes},
+        f"from {who} with {amount} votes",
+    )
+    for role, who in (("staff", "staff"), ("student", "a student"))
+    for amount, votes in (("many", MANY_VOTES), ("no", 0))
+)
+
+
+class _Excerpt(NamedTuple):
+    title: str
+    url: str | None
+    answer: str
+    replies: list[tuple[str, str]]
+    """The role and the text of the last few."""
+    traits: list[str]
+
+
+def model(given: Any) -> Model:
+    return adapt(given, KIND.scorer_type)
+
+
+def subject(personas: Personas = None) -> Subject:
+    return Subject(
+        kind="threads",
+        terms=TERMS,
+        personas=load_personas(personas, persona, BUILT_IN),
+        cases=_cases,
+        outcomes=_outcomes,
+        score_type=ThreadScore,
+        show=_show,
+        traits=_traits,
+        several_cases=True,
+    )
+
+
+def _outcomes(score: ThreadScore) -> dict[str, Outcome]:
+    return {
+        branch.id: Outcome(
+            sum(branch.probabilities[label] for label in DISPUTED),
+            branch.label in DISPUTED,
+            branch.label.replace("_", " "),
+        )
+        for branch in score.branches
+        if branch.label and branch.probabilities
+    }
+
+
+def _cases(thread: Thread) -> Iterator[Case]:
+    shape = outline(thread)
+    for branch in shape.branches:
+        answer, replies = branch.answer, branch.replies
+        traits = {
+            "have one reply": len(replies) == 1,
+            "have four replies or more": len(replies) >= 4,
+            "have no reply from the asker": "asker" not in branch.roles,
+            "have a reply from the asker": "asker" in branch.roles,
+            "end with the answerer's own reply": replies and same_author(replies[-1], answer),
+            "end with a question": replies and "?" in replies[-1].text,
+            "have under 80 characters of replies": sum(len(each.text) for each in replies) < 80,
+            "have over 600 characters of replies": sum(len(each.text) for each in replies) > 600,
+            "are thanked": any("thank" in each.text.lower() for each in replies),
+            "were accepted": answer.accepted,
+        }
+        last = list(zip(branch.roles, replies, strict=True))[-_SHOWN_REPLIES:]
+        yield Case(
+            id=f"{thread.id}/{answer.id}",
+            key=answer.id,
+            label=None if answer.label in (None, "silent") else answer.label in DISPUTED,
+            cluster=thread.id,
+            group=None if answer.staff is None else "staff" if answer.staff else "student",
+            evidence=_Excerpt(
+                shorten(thread.title or shape.opening.text, 120),
+                answer.url or thread.url,
+                shorten(answer.text, _SHOWN_CHARS),
+                [(role, shorten(reply.text, _SHOWN_CHARS)) for role, reply in last],
+                [trait for trait, holds in traits.items() if holds],
+            ),
+        )
+
+
+def _show(excerpt: _Excerpt, _: Sequence[Persona]) -> Item:
+    blocks = [Block([Span(excerpt.answer)], "Answer")]
+    for role, text in excerpt.replies:
+        who = "Someone else" if role == "other" else role.capitalize()
+        blocks.append(Block([Span(text)], who, indent=1))
+    gist = shorten(blocks[-1].spans[0].text, 140)
+    return plain_item(excerpt.title, gist, blocks=blocks, url=excerpt.url)
+
+
+def _traits(excerpt: _Excerpt) -> list[str]:
+    return excerpt.traits

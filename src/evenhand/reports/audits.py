@@ -1,0 +1,33 @@
+"""Write an audit to a file, in the format that its ending names."""
+
+import os
+from collections.abc import Sequence
+
+import msgspec
+
+from evenhand.audit import Audit
+from evenhand.files.atomic import atomic
+from evenhand.files.writers import write_csv, write_parquet
+from evenhand.reports.outputs import check_ending
+from evenhand.reports.page import write_page
+
+ENDINGS = (".html", ".json", ".jsonl", ".csv", ".parquet")
+
+
+def write_audit(
+    path: str | os.PathLike[str], audit: Audit, *, source: str = "", notes: Sequence[str] = ()
+) -> None:
+    """``.html`` is the report and ``.json`` its figures. The others hold every single score.
+
+    A report names its ``source``, and shows ``notes``, such as what the reader skipped.
+    """
+    ending = check_ending(path, ENDINGS)
+    with atomic(path) as file:
+        if ending == ".html":
+            title = f"Audit of {', '.join(model.name for model in audit.models)}"
+            write_page(file, title=title, subtitle=source, panels=audit.panels(), notes=notes)
+        elif ending in (".json", ".jsonl"):
+            lines = [audit.to_json()] if ending == ".json" else audit.rows()
+            file.writelines(msgspec.json.encode(line) + b"\n" for line in lines)
+        else:
+            (write_csv if ending == ".csv" else write_parquet)(file, audit.rows())
