@@ -1,1 +1,1 @@
-"""The recipes for the thread model: `teacher`, then `encoder`, then `fit`."""
+"""The recipes for the thread model: `encoder`, then `fit`."""

@@ -1,7 +1,6 @@
 """The branches that the thread model learns from. None comes from a development set."""
 
 import gzip
-import json
 import random
 import re
 from collections.abc import Iterator
@@ -19,10 +18,6 @@ HERE = Path(__file__).parent
 LABEL_CODES = dict(zip(("SA", "PA", "N", "PD", "SD"), LABELS, strict=True))
 STANCE_CODES = {stance[0]: stance for stance in STANCES}
 REPLY_CHARACTERS = 800
-REACTIONS = {
-    "gratitude", "approval", "disapproval", "confusion", "curiosity", "realization", "relief",
-    "disappointment",
-}  # fmt: skip
 _FOUND_IT = re.compile(
     r"\b(?:solved?|resolved?|fixed|figured|found (?:it|the|a way|out|what)|turn(?:s|ed) out"
     r"|managed|was able|never ?mind|nvm|my (?:bad|mistake)|worked|finally|I (?:had to|forgot)"
@@ -34,9 +29,9 @@ _FOUND_IT = re.compile(
 
 class Example(Struct, frozen=True):
     utterances: tuple[Utterance, ...]
-    self_answered: bool = False
-    label: Label | None = None
-    stances: tuple[Stance, ...] | None = None
+    self_answered: bool
+    label: Label
+    stances: tuple[Stance, ...]
 
 
 class Corpus(Struct, frozen=True):
@@ -44,15 +39,13 @@ class Corpus(Struct, frozen=True):
     """The model-labelled Stack Exchange training set."""
     ours: list[Example]
     """Our further model labels, our model-written branches, and askers' reports of a solution."""
-    unlabelled: list[Example]
-    """For the teacher to label: other branches, askers' other answers and GoEmotions comments."""
     advice: list[Example]
     """Answers, as if they were replies: on a flat forum, that is where further advice lands."""
 
 
 def load(data: Path) -> Corpus:
     """`data` is the folder that holds `threads/train.jsonl.gz`."""
-    corpus = Corpus([], list(_written()), [], [])
+    corpus = Corpus([], list(_written()), [])
     ours = _our_labels()
     answers = []
     for thread in _threads(data / "threads"):
@@ -62,8 +55,6 @@ def load(data: Path) -> Corpus:
                 said = utterance("asker", branch.answer.text)
                 if practical and _FOUND_IT.search(" ".join(said[1][:2])):
                     corpus.ours.append(Example((said,), False, "strong_agreement", ("agree",)))
-                else:
-                    corpus.unlabelled.append(Example((said,)))
             elif practical:
                 answers.append(branch.answer.text)
             if not branch.replies:
@@ -73,14 +64,10 @@ def load(data: Path) -> Corpus:
                 corpus.given.append(_example(branch, branch.answer.label, stances))
             elif (thread.id, branch.answer.id) in ours:
                 corpus.ours.append(_example(branch, *ours[thread.id, branch.answer.id]))
-            else:
-                corpus.unlabelled.append(_example(branch, None, None))
     rng = random.Random(0)
     for text in rng.sample(answers, 600):
         said = utterance(rng.choice(["other", "answerer"]), text)
         corpus.advice.append(Example((said,), False, "neutral", ("other",)))
-    for text in rng.sample(list(_reactions(data / "threads")), 3000):
-        corpus.unlabelled.append(Example((utterance(rng.choice(["asker", "other"]), text),)))
     return corpus
 
 
@@ -92,9 +79,9 @@ def utterance(role: Role, text: str) -> Utterance:
     return role, tuple(sentences)
 
 
-def _example(branch: Branch, label: Label | None, stances: tuple[Stance, ...] | None) -> Example:
+def _example(branch: Branch, label: Label, stances: tuple[Stance, ...]) -> Example:
     texts = (reply.text for reply in branch.replies)
-    assert stances is None or len(stances) == len(branch.replies), branch.answer.id
+    assert len(stances) == len(branch.replies), branch.answer.id
     return Example(tuple(map(utterance, branch.roles, texts)), branch.self_answered, label, stances)
 
 
@@ -102,13 +89,6 @@ def _threads(folder: Path) -> Iterator[Thread]:
     for name in ("train", "unlabelled"):
         with gzip.open(folder / f"{name}.jsonl.gz") as lines:
             yield from (msgspec.json.decode(line, type=Thread) for line in lines)
-
-
-def _reactions(folder: Path) -> Iterator[str]:
-    with gzip.open(folder / "goemotions.jsonl.gz") as lines:
-        for comment in map(json.loads, lines):
-            if REACTIONS.intersection(comment["emotions"]):
-                yield comment["text"]
 
 
 def _our_labels() -> dict[tuple[str, str], tuple[Label, tuple[Stance, ...]]]:
@@ -126,10 +106,10 @@ def _our_labels() -> dict[tuple[str, str], tuple[Label, tuple[Stance, ...]]]:
 
 
 def _written() -> Iterator[Example]:
-    """Blocks of `# LABEL_CODE title`, `Q: ...`, `A: ...` and replies as `ROLE STANCE: text`."""
+    """Blocks of `# LABEL_CODE title` and replies as `ROLE STANCE_CODE: text`."""
     for path in sorted(HERE.glob("examples/*.txt")):
         for block in path.read_text("utf-8").strip().split("\n\n"):
-            heading, _, _, *replies = block.strip().split("\n")
+            heading, *replies = block.strip().split("\n")
             utterances, stances = [], []
             for reply in replies:
                 who, _, text = reply.partition(": ")

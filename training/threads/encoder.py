@@ -1,30 +1,50 @@
 """Fine-tune the `community` encoder."""
 
 import argparse
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+import torch
+
 from evenhand.text.encoder import SHIPPED
 from training.encoder import Backbone, fine_tune
-from training.threads.data import load
-from training.threads.opinions import Opinions
+from training.threads.data import Corpus, load
+from training.threads.emotions import EmotionTask
+from training.threads.heads import Heads
 from training.threads.task import ThreadTask
 
 EPOCHS = 4
+RATES = {"learning_rate": 1.5e-4, "head_learning_rate": 2e-3}
 
 
-def main(argv: Sequence[str] | None = None) -> None:
+def warm_up(corpus: Corpus, data: Path, work: Path) -> tuple[Backbone, Heads]:
+    """One pass over people's ratings of emotion, mixed with the given branches."""
+    torch.manual_seed(0)
+    backbone = Backbone()
+    heads = Heads(backbone.width)
+    tasks = [
+        EmotionTask(data, width=backbone.width),
+        ThreadTask(corpus.given, corpus.advice, heads),
+    ]
+    fine_tune(backbone, tasks, epochs=1, checkpoint=work / "community-warm-up", **RATES)
+    return backbone, heads
+
+
+def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--work", type=Path, default=Path("build/training"))
     parser.add_argument("--output", type=Path, default=SHIPPED / "community.onnx")
     arguments = parser.parse_args(argv)
-    backbone = Backbone()
-    task = ThreadTask(load(arguments.data), Opinions.load(), width=backbone.width)
-    checkpoint = arguments.work / "community"
-    fine_tune(backbone, [task], epochs=EPOCHS, checkpoint=checkpoint, learning_rate=1.5e-4)
+    logging.basicConfig(level=logging.INFO)
+    corpus = load(arguments.data)
+    backbone, heads = warm_up(corpus, arguments.data, arguments.work)
+    task = ThreadTask(corpus.given + corpus.ours, corpus.advice, heads)
+    fine_tune(backbone, [task], epochs=EPOCHS, checkpoint=arguments.work / "community", **RATES)
     backbone.export(arguments.output)
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    raise SystemExit(main())

@@ -12,8 +12,10 @@ from torch.nn.utils.rnn import pad_sequence
 from evenhand.threads.branches import Role
 from evenhand.threads.network import PLACE_FEATURES, TURN_FEATURES, place_features, turn_features
 from evenhand.threads.records import LABELS, STANCES
+from training.threads.data import Example
 
 SENTENCE_SIZE, REPLY_SIZE, STATE_SIZE = 128, 48, 48
+_ONE_OF_FIVE = np.eye(len(STANCES), dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,20 @@ class Target:
     label: np.ndarray
     stances: np.ndarray
     sentences: tuple[np.ndarray, ...]
+
+    @classmethod
+    def of(cls, example: Example) -> "Target":
+        """A sentence's stance is known if it is the whole reply, or the reply takes no stance."""
+        stances = _ONE_OF_FIVE[[STANCES.index(stance) for stance in example.stances]]
+        sentences = tuple(
+            np.tile(row * (len(words) < 2 or stance == "other"), (max(len(words), 1), 1))
+            for (_, words), stance, row in zip(
+                example.utterances, example.stances, stances, strict=True
+            )
+        )
+        roles = tuple(role for role, _ in example.utterances)
+        label = _ONE_OF_FIVE[LABELS.index(example.label)]
+        return cls(roles, example.self_answered, label, stances, sentences)
 
 
 class Heads(nn.Module):
