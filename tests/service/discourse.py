@@ -24,6 +24,8 @@ class Discourse:
         self.throttled = 0
         """How many of the next reads get a 429."""
         self.down = False
+        self.pages_by_id = False
+        """Older releases page through 50 ids, and newer ones through 50 posts that we may see."""
         self.on_post = None
         self.lock, self.closing = threading.RLock(), threading.Event()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -65,12 +67,13 @@ class Discourse:
             self.posts.append(post)
         return post
 
-    def answered(self, subject="loop", **fields):
+    def answered(self, subject="loop", *, hours_ago=30, **fields):
         """A topic whose answer nobody has confirmed for over a day."""
         question = f"My {subject} runs forever and I do not see why. What should I change?"
-        number = self.ask(f"Why does my {subject} never end?", question, **fields)
+        title = f"Why does my {subject} never end?"
+        number = self.ask(title, question, hours_ago=hours_ago + 10, **fields)
         answer = "You never change the counter, so add one to it at the end of the body."
-        self.say(number, "bo", answer, hours_ago=30)
+        self.say(number, "bo", answer, hours_ago=hours_ago)
         return number
 
     def thread(self, topic):
@@ -84,9 +87,11 @@ class Discourse:
         if path == "/site.json":
             return {"categories": CATEGORIES}
         if path == "/posts.json":
-            before = int(query.get("before", [100 + len(self.posts) - 1])[0])
-            window = [post for post in self.posts if before - 50 < post["id"] <= before]
-            return {"latest_posts": [p for p in window[::-1] if p["topic_id"] in public]}
+            before = int(query.get("before", [100 + len(self.posts)])[0])
+            seen = [post for post in self.posts[::-1] if post["topic_id"] in public]
+            if self.pages_by_id:
+                return {"latest_posts": [p for p in seen if before - 50 < p["id"] <= before]}
+            return {"latest_posts": [post for post in seen if post["id"] < before][:50]}
         if found := re.fullmatch(r"/(?:latest|c/[\w/-]+/(\d+))\.json", path):
             named = int(found[1] or 0)
             inside = {
@@ -136,6 +141,8 @@ class _Handler(BaseHTTPRequestHandler):
             if self.headers.get("Api-Key", KEY) != KEY:
                 return self.answer(403, {"error_type": "invalid_access"})
             value = forum.read(url.path, parse_qs(url.query))
+            if value and value.get("broken"):
+                return self.answer(500, {})
             return self.answer(200, value) if value else self.answer(404, {})
 
     def do_POST(self):

@@ -11,7 +11,7 @@ import time
 import httpx
 
 
-def eventually(check, seconds=20):
+def eventually(check, seconds=60):
     """What ``check`` returns once that is true. The limit only stops a hang."""
     deadline = time.monotonic() + seconds
     while not (result := check()):

@@ -17,6 +17,7 @@ SETTINGS = """
 $wgPingback = $wgUseInstantCommons = $wgEnableEmail = false;
 $wgRateLimits = [];
 $wgJobRunRate = 0;
+$wgAPIMaxResultSize = 100000;
 $wgCacheDirectory = __DIR__ . '/cache';
 $wgPasswordDefault = 'B';
 $wgGroupPermissions['sysop']['deleterevision'] = true;

@@ -169,20 +169,36 @@ def test_a_long_topic_is_read_to_its_end_without_its_whispers(site):
     assert record["category"] == "Help"
 
 
-def test_an_outage_is_caught_up_through_pages_of_private_posts_and_429s(site):
+@pytest.mark.parametrize("pages_by_id", [True, False])
+def test_an_outage_is_caught_up_through_pages_of_private_posts_and_429s(site, pages_by_id):
     forum, served = site
-    forum.down = True
+    forum.down, forum.pages_by_id = True, pages_by_id
     eventually(lambda: served.get("/health")["status"] == "degraded")
     first = forum.answered()
     letter = forum.ask("Just for you", "A private matter.", archetype="private_message")
     for _ in range(120):
         forum.say(letter, "bo", "More in private.")
-    last = forum.answered()
+    last = forum.ask("A busy topic", "Say hello.")
+    for _ in range(55):
+        forum.say(last, "bo", "Hello.")
     forum.throttled, forum.down = 1, False
     served.item("help", first)
     served.item("help", last)
     eventually(lambda: served.get("/health")["status"] == "ok")
     assert str(letter) not in served.queue("help", status="all")
+
+
+def test_a_broken_topic_is_reported_and_holds_up_no_other(site):
+    forum, served = site
+    broken = forum.answered()
+    nudge = nudge_of(served, broken, "proposed")
+    forum.topics[broken]["broken"] = True
+    served.call("POST", f"/api/nudges/{nudge['id']}/approve")
+    nudge_of(served, approved(site), "posted")
+    assert f"Topic {broken}: " in served.get("/health")["sites"]["help"]["error"]
+    forum.topics[broken]["broken"] = False
+    nudge_of(served, broken, "posted")
+    eventually(lambda: served.get("/health")["status"] == "ok")
 
 
 def hook(served, event, status=200, secret=SECRET):
@@ -233,15 +249,17 @@ def test_only_a_signed_webhook_speeds_polling_up(tmp_path, forum):
         assert not served.stores("never held")
 
 
-def test_automatic_posting_keeps_to_its_categories_and_its_daily_cap(tmp_path, forum):
+def test_automatic_posting_keeps_to_its_categories_recent_threads_and_daily_cap(tmp_path, forum):
     outside = forum.answered(category=7)
     inside = [forum.answered(category=category) for category in (5, 6, 6, 5)]
+    inside.append(old := forum.answered(hours_ago=24 * 30))
     options = "--auto-post", "--daily-cap", 3
     with following(tmp_path, forum, *options, url=f"{forum.url}/c/help/5") as served:
         eventually(lambda: len(forum.nudges()) == 3)
         served.restart()
         after_polls(forum)
         assert sorted(served.queue("help")) == [str(topic) for topic in inside]
+        nudge_of(served, old, "proposed")
         served.kill()
     assert len({post["topic_id"] for post in forum.nudges()}) == len(forum.nudges()) == 3
     assert f"/t/{outside}.json" not in forum.requests

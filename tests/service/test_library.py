@@ -13,6 +13,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 import evenhand
 from evenhand import edits, reviews, threads
+from evenhand.audit import audit_records
 from evenhand.learning.metrics import to_json
 
 KINDS = {"edits": edits, "threads": threads, "reviews": reviews}
@@ -59,6 +60,9 @@ def test_score_answers_one_record_a_list_or_lines_as_the_library_does(served, na
         ("reviews/score", "7", 400, "JSON object"),
         ("reviews/score?model=/etc/hostname", '{"text": ""}', 404, "no model"),
         ("reviews/score?source=nowhere", '{"text": ""}', 404, "no source"),
+        ("reviews/score?min_recall=0.5", '{"text": ""}', 400, "is for edits"),
+        ("edits/score?population_rate=3", '{"old_text": "", "new_text": ""}', 400, "below 1"),
+        ("edits/evaluate", "", 400, "at least one file"),
         ("poems/score", "{}", 400, "reviews"),
     ],
     ids=lambda value: str(value)[:24],
@@ -74,6 +78,31 @@ def test_evaluate_gives_the_librarys_figures(served, name):
     expected = package.evaluate(package.KIND.scorer_type.load(), package.KIND.read(sample(name)))
     result = served.get(f"/api/jobs/{job['id']}", wait=True)["result"]
     assert result["evaluation"] == plain(to_json(expected))
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_audit_gives_the_librarys_findings(served, name):
+    records = list(islice(KINDS[name].KIND.read(sample(name)), 8))
+    files = {"input": ("some.jsonl", msgspec.json.Encoder().encode_lines(records))}
+    result = served.call("POST", f"/api/{name}/audit?wait=true", files=files)["result"]
+    scorer = KINDS[name].KIND.scorer_type.load()
+    assert result["audit"] == plain(audit_records(name, records, scorer).to_json())
+
+
+def test_an_audit_takes_only_models_that_the_service_holds(served):
+    files, data = {"input": sample("edits").read_bytes()}, {"model": ["edits", "json:loads"]}
+    assert "no model" in served.error("POST", "/api/edits/audit", 404, files=files, data=data)
+
+
+def test_score_takes_the_commands_options(served):
+    records = list(edits.read_edits(sample("edits")))
+    tuned = edits.EditScorer.load().tuned(population_rate=0.3, min_recall=0.95)
+    path = "/api/edits/score?population_rate=0.3&min_recall=0.95"
+    assert served.call("POST", path, json=plain(records)) == plain(tuned.score(records))
+
+    private = {"id": "p", "private": True, "posts": [{"text": "Why is my mark so low?"}]}
+    assert served.call("POST", "/api/threads/score", json=private) == []
+    assert served.call("POST", "/api/threads/score?include_private=1", json=private)["id"] == "p"
 
 
 def test_train_gives_a_model_to_score_with_and_to_download(served, tmp_path):

@@ -2,8 +2,10 @@
 
 import io
 import json
+import signal
 import sqlite3
 import zipfile
+from itertools import pairwise
 
 import pytest
 
@@ -61,10 +63,31 @@ def test_verdicts_are_undone_in_turn_and_survive_another_import(served):
     labelled = served.get("/api/sources/again/labels.jsonl")
     assert labelled == EDITS[1] | {"page": "Green tea", "damaging": True}
 
-    assert "1 verdicts" in served.error("DELETE", "/api/sources/again", 409)
+    assert "has verdicts (1)" in served.error("DELETE", "/api/sources/again", 409)
     assert served.call("DELETE", verdict)["status"] == "open"
-    eventually(lambda: served.client.delete("/api/sources/again").status_code == 204)
+    served.call("DELETE", "/api/sources/again", 204)
+    assert not served.get("/api/jobs", source="again")
     served.error("GET", "/api/sources/again/queue", 404)
+
+
+def test_what_an_export_shows_as_handled_is_closed(served):
+    texts = ["", TEA, f"{TEA} LOL", f"{TEA} LOL LOL", TEA, ""]
+    history = [
+        {"id": str(number), "page": "Tea", "old_text": old, "new_text": new}
+        for number, (old, new) in enumerate(pairwise(texts), 1)
+    ]
+    history.insert(3, {"id": "other", "page": "Chai", "old_text": TEA, "new_text": f"{TEA} LOL"})
+    served.load("handled", history)
+    closed = served.queue("handled", status="closed")
+    assert {id_: item["closed"] for id_, item in closed.items()} == dict.fromkeys("23", "reverted")
+
+    review = {"starRating": "TWO", "comment": "The soup was cold."}
+    replied = review | {"reviewId": "b", "reviewReply": {"comment": "We are sorry."}}
+    files = {
+        "input": ("owned.json", json.dumps({"reviews": [review | {"reviewId": "a"}, replied]}))
+    }
+    served.call("POST", "/api/imports?wait=true", files=files)
+    assert [served.item("owned", id_)["closed"] for id_ in "ab"] == [None, "answered"]
 
 
 def test_a_verdict_stays_with_its_review_when_a_table_without_ids_gains_rows(served):
@@ -98,7 +121,7 @@ def test_a_thread_closes_when_a_later_export_shows_it_solved(served):
     files = {"input": ("../../course.zip", archive.getvalue())}
     served.call("POST", "/api/imports?wait=true", files=files)
     assert served.item("course", "7")["closed"] == "resolved"
-    eventually(lambda: not any((served.data / "uploads").iterdir()))
+    eventually(lambda: not any((served.data / "evenhand-uploads").iterdir()))
 
     files = {"input": ("course.jsonl", json.dumps(EDITS[0]))}
     assert "already holds threads" in served.error("POST", "/api/imports", 409, files=files)
@@ -164,7 +187,22 @@ def test_jobs_can_be_cancelled_and_too_many_are_refused(served):
     statuses = [served.call("DELETE", f"/api/jobs/{job}")["status"] for job in reversed(jobs)]
     assert statuses[0] == "cancelled"
     assert set(statuses) <= {"cancelled", "done"}
-    eventually(lambda: not any((served.data / "uploads").iterdir()))
+    eventually(lambda: not any((served.data / "evenhand-uploads").iterdir()))
+
+
+def test_an_operators_own_folder_is_left_whole_and_ctrl_c_stops_quietly(tmp_path):
+    (tmp_path / "data/uploads").mkdir(parents=True)
+    own = [tmp_path / "data/uploads/photo.txt", tmp_path / "data/lock"]
+    for file in own:
+        file.write_text("Mine.")
+    with Served(tmp_path) as served:
+        served.get("/health")
+        modes = {file.stat().st_mode & 0o777 for file in served.data.glob("evenhand.sqlite*")}
+        served.process.send_signal(signal.SIGINT)
+        served.process.wait()
+    assert modes == {0o600}
+    assert [file.read_text() for file in own] == ["Mine."] * 2
+    assert "Traceback" not in served.log
 
 
 def test_a_folder_serves_one_process_and_refuses_a_newer_schema(served, evenhand, tmp_path):
@@ -174,6 +212,6 @@ def test_a_folder_serves_one_process_and_refuses_a_newer_schema(served, evenhand
     assert "Another Evenhand" in refusal(served.data)
     with sqlite3.connect(tmp_path / "evenhand.sqlite") as database:
         database.executescript(
-            "CREATE TABLE alembic_version (version_num); INSERT INTO alembic_version VALUES ('9999')"
+            "CREATE TABLE alembic_version (version_num); INSERT INTO alembic_version VALUES ('99')"
         )
     assert "newer Evenhand" in refusal(tmp_path)

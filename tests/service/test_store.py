@@ -1,5 +1,6 @@
 """The queue's index against plain Python, on random items, changes and filters."""
 
+import random
 from collections import Counter
 from datetime import date
 from itertools import count
@@ -9,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evenhand.evidence import Item, Tag
-from evenhand.service.store import Store, items, queue, sources, tables, verdicts
+from evenhand.service.store import Store, items, queue, scrub, sources, tables, verdicts
 from evenhand.service.store.search import Filter
 
 tags = st.lists(st.sampled_from(["red", "green", 'x" OR "y']), unique=True, max_size=2)
@@ -83,6 +84,32 @@ def test_pages_and_counts_match_a_plain_scan(store, history, questions):
 def test_no_search_is_taken_for_query_syntax(store, text):
     with store.read() as db:
         assert queue.page(db, "empty", Filter(search=text)).items == []
+
+
+def test_dropped_text_leaves_the_files_though_new_items_keep_coming(tmp_path):
+    store, chance = Store(tmp_path), random.Random(0)
+    store.migrate()
+
+    def put(*pairs):
+        views = (Item(id_, text, chance.random(), "", "plain", "") for id_, text in pairs)
+        with store.write() as db:
+            sources.ensure(db, sources.Source("busy", "edits"))
+            items.put(db, [items.entry("busy", view) for view in views])
+
+    def stored():
+        return any(b"5550147123" in file.read_bytes() for file in tmp_path.iterdir())
+
+    put(("leak", "zz5550147123"))
+    put(*((str(number), chance.randbytes(1000).hex(" ", 10)) for number in range(1500)))
+    put(("leak", "hidden"))
+    with store.write() as db:
+        scrub.ask(db)
+    assert stored()
+    for step, _ in enumerate(scrub.steps(store)):
+        put((f"new {step}", "Another item."))
+        assert step < 50
+    assert step > 1
+    assert not stored()
 
 
 def test_the_migrations_make_every_column_that_queries_use(store):

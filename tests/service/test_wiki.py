@@ -3,13 +3,15 @@
 import json
 from datetime import timedelta
 
+import httpx
 import pytest
 
 from evenhand.edits import EditScorer, read_edits
+from evenhand.edits.wiki import Wiki
 from evenhand.files.log import ReadLog
-from evenhand.files.remote import SiteError
+from evenhand.files.remote import Site, SiteError
 from tests.service.harness import Served, eventually
-from tests.service.mediawiki import BOT_PASSWORD
+from tests.service.mediawiki import BOT_PASSWORD, MediaWiki
 
 OTTER = "'''Otters''' are [[mammal]]s that live in rivers.\n\n== Diet ==\nThey eat fish."
 SCRAWL = "LOL u r all stupid poop hahaha!!!"
@@ -96,6 +98,47 @@ def test_edits_score_takes_the_same_address_and_gives_the_same_scores(wiki, patr
     assert "latest 3 edits" in result.stderr
 
 
+def test_texts_that_overflow_one_reply_are_all_read(wiki):
+    texts = [f"{word} " * 8000 + "swim." for word in ("Seals", "Orcas", "Skuas")]
+    for text in texts:
+        wiki.edit("Long page", text)
+    assert [edit.new_text for edit in read_edits(f"{wiki.url}?limit=3")] == texts
+
+
+def test_a_lagging_wiki_is_left_alone_for_as_long_as_it_asks(wiki):
+    site, asked = Site(wiki.url, patience_seconds=1), {"action": "query", "format": "json"}
+    for maxlag in (-2, 5):
+        with pytest.raises(SiteError, match="slow down"):
+            site.request("GET", params=asked | {"maxlag": maxlag})
+
+
+def test_a_temporary_account_is_anonymous_and_one_with_no_registration_is_old(wiki):
+    """Debian's release has neither."""
+    raw = {"revid": 1, "title": "Tea", "ns": 0, "timestamp": "2026-03-01T09:30:00Z"}
+    accounts = {name: {"registration": None, "groups": ["*"]} for name in ("~2027-1", "Mira")}
+    authors = (
+        Wiki(wiki.url).revision(raw | user, accounts, groups=True).author
+        for user in ({"user": "~2027-1", "userid": 9, "temp": True}, {"user": "Mira"})
+    )
+    assert [author.type for author in authors] == ["anonymous", "veteran"]
+
+
+def test_another_wiki_cannot_take_over_a_sources_ids(wiki, tmp_path):
+    for number in range(3):
+        revision = wiki.edit("Weasel", f"Weasels, take {number}.")
+    with Served(tmp_path, "--wiki", f"test={wiki.url}") as served:
+        before = served.item("test", revision)
+    (tmp_path / "other").mkdir()
+    with MediaWiki(tmp_path / "other") as other:
+        for number in range(3):
+            other.edit("Ferret", f"Ferrets, take {number}.")
+        with Served(tmp_path, "--wiki", f"test={other.url}") as served:
+            assert "another id" in eventually(
+                lambda: served.get("/health")["sites"]["test"]["error"]
+            )
+            assert served.item("test", revision) == before
+
+
 def test_an_address_that_is_not_the_api_gets_its_cure(wiki, evenhand):
     page = wiki.url.replace("api.php", "index.php/Main_Page")
     assert "ends in api.php" in evenhand("edits", "score", page, status=2).stderr
@@ -136,8 +179,12 @@ def test_a_private_wiki_is_read_with_a_bot_password(wiki, monkeypatch, tmp_path)
 
         monkeypatch.setenv("EVENHAND_LOGINS", wiki.login)
         [score] = EditScorer.load().score(read_edits(f"{wiki.url}?limit=1"))
-        env = {"EVENHAND_LOGINS": wiki.login}
-        with Served(tmp_path, "--wiki", f"test={wiki.url}", env=env) as served:
+        env = {"EVENHAND_LOGINS": wiki.login, "EVENHAND_TOKEN": "a-token-that-is-long-enough"}
+        with Served(tmp_path, "--wiki", f"test={wiki.url}", "--open-ores", env=env) as served:
             assert served.item("test", revision)["score"]["probability"] == score.probability
+            ores = f"{served.url}/v3/scores/test/{revision}"
+            assert httpx.get(ores).is_success
+            guess = {"datasource.revision.parent.text": '"Beavers build"', "features": ""}
+            assert httpx.get(ores, params=guess).status_code == 403
     assert BOT_PASSWORD not in served.log
     assert not served.stores(BOT_PASSWORD)

@@ -49,6 +49,10 @@ def serve(
         list[str] | None,
         _option("--embed-origin", "URL", "Open the writing routes to this site's pages."),
     ] = None,
+    writer: Annotated[
+        str | None,
+        _option("--writer", "MODEL", 'A trained writer, or "default" to download the usual one.'),
+    ] = None,
     auto_post: Annotated[
         bool, typer.Option("--auto-post", help="Post nudges without waiting for approval.")
     ] = False,
@@ -80,6 +84,7 @@ def serve(
         auto_post=auto_post,
         daily_cap=daily_cap,
         rules=rules,
+        writer=writer,
         poll_seconds=poll_seconds,
         upload_megabytes=upload_megabytes,
     )

@@ -1,7 +1,9 @@
 """A client for MediaWiki's Action API."""
 
-from collections.abc import Iterable, Iterator
+import threading
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from evenhand.edits.records import NEWCOMER_SECONDS, Author, Revision
@@ -41,6 +43,7 @@ class Wiki:
         self._site = Site(self.url, patience_seconds=patience_seconds)
         self._login = login_for(self.url)
         self._refused: SiteError | None = None
+        self._logging_in = threading.Lock()
 
     @property
     def has_login(self) -> bool:
@@ -61,14 +64,15 @@ class Wiki:
     def _ask(self, parameters: Json) -> Json:
         if self._login is None:
             return self._call(action="query", **parameters)
-        parameters = parameters | {"assert": "user"}
-        try:
-            return self._call(action="query", **parameters)
-        except WikiRefusal as refusal:
-            if refusal.code not in ("assertuserfailed", "readapidenied"):
-                raise
-        self._log_in(*self._login)
-        return self._call(action="query", **parameters)
+        ask = partial(self._call, action="query", **parameters, **{"assert": "user"})
+        if (reply := _unless_logged_out(ask)) is not None:
+            return reply
+        # Of two logins at once, the first would spoil the second's token.
+        with self._logging_in:
+            if (reply := _unless_logged_out(ask)) is not None:
+                return reply
+            self._log_in(*self._login)
+        return ask()
 
     def _log_in(self, user: str, password: str) -> None:
         # Trying a wrong password again and again would lock the account's owner out.
@@ -147,6 +151,15 @@ class Wiki:
             author=_author(raw, accounts, created, groups),
             url=f"{self.url.removesuffix('api.php')}index.php?diff={raw['revid']}",
         )
+
+
+def _unless_logged_out(ask: Callable[[], Json]) -> Json | None:
+    try:
+        return ask()
+    except WikiRefusal as refusal:
+        if refusal.code not in ("assertuserfailed", "readapidenied"):
+            raise
+    return None
 
 
 def with_pages(pages: Iterable[Json], field: str = "revisions") -> Iterator[Json]:

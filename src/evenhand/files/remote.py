@@ -36,6 +36,11 @@ class SiteError(EvenhandError):
         self.unsure = unsure
         """The request may have taken effect all the same."""
 
+    @property
+    def whole_site(self) -> bool:
+        """The site is out of reach or wants a rest, so no other request would fare better."""
+        return self.status == 429 or (self.status is None and not self.unsure)
+
 
 def is_url(given: object) -> bool:
     return isinstance(given, str) and given.lower().startswith(("http://", "https://"))

@@ -17,6 +17,7 @@ EMBED_PREFIX = "/embed/"
 """Routes under it are open, at a limited rate, to the pages of ``--embed-origin``."""
 ORES_PATH = re.compile(r"/v3/scores(/.*)?|/v1/models/[^/]+:predict")
 WEBHOOK_PREFIX = "/hooks/"
+_PROXY_HEADERS = ("x-forwarded-for", "x-real-ip", "forwarded")
 
 Door = Literal["steward", "ores", "embed", "webhook", "sign-in"]
 
@@ -48,14 +49,14 @@ class Access:
             return "webhook"
         if path == sessions.SIGN_IN_PATH:
             return "sign-in"
-        if settings.token and sessions.holds(request, settings.token):
-            return "steward"
-        if ORES_PATH.fullmatch(path) and (settings.open_ores or not settings.token):
-            return "ores"
-        if settings.token:
+        ores = bool(ORES_PATH.fullmatch(path))
+        needs_token = settings.token and not (ores and settings.open_ores)
+        if needs_token and not sessions.holds(request, settings.token):
             raise NoToken("Send the service's token as: Authorization: Bearer TOKEN")
-        # The ORES extension sets this header itself, which is why its routes come first.
-        if any(name in request.headers for name in ("x-forwarded-for", "x-real-ip", "forwarded")):
+        if ores:
+            return "ores"
+        # The ORES extension sets such a header itself, which is why its routes come first.
+        if not settings.token and any(name in request.headers for name in _PROXY_HEADERS):
             raise Forbidden(f"Behind a proxy, the service needs a token. Set {TOKEN_VARIABLE}.")
         return "steward"
 

@@ -11,14 +11,15 @@ from starlette.exceptions import HTTPException
 
 from evenhand import __version__
 from evenhand.service import sessions
-from evenhand.service.api import jobs, library, models, nudges, queues, status
+from evenhand.service.api import jobs, models, nudges, queues, scores, status, verbs
 from evenhand.service.guard import Guard, failure
 from evenhand.service.ores import routes as ores
 from evenhand.service.running import Service
 from evenhand.service.settings import Settings
 
 ROUTERS = [
-    library.router,
+    scores.router,
+    verbs.router,
     queues.router,
     jobs.router,
     models.router,

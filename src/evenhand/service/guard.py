@@ -28,7 +28,7 @@ BODY_BYTES: dict[Door, int] = {
     "sign-in": 4 * 1024,
 }
 AT_ONCE: dict[Door, int] = {"steward": 96, "ores": 24, "webhook": 8, "embed": 16, "sign-in": 8}
-"""Counted apart, so that the open routes cannot crowd the stewards out."""
+"""Counted apart, so that neither open routes nor a slow wiki can crowd the stewards out."""
 UPLOAD_PATH = re.compile(r"/api/(imports|\w+/(train|evaluate|audit)|models)")
 """These routes put files on disk as they arrive. Any other body is held in memory."""
 EMBED_REQUESTS_A_MINUTE = 120

@@ -1,10 +1,11 @@
 """The jobs that fill a source's queue: importing an export, and scoring stored items again."""
 
+import dataclasses
 import hashlib
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from itertools import chain, islice
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,59 +13,82 @@ import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Row
 
-from evenhand.batch import score_all
+from evenhand.batch import Job, score_all
+from evenhand.edits import Edit
+from evenhand.edits.reverts import REVERT_RADIUS
 from evenhand.errors import EvenhandError
 from evenhand.files.log import ReadLog
 from evenhand.learning.scorer import batched
-from evenhand.reviews import Review, ReviewScorer
+from evenhand.reviews import ReviewScorer
 from evenhand.reviews.scorer import FIT_REVIEWS
 from evenhand.service import kinds
-from evenhand.service.store import items, notes, queue, sources, tables
+from evenhand.service.store import items, notes, queue, sources, tables, tracking
 from evenhand.service.store.sources import Source
 from evenhand.service.worker import Work
-from evenhand.threads import with_newest
+from evenhand.threads.branches import newest
 
 _STORED_AT_ONCE = 100
+_PAGES_FOLLOWED = 10_000
 
 
 def import_files(
     work: Work, *, source: Source, inputs: Sequence[Path], options: Mapping[str, Any]
 ) -> dict[str, Any]:
     """Score an export and store its items. ``options`` go to the kind's reader."""
-    log, count = ReadLog(), 0
+    kind, count, reverts = kinds.kind_named(source.kind), 0, _Reverts()
+    kind = dataclasses.replace(kind, read=partial(_with_lasting_ids, kind.read))
     work.progress("Reading", force=True)
-    with short_names(inputs, log), ExitStack() as stack:
-        read = kinds.kind_named(source.kind).read(inputs, log=log, **options)
-        records = _with_lasting_ids(read, log)
-        if source.kind == "threads":
-            newest, records = stack.enter_context(with_newest(records))
-            with work.store.write() as db:
-                notes.put(db, f"{source.id}:newest", newest)
-        if source.kind == "reviews":
-            records = _choose_labeller(work, source, records)
-        model = work.models.of(source)
-        for batch in batched(score_all(model.scorer, records), _STORED_AT_ONCE):
+    with Job(kind, inputs, **options) as job, short_names(inputs, job.log):
+        _prepare(work, source, job)
+        model, log = work.models.of(source), job.log
+        for batch in batched(job.score(model.scorer), _STORED_AT_ONCE):
             entries = [kinds.entry(source, *pair, model.id) for pair in batch]
+            undone = [id_ for record, _ in batch for id_ in reverts.undone_by(record)]
             with work.store.write() as db:
                 sources.ensure(db, source)
                 items.put(db, entries)
+                tracking.close(db, source.id, undone, "reverted")
             count += len(batch)
-            work.progress(
-                f"Scored {count:,} {source.kind}", log.bytes_read / (log.bytes_total or 1)
-            )
+            work.progress(f"Scored {count:,} {source.kind}", share_read(log))
     return {"items": count, "notes": log.lines()}
 
 
-def _choose_labeller(work: Work, source: Source, reviews: Iterator[Review]) -> Iterator[Review]:
-    """A new source gets the shipped labeller that fits it best, and keeps it for later imports."""
-    first = list(islice(reviews, FIT_REVIEWS))
-    with work.store.read() as db:
-        new = sources.find(db, source.id) is None
-    if new and not work.models.given_for(source):
-        name = ReviewScorer.best_fit(first).card.name
-        with work.store.write() as db:
-            notes.put(db, f"{source.id}:best fit", name)
-    return chain(first, reviews)
+def _prepare(work: Work, source: Source, job: Job[Any, Any]) -> None:
+    """Note what ``Models.of`` goes by: an export's own time, or a new source's best labeller."""
+    if source.kind == "threads":
+        name, value = "newest", job.greatest(lambda thread: newest(thread.posts))
+    elif source.kind == "reviews" and not work.models.given_for(source):
+        with work.store.read() as db:
+            if sources.find(db, source.id):
+                return
+        name, value = "best fit", ReviewScorer.best_fit(job.first(FIT_REVIEWS)).card.name
+    else:
+        return
+    with work.store.write() as db:
+        notes.put(db, f"{source.id}:{name}", value)
+
+
+class _Reverts:
+    """Follows the latest pages' edits, to tell which of them an export shows as undone."""
+
+    def __init__(self) -> None:
+        self._past = lru_cache(_PAGES_FOLLOWED)(lambda _: list[tuple[str, int, int]]())
+
+    def undone_by(self, edit: Any) -> list[str]:
+        if not isinstance(edit, Edit) or edit.page is None or edit.old_text == edit.new_text:
+            return []
+        past, old, new = self._past(edit.page), hash(edit.old_text), hash(edit.new_text)
+        if past and past[-1][2] != old:
+            past.clear()
+        # A page began empty, but blanking it is no revert.
+        restored = (at for at, (_, before, _) in enumerate(past) if before == new and edit.new_text)
+        undone = [id_ for id_, _, _ in past[max(restored, default=len(past)) :]]
+        past[:] = [*past, (edit.id, old, new)][-REVERT_RADIUS:]
+        return undone
+
+
+def share_read(log: ReadLog) -> float:
+    return log.bytes_read / (log.bytes_total or 1)
 
 
 @contextmanager
@@ -79,14 +103,16 @@ def short_names(inputs: Sequence[Path], log: ReadLog) -> Iterator[None]:
     log.warnings = [line.replace(folder, "") for line in log.warnings]
 
 
-def _with_lasting_ids(records: Iterable[Any], log: ReadLog) -> Iterator[Any]:
+def _with_lasting_ids(
+    read: Callable[..., Iterator[Any]], inputs: Any, *, log: ReadLog, **options: Any
+) -> Iterator[Any]:
     """A row's number would give its verdict to another record once a newer export shifts the rows.
 
     So a record without an id gets one from its text, and from how often that text came before.
     """
     seen: Counter[bytes] = Counter()
     numbered = 0
-    for record in records:
+    for record in read(inputs, log=log, **options):
         made_up, numbered = log.numbered > numbered, log.numbered
         if made_up and record.id.isdecimal():
             digest = hashlib.blake2b(msgspec.json.encode(_identity(record)), digest_size=6).digest()

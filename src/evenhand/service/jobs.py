@@ -92,9 +92,9 @@ class Jobs:
 
     def has(self, source: str, name: str | None = None) -> bool:
         """Whether the source has a job waiting or running."""
-        with self._lock:
-            pending = self._pending.values()
-            return any(each.source == source and name in (None, each.name) for each in pending)
+        unfinished = select(jobs.c.name).where(jobs.c.source == source, _UNFINISHED)
+        with self._store.read() as db:
+            return any(name in (None, each) for each in db.scalars(unfinished).all())
 
     def get(self, job: int) -> Job:
         with self._store.read() as db:

@@ -29,6 +29,23 @@ def kind_named(name: str) -> Kind[Any, Any]:
     return kind
 
 
+_KIND_OF_OPTION = {
+    "text_column": "reviews",
+    "seeds": "reviews",
+    "include_private": "threads",
+    "now": "threads",
+}
+
+
+def options_for(kind: str, **options: Any) -> dict[str, Any]:
+    """Those of a request's options that it gave. Any that is not listed above is for edits."""
+    given = {name: value for name, value in options.items() if value is not None}
+    for name in given:
+        if (own := _KIND_OF_OPTION.get(name, "edits")) != kind:
+            raise InputError(f"{name} is for {own}, and these are {kind}.")
+    return given
+
+
 class EditVerdict(Struct, frozen=True, forbid_unknown_fields=True):
     damaging: bool
 
@@ -95,6 +112,8 @@ def entry(source: Source, record: Any, score: Any, model: str, **columns: Any) -
         columns = {"turn": turn_of(record), "closed": _settled(record, score)} | columns
     elif record.created:
         created = utc(record.created)
+    if isinstance(record, Review):
+        columns["closed"] = "answered" if record.columns.get("owner_reply") else None
     if isinstance(record, Edit) and record.author:
         # Trusting a group is the steward's choice of filter, and no part of the score.
         bot = "bot" in (record.author.groups or ())

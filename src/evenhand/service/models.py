@@ -46,7 +46,6 @@ class Models:
         self._given: dict[str, str] = {}
         """The ids of the operator's models, under "SOURCE:KIND", or ":KIND" for a whole kind."""
         self._shipped = {name: _digest(locate(name)) for name in shipped_models()}
-        self._loading = threading.Lock()
         self._load = lru_cache(_LOADED_AT_ONCE)(self._read)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -139,8 +138,7 @@ class Models:
 
     def get(self, kind: str, model: str | None = None) -> Model:
         """A model by its id or its shipped name, or else the one that serves its whole kind."""
-        with self._loading:
-            return self._load(kind, self._id(kind, model))
+        return self._load(kind, self._id(kind, model))
 
     def _read(self, kind: str, model: str) -> Model:
         location = self._shipped_name(model) or self.path(model)

@@ -35,7 +35,8 @@ class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._lock = _claim(settings)
-        self.uploads = settings.data / "uploads"
+        # It is emptied here, so its name must be one that no folder of the operator's has.
+        self.uploads = settings.data / "evenhand-uploads"
         shutil.rmtree(self.uploads, ignore_errors=True)
         self.uploads.mkdir()
         self.store = Store(settings.data)
@@ -89,8 +90,9 @@ class Service:
             started = time.monotonic()
             try:
                 self._rescore_stale()
-                while scrub.step(self.store) and not self._stopping.wait(0.05):
-                    pass
+                for _ in scrub.steps(self.store):
+                    if self._stopping.wait(0.05):
+                        return
             except Exception as error:
                 logger.warning(explain(error, "Housekeeping"))
             rest = max(_HOUSEKEEPING_SECONDS, _REST_PER_SCRUB_SECOND * (time.monotonic() - started))
@@ -108,7 +110,7 @@ class Service:
 
 def _claim(settings: Settings) -> FileLock:
     """Two services on one folder would each post the same nudge."""
-    lock = FileLock(settings.data / "lock", thread_local=False)
+    lock = FileLock(settings.data / "evenhand.lock", thread_local=False)
     try:
         settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock.acquire(timeout=0)

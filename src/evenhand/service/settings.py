@@ -35,6 +35,8 @@ class Settings:
     auto_post: bool = False
     daily_cap: int = 20
     rules: Path | None = None
+    writer: str | None = None
+    """A trained generator's file, or "default", which lets the default writer be downloaded."""
     upload_megabytes: int = 2048
     token: str = field(default_factory=lambda: os.environ.get(TOKEN_VARIABLE, ""), repr=False)
     webhook_secret: str = field(

@@ -110,7 +110,7 @@ class Forum:
         return list(found.values())
 
     def topic(self, number: int) -> Json | None:
-        """A topic with all its posts, or None if it is deleted, hidden or outside our categories."""
+        """A topic with all its posts, or None if it is deleted, hidden or not followed."""
         try:
             topic = self._get(f"/t/{number}.json", "post_stream")
         except SiteError as error:

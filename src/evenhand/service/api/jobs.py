@@ -14,9 +14,9 @@ from evenhand.files.formats import kind_of
 from evenhand.files.log import ReadLog
 from evenhand.service import importing
 from evenhand.service.api.replies import Number, reply, shaped
-from evenhand.service.api.uploads import saved, upload_folder
+from evenhand.service.api.uploads import Flag, Text, saved, upload_folder
 from evenhand.service.jobs import Job
-from evenhand.service.kinds import KindName
+from evenhand.service.kinds import KindName, options_for
 from evenhand.service.running import Running, Service
 from evenhand.service.settings import check_source_name, name_for_source
 from evenhand.service.store import sources
@@ -41,9 +41,10 @@ async def job_reply(service: Service, job: Job, *, wait: bool) -> Response:
 async def start_import(
     service: Running,
     input: list[UploadFile],
-    source: Annotated[str | None, Form()] = None,
+    source: Text = None,
     kind: Annotated[KindName | None, Form()] = None,
-    text_column: Annotated[str | None, Form()] = None,
+    text_column: Text = None,
+    include_private: Flag = None,
     wait: bool = False,
 ) -> Response:
     """Score an export into a source's queue. Items that it has already keep their verdicts.
@@ -59,9 +60,9 @@ async def start_import(
                 target = Source(name, kind or _kind_of(inputs))
             with service.store.read() as db:
                 sources.check(db, target)
-            if text_column and target.kind != "reviews":
-                raise InputError(f"text_column is for reviews, and these are {target.kind}.")
-            options = {"text_column": text_column} if text_column else {}
+            options = options_for(
+                target.kind, text_column=text_column, include_private=include_private
+            )
             return service.jobs.start(
                 "import",
                 name,

@@ -11,7 +11,7 @@ from evenhand.service import kinds
 from evenhand.service.api.replies import Body, Number, decoded, reply, shaped
 from evenhand.service.refusals import Conflict, NotFound
 from evenhand.service.running import Running, Service
-from evenhand.service.store import items, queue, scrub, sources, verdicts
+from evenhand.service.store import items, queue, sources, verdicts
 from evenhand.service.store.search import Filter, Status
 from evenhand.service.store.sources import Source
 from evenhand.threads.records import Thread
@@ -53,14 +53,13 @@ def remove_source(service: Running, source: str, verdicts_too: bool = False) -> 
     """Remove a source and its items. If it has verdicts, `verdicts_too` must confirm their loss."""
     if source in service.followers or service.jobs.has(source):
         raise Conflict(f'"{source}" is being followed, or has a job running. Stop that first.')
-    with service.store.write() as db:
+    with service.store.read() as db:
         sources.get(db, source)
         if not verdicts_too and (given := len(verdicts.current(db, source))):
             raise Conflict(
-                f'"{source}" has {given:,} verdicts. Add verdicts_too=true to lose them.'
+                f'"{source}" has verdicts ({given:,}). Add verdicts_too=true to lose them.'
             )
-        sources.remove(db, source)
-        scrub.ask(db)
+    sources.remove(service.store, source)
 
 
 @router.get("/sources/{source}/queue")

@@ -6,10 +6,14 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Annotated
 
-from fastapi import UploadFile
+from fastapi import Form, UploadFile
 
 from evenhand.service.running import Service
+
+Text = Annotated[str | None, Form()]
+Flag = Annotated[bool | None, Form()]
 
 
 @contextmanager
@@ -24,10 +28,10 @@ def upload_folder(service: Service) -> Iterator[Path]:
         raise
 
 
-def saved(files: Sequence[UploadFile | None], folder: Path) -> list[Path]:
+def saved(files: Sequence[UploadFile], folder: Path) -> list[Path]:
     """Each file keeps its name, which readers go by, less anything that could leave the folder."""
     paths = []
-    for file in filter(None, files):
+    for file in files:
         name = re.split(r"[/\\]", file.filename or "")[-1]
         path = folder / (re.sub(r"[^\w .()-]", "_", name)[-60:].lstrip(". ") or "upload")
         while path.exists():

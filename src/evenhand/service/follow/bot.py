@@ -20,6 +20,8 @@ from evenhand.threads import Post, Thread, ThreadScore, cues
 from evenhand.threads.live import Forum, Json
 from evenhand.threads.prose import is_nudge, own_words
 
+AUTOMATIC_DAYS = 14
+"""Only a person may wake a thread that has been quiet for longer."""
 UNSURE_POLLS = 40
 """How long we look for a post of unknown fate: ten minutes, with the default poll."""
 _UNSURE = (
@@ -74,21 +76,25 @@ class Bot:
             return []
         ready = nudges.of_source(db, source, "approved")
         if self._settings.auto_post:
-            ready += nudges.of_source(db, source, "proposed", tables.items.c.status == "open")
+            item = tables.items.c
+            recent = item.site["active"].as_float() > time.time() - AUTOMATIC_DAYS * 24 * 3600
+            ready += nudges.of_source(db, source, "proposed", item.status == "open", recent)
         return ready
 
     def post_next(self, reread: Callable[[int], Json | None]) -> None:
         """One post a poll, since Discourse wants five seconds between them."""
         with self._store.read() as db:
-            if not (ready := self._ready(db)):
+            ready = {each.id: _topic(db, each) for each in self._ready(db)}
+        for nudge, number in ready.items():
+            if topic := reread(number):
+                self._post(nudge, number, topic)
                 return
-            number = _topic(db, ready[0])
-        if (topic := reread(number)) is None:
-            return
+
+    def _post(self, id_: int, number: int, topic: Json) -> None:
         numbers = {post["id"]: post["post_number"] for post in topic["post_stream"]["posts"]}
         with self._store.write() as db:
             # Rereading may have made it stale, or a person may just have dismissed it.
-            nudge = next((each for each in self._ready(db) if each.id == ready[0].id), None)
+            nudge = next((each for each in self._ready(db) if each.id == id_), None)
             if nudge is None:
                 return
             nudges.change(db, nudge.id, status="sending", sent=time.time(), after=max(numbers))
@@ -103,7 +109,7 @@ class Bot:
             if error.unsure:
                 return
             outcome = {"status": nudge.status, "sent": nudge.sent, "after": nudge.after}
-            if error.status not in (None, 429):
+            if not error.whole_site:
                 cure = "Check that the bot's account may reply there, then approve it again."
                 outcome |= {"status": "failed", "note": f"{error} {cure}"}
         with self._store.write() as db:

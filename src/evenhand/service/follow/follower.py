@@ -13,7 +13,7 @@ from evenhand.service.settings import Settings
 from evenhand.service.store import Store
 from evenhand.service.store.sources import Source
 
-_LONGEST_BACKOFF = 20
+LONGEST_BACKOFF = 20
 """In polls."""
 _LEAST_REST_SECONDS = 1.0
 logger = logging.getLogger("evenhand.service")
@@ -36,8 +36,11 @@ class Follower(ABC):
         self._error: str | None = None
 
     @abstractmethod
-    def poll(self) -> None:
-        """Take in what has happened. It may be killed at any point, and is then run again."""
+    def poll(self) -> str | None:
+        """Take in what has happened. It may be killed at any point, and is then run again.
+
+        It raises if the site is out of reach, and returns any trouble with only a part of it.
+        """
 
     def health(self) -> Health:
         behind = time.monotonic() - (self._read_at or self._started)
@@ -59,16 +62,16 @@ class Follower(ABC):
         while not self._stopping.is_set():
             self._woken.clear()
             try:
-                self.poll()
+                error = self.poll()
+                self._read_at, polls = time.monotonic(), 1
             except Exception as fault:
                 error = explain(fault, f"Following {self.source.id}")
-                if error != self._error:
-                    logger.warning("%s: %s We will keep trying.", self.source.id, error)
-                self._error, polls = error, min(polls * 2, _LONGEST_BACKOFF)
-            else:
-                if self._error:
-                    logger.info("%s: caught up again.", self.source.id)
-                self._error, self._read_at, polls = None, time.monotonic(), 1
+                polls = min(polls * 2, LONGEST_BACKOFF)
+            if error and error != self._error:
+                logger.warning("%s: %s We will keep trying.", self.source.id, error)
+            elif self._error and not error:
+                logger.info("%s: caught up again.", self.source.id)
+            self._error = error
             # However many webhooks come, the site gets a rest.
             least = min(_LEAST_REST_SECONDS, self.settings.poll_seconds)
             self._stopping.wait(least)

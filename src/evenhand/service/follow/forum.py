@@ -6,12 +6,12 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
-from evenhand.errors import EvenhandError
 from evenhand.files.remote import SiteError
 from evenhand.service import kinds
 from evenhand.service.follow.bot import Bot
-from evenhand.service.follow.follower import Follower
+from evenhand.service.follow.follower import LONGEST_BACKOFF, Follower
 from evenhand.service.models import Models
+from evenhand.service.refusals import explain
 from evenhand.service.settings import Settings
 from evenhand.service.store import Store, items, notes, nudges, tracking
 from evenhand.service.store.sources import Source
@@ -31,6 +31,8 @@ class ForumFollower(Follower):
         self.forum = Forum(settings.forums[source.id])
         self.bot = Bot(self.forum, source, store, settings)
         self._hints: set[int] = set()
+        self._broken: dict[int, tuple[float, str]] = {}
+        """For each topic that we failed to read: when to try it again, and what went wrong."""
 
     def hint(self, topic: int) -> None:
         """Look now, and at this topic. Polling would find it too, so a hint may be lost."""
@@ -38,28 +40,38 @@ class ForumFollower(Follower):
             self._hints.add(topic)
         self.wake()
 
-    def poll(self) -> None:
+    def poll(self) -> str | None:
         unread = self._note_new_posts()
         hinted = [self._hints.pop() for _ in range(len(self._hints))]
         # Accepting an answer, editing and hiding add no post, and waiting needs none.
         with self.store.read() as db:
             due = [int(row.place) for row in tracking.due(db, self.source.id, _CHECKED_A_POLL)]
-        failure = None
-        for number in dict.fromkeys([*hinted, *self.bot.unsure_topics(), *unread, *due]):
-            try:
-                self._read(number)
-            except EvenhandError as error:
-                if isinstance(error, SiteError) and error.status in (None, 429):
-                    raise
-                failure = error  # One broken topic must not hold up the rest.
-                continue
-            if number in unread:
+        unsure = self.bot.unsure_topics()
+        for number in dict.fromkeys([*hinted, *unsure, *unread, *due, *self._broken]):
+            self._try(number)
+            if number in unread and number not in self._broken:
                 unread.remove(number)
                 with self.store.write() as db:
                     notes.put(db, f"{self.source.id}:unread", unread)
-        self.bot.post_next(self._read)
-        if failure:
-            raise failure
+        self.bot.post_next(self._try)
+        return self._broken[min(self._broken)][1] if self._broken else None
+
+    def _try(self, number: int) -> Json | None:
+        """Read a topic. A broken one is set aside for a while, so that it holds up no other."""
+        if number in self._broken and time.time() < self._broken[number][0]:
+            return None
+        try:
+            topic = self._read(number)
+        except Exception as error:
+            if isinstance(error, SiteError) and error.whole_site:
+                raise
+            again = time.time() + LONGEST_BACKOFF * self.settings.poll_seconds
+            self._broken[number] = again, f"Topic {number}: {explain(error, 'Reading it')}"
+            with self.store.write() as db:
+                tracking.make_due(db, self.source.id, str(number), again)
+            return None
+        self._broken.pop(number, None)
+        return topic
 
     def _note_new_posts(self) -> list[int]:
         """The topics to read. They are stored with the cursor, so that a crash skips none."""
@@ -96,7 +108,7 @@ class ForumFollower(Follower):
         model = self.models.of(source)
         scores = [self.bot.score(model.scorer, thread) for thread in threads]
         entries = [
-            kinds.entry(source, thread, score, model.id, place=place, due=self._next_look(thread))
+            kinds.entry(source, thread, score, model.id, place=place, **self._tracked(thread))
             for thread, score in zip(threads, scores, strict=True)
         ]
         with self.store.write() as db:
@@ -107,9 +119,10 @@ class ForumFollower(Follower):
                 self.bot.consider(db, keys[thread.id], thread, score)
         return topic
 
-    def _next_look(self, thread: Thread) -> float:
-        last = newest(thread.posts)
-        return tracking.next_look(last.timestamp() if last else 0, self.settings.poll_seconds)
+    def _tracked(self, thread: Thread) -> dict[str, Any]:
+        active = last.timestamp() if (last := newest(thread.posts)) else 0
+        due = tracking.next_look(active, self.settings.poll_seconds)
+        return {"due": due, "site": {"active": active}}
 
     def _drop_what_went(self, db: Connection, rows: Sequence[Row[Any]], now: list[Thread]) -> None:
         threads = {thread.id: thread for thread in now}
@@ -119,7 +132,7 @@ class ForumFollower(Follower):
                 nudges.drop_text(db, row.key)
                 tracking.text_dropped(db, self.source.id)
             if thread is None:
-                since = (row.site or {}).get("gone", time.time())
+                since = row.site.get("gone", time.time())
                 due = tracking.next_look(since, self.settings.poll_seconds)
                 gone = tracking.gone(
                     self.source.id, row.id, "hidden", due=due, site={"gone": since}

@@ -10,6 +10,7 @@ from sqlalchemy import Row
 
 from evenhand.edits.live import LATEST, edits_by_id
 from evenhand.edits.wiki import VALUES_AT_ONCE, Json, Wiki, hidden_parts
+from evenhand.errors import InputError
 from evenhand.learning.scorer import batched
 from evenhand.service import kinds
 from evenhand.service.follow.follower import Follower
@@ -32,12 +33,26 @@ class WikiFollower(Follower):
 
     def poll(self) -> None:
         now = self.wiki.now()
+        if (health := self.health()).error or not health.caught_up:
+            self._check_same_wiki()
         self._read_changes(now)
         self._read_logs(now)
         # Suppression is in no log that we can read, so every item is also looked at in its turn.
         while self._check(by=0):
             pass
         self._check()
+
+    def _check_same_wiki(self) -> None:
+        """A wiki may move, but another wiki's edits must not take over these ids and verdicts."""
+        with self.store.read() as db:
+            rows = tracking.some(db, self.source.id, VALUES_AT_ONCE)
+        times = {int(row.id): row.site["time"] for row in rows}
+        found = self.wiki.revisions(times, "ids|timestamp")
+        if found and all(raw["timestamp"] != times[id_] for id_, raw in found.items()):
+            raise InputError(
+                f'{self.wiki.url} is not the wiki whose edits "{self.source.id}" holds. '
+                "Give it another id in --wiki."
+            )
 
     def _window(self, name: str, now: datetime) -> tuple[str, str]:
         with self.store.read() as db:
@@ -95,7 +110,7 @@ class WikiFollower(Follower):
             items.put(db, entries)
             undone = {str(id_) for live in found.values() for id_ in live.undoes}
             tracking.close(db, self.source.id, undone, "reverted")
-            if was:
+            if any(row.site["marks"] for row in was):
                 tracking.text_dropped(db, self.source.id)
 
     def _next_look(self, created: str) -> float:

@@ -70,7 +70,9 @@ def _answer(service: Service, wiki: str, asked: Mapping[str, str]) -> dict[str, 
     answer: dict[str, Any] = {"models": {MODEL_NAME: info}}
     if revisions := _revisions(asked.get("revids")):
         injected = _injected(asked, revisions)
-        scores.check_names(scorer, {name for values in injected.values() for name in values})
+        names = {name for values in injected.values() for name in values}
+        private = follower.wiki.has_login and service.settings.open_ores
+        scores.check_names(scorer, names, private=private)
         edits = {id_: live.edit for id_, live in edits_by_id(follower.wiki, revisions).items()}
         listed = asked.get("features", "false").lower() != "false"
         answer["scores"] = {

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from evenhand.edits import AUTHOR_FEATURES, Edit, EditScorer, author_features
 from evenhand.edits.authors import ACCOUNT_AGE
 from evenhand.errors import InputError
+from evenhand.service.refusals import Forbidden
 
 INJECTED_PREFIXES = ("feature.", "datasource.")
 _DATASOURCES = {
@@ -30,8 +31,11 @@ def _public(name: str) -> str:
     return name if name in AUTHOR_FEATURES else f"feature.{name}"
 
 
-def check_names(scorer: EditScorer, injected: set[str]) -> None:
+def check_names(scorer: EditScorer, injected: set[str], *, private: bool) -> None:
     """ORES ignores a misspelt name, and so makes an audit look fairer than the model is."""
+    if private and injected & _DATASOURCES.keys():
+        # The features of a guessed text against the real one would tell how good the guess was.
+        raise Forbidden("With --open-ores, a wiki that is read with a login takes no texts.")
     if injected and (unknown := injected - _names(scorer).keys() - _DATASOURCES.keys()):
         raise InputError(
             f'This model has no "{min(unknown)[:80]}". Add "features" to a request to list its '

@@ -65,6 +65,7 @@ class Store:
         setup = config.Config()
         steps = str(Path(__file__).parent / "migrations").replace("%", "%%")
         setup.set_main_option("script_location", steps)
+        self.path.touch(mode=0o600)
         try:
             with self.write() as db:
                 setup.attributes["connection"] = db

@@ -1,5 +1,7 @@
 """Clear dropped text out of the places where SQLite leaves it: the search index and the log."""
 
+from collections.abc import Iterator
+
 from sqlalchemy import Connection
 
 from evenhand.service.store import notes
@@ -14,19 +16,32 @@ def ask(db: Connection) -> None:
     notes.put(db, _NOTE, (notes.get(db, _NOTE) or 0) + 1)
 
 
-def step(store: Store) -> bool:
-    """Do a little of the work, so that other writers get their turn. True if more is left."""
+def steps(store: Store) -> Iterator[None]:
+    """Do what has been asked so far, pausing after each little piece for other writers."""
     with store.read() as db:
         if not (asked := notes.get(db, _NOTE)):
-            return False
+            return
+    # A negative number starts a merge of the whole index. Repeated, it would start afresh after
+    # each new item, and never end.
+    pages = -_PAGES_A_STEP
+    while _merge(store, pages):
+        pages = _PAGES_A_STEP
+        yield
+    while not _empty_log(store):
+        yield
     with store.write() as db:
-        before = db.exec_driver_sql("SELECT total_changes()").scalar_one()
-        db.exec_driver_sql(f"INSERT INTO search (search, rank) VALUES ('merge', -{_PAGES_A_STEP})")
-        if db.exec_driver_sql("SELECT total_changes()").scalar_one() - before >= 2:
-            return True
+        notes.put(db, _NOTE, notes.get(db, _NOTE) - asked)
+
+
+def _merge(store: Store, pages: int) -> bool:
+    """Whether there was anything to merge."""
+    with store.write() as db:
+        before: int = db.exec_driver_sql("SELECT total_changes()").scalar_one()
+        db.exec_driver_sql("INSERT INTO search (search, rank) VALUES ('merge', ?)", (pages,))
+        after: int = db.exec_driver_sql("SELECT total_changes()").scalar_one()
+    return after - before >= 2
+
+
+def _empty_log(store: Store) -> bool:
     with store.engine.connect() as db:
-        if db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
-            return True
-    with store.write() as db:
-        notes.put(db, _NOTE, left := notes.get(db, _NOTE) - asked)
-    return bool(left)
+        return not db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]

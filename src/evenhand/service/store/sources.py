@@ -1,5 +1,6 @@
 """Sources: each is a followed site, or a name that exports are imported under."""
 
+import time
 from typing import Literal
 
 from msgspec import Struct
@@ -8,10 +9,12 @@ from sqlalchemy import Connection, delete, select
 from sqlalchemy.dialects.sqlite import insert
 
 from evenhand.service.refusals import Conflict, NotFound
-from evenhand.service.store import tables
-from evenhand.service.store.tables import sources
+from evenhand.service.store import scrub
+from evenhand.service.store.database import Store
+from evenhand.service.store.tables import items, jobs, notes, sources
 
 SourceType = Literal["import", "wiki", "forum"]
+_REMOVED_AT_ONCE = 500
 
 
 class Source(Struct, frozen=True):
@@ -57,7 +60,16 @@ def ensure(db: Connection, source: Source) -> None:
     db.execute(row.on_conflict_do_update(["id"], set_={"url": source.url}))
 
 
-def remove(db: Connection, name: str) -> None:
-    db.execute(delete(sources).where(sources.c.id == name))
-    own = tables.notes.c.name.startswith(f"{name}:", autoescape=True)
-    db.execute(delete(tables.notes).where(own))
+def remove(store: Store, name: str) -> None:
+    """Its items go a few at a time, so that other sources' verdicts never wait for a large one."""
+    some = select(items.c.key).where(items.c.source == name).limit(_REMOVED_AT_ONCE)
+    while True:
+        with store.write() as db:
+            if not db.execute(delete(items).where(items.c.key.in_(some))).rowcount:
+                db.execute(delete(sources).where(sources.c.id == name))
+                db.execute(delete(jobs).where(jobs.c.source == name))
+                own = notes.c.name.startswith(f"{name}:", autoescape=True)
+                db.execute(delete(notes).where(own))
+                scrub.ask(db)
+                return
+        time.sleep(0.01)

@@ -10,7 +10,7 @@ from evenhand.evidence import Item
 from evenhand.service.store import items, scrub, tables
 
 _LONGEST_REST_SECONDS = 24 * 3600
-_TRACKED = [tables.items.c[name] for name in ("key", "id", "place", "site", "closed", "turn")]
+_TRACKED = [tables.items.c[name] for name in ("key", "id", "place", "site", "closed")]
 _item = tables.items.c
 
 GONE = ("deleted", "hidden")
@@ -30,14 +30,18 @@ def due(db: Connection, source: str, limit: int, *, by: float | None = None) -> 
     return db.execute(waiting.order_by(_item.due).limit(limit)).all()
 
 
+def some(db: Connection, source: str, limit: int) -> Sequence[Row[Any]]:
+    return db.execute(select(*_TRACKED).where(_item.source == source).limit(limit)).all()
+
+
 def at_place(db: Connection, source: str, place: str) -> Sequence[Row[Any]]:
     """The items of one page or topic."""
     return db.execute(select(*_TRACKED).where(_item.source == source, _item.place == place)).all()
 
 
-def make_due(db: Connection, source: str, place: str) -> None:
+def make_due(db: Connection, source: str, place: str, when: float = 0) -> None:
     there = update(tables.items).where(_item.source == source, _item.place == place)
-    db.execute(there.values(due=0))
+    db.execute(there.values(due=when))
 
 
 def set_due(db: Connection, key: int, when: float) -> None:

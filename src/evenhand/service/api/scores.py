@@ -1,0 +1,129 @@
+"""Scoring over HTTP, for records that come with the request."""
+
+import codecs
+from datetime import datetime
+from typing import Any
+
+import msgspec
+from fastapi import APIRouter, Response
+
+from evenhand.edits import Edit, EditScore, EditScorer
+from evenhand.errors import InputError
+from evenhand.files.json import to_record
+from evenhand.files.log import ReadLog
+from evenhand.reviews import Review, ReviewScore
+from evenhand.service.api.replies import Body, decoded, reply, shaped
+from evenhand.service.kinds import KindName, kind_named, options_for
+from evenhand.service.models import Model
+from evenhand.service.refusals import TooLarge
+from evenhand.service.running import Running, Service
+from evenhand.threads import Thread, ThreadScore, ThreadScorer
+from evenhand.threads.branches import newest
+from evenhand.threads.readers import contract
+from evenhand.threads.readers.finishing import finish
+
+router = APIRouter(prefix="/api", tags=["Library"])
+MOST_RECORDS = 1000
+
+
+def chosen_model(service: Service, kind: str, source: str | None, model: str | None) -> Model:
+    if source is None:
+        return service.models.get(kind, model)
+    if model is not None:
+        raise InputError("Give source or model, not both.")
+    if (found := service.source(source)).kind != kind:
+        raise InputError(f'The source "{source}" holds {found.kind}, not {kind}.')
+    return service.models.get(kind, service.models.history(found)[-1])
+
+
+def _records(kind: str, body: bytes) -> tuple[list[Any], str]:
+    """The records, and whether they came as "one", a "list" or "lines"."""
+    body = body.removeprefix(codecs.BOM_UTF8)
+    try:
+        value = decoded(body)
+        values, shape = (value, "list") if isinstance(value, list) else ([value], "one")
+    except InputError:
+        lines = [line for line in body.splitlines() if line.strip()]
+        if len(lines) < 2 or not lines[0].rstrip().endswith(b"}"):
+            raise
+        values = [decoded(line, what=f"line {n}") for n, line in enumerate(lines, 1)]
+        shape = "lines"
+    if len(values) > MOST_RECORDS:
+        raise TooLarge(f"Send at most {MOST_RECORDS:,} records at once, or use /api/imports.")
+    return [_record(kind, value, row) for row, value in enumerate(values, 1)], shape
+
+
+def _record(kind: str, value: Any, row: int) -> Any:
+    try:
+        if not isinstance(value, dict):
+            raise InputError("Expected a JSON object")
+        if kind == "threads":
+            return contract.read(value, row)
+        if kind == "reviews":
+            others = {k: v for k, v in value.items() if k not in Review.__struct_fields__}
+            value = {"columns": others} | value
+        return to_record(value, kind_named(kind).record_type, default_id=str(row))
+    except (InputError, ValueError, msgspec.ValidationError) as error:
+        raise InputError(f"Record {row} is not one of {kind}: {error}.") from error
+
+
+def _finished(threads: list[Thread], include_private: bool) -> list[Thread]:
+    """As a file's threads are read. A skipped one would leave a hole that nobody saw."""
+    log = ReadLog()
+    found = [each for t in threads for each in finish(t, log, include_private=include_private)]
+    if log.skipped:
+        raise TooLarge(f"Cannot score {log.examples[0]}.")
+    return found
+
+
+@router.post("/{kind}/score")
+@shaped(takes=[Edit, Thread, Review], gives=[EditScore, ThreadScore, ReviewScore])
+async def score(
+    service: Running,
+    kind: KindName,
+    body: Body,
+    source: str | None = None,
+    model: str | None = None,
+    now: datetime | None = None,
+    include_private: bool | None = None,
+    population_rate: float | None = None,
+    min_precision: float | None = None,
+    min_recall: float | None = None,
+    max_false_alarms: float | None = None,
+) -> Response:
+    """Score one record, a JSON list or JSON Lines. The reply has the same form; nothing is stored.
+
+    `source` picks that source's model, and `model` a saved or shipped one. The other options are
+    the command's. A megathread gives several scores and a private thread none, so either gets a
+    list.
+    """
+    options = options_for(
+        kind,
+        now=now,
+        include_private=include_private,
+        population_rate=population_rate,
+        min_precision=min_precision,
+        min_recall=min_recall,
+        max_false_alarms=max_false_alarms,
+    )
+
+    def prepare() -> tuple[Model, list[Any], str]:
+        chosen = chosen_model(service, kind, source, model)
+        scorer, (records, shape) = chosen.scorer, _records(kind, body)
+        if isinstance(scorer, ThreadScorer):
+            records = _finished(records, bool(include_private))
+            scorer = scorer.with_options(now=now or newest([p for t in records for p in t.posts]))
+        elif isinstance(scorer, EditScorer) and options:
+            scorer = scorer.tuned(**options)
+        return Model(chosen.id, scorer), records, shape
+
+    chosen, records, shape = await service.scoring.run(prepare)
+    scores = await service.scoring.score(chosen.scorer, records)
+    service.metrics.scores.labels(kind).inc(len(scores))
+    if shape == "lines":
+        lines = msgspec.json.Encoder().encode_lines(scores)
+        response = Response(lines, media_type="application/jsonl")
+    else:
+        response = reply(scores[0] if shape == "one" and len(scores) == 1 else scores)
+    response.headers["Evenhand-Model"] = chosen.id
+    return response
