@@ -72,6 +72,29 @@ def test_our_own_nudge_is_no_reply_is_not_repeated_and_escalates_once(after, sco
     assert after(ASKS, first, ("bot", second.text), using=later).nudge is None
 
 
+@pytest.mark.parametrize(
+    ("reply", "status"),
+    [
+        ("Yes", "resolved"),
+        ("Thanks!", "resolved"),
+        ("Perfect, the import goes through now.", "resolved"),
+        ("No", "disputed"),
+        ("Sadly it didn't, thanks.", "disputed"),
+        ("Thanks, but it still does not work.", "disputed"),
+        ("I'll try it tomorrow.", "unconfirmed"),
+    ],
+)
+def test_the_askers_answer_to_our_question_settles_the_status(after, reply, status):
+    asked = ("bot", after().nudge.text, {"parent": "0"})
+    assert after(asked, ("ana", reply, {"parent": "2"})).status == status
+
+
+def test_thanks_for_calling_staff_resolve_nothing(after):
+    crowd = [FAILS, ("cy", "Me too."), ("di", "Same here.")]
+    called = ("bot", after(*crowd).nudge.text, {"parent": "0"})
+    assert after(*crowd, called, ("ana", "Thanks!", {"parent": "5"})).status == "disputed"
+
+
 def test_staff_can_be_called_without_waiting(after, scorer):
     at_once = scorer.with_options(
         now=scorer.now - timedelta(days=3), rules=scorer.rules.calling_staff()

@@ -41,7 +41,9 @@ class EmotionTask(Task):
             if any(felt[:-1]) or (felt[-1] and rng.random() < NEUTRAL_SHARE)
         ]
         rng.shuffle(chosen)
-        return [chosen[at : at + COMMENTS_A_BATCH] for at in range(0, len(chosen), COMMENTS_A_BATCH)]
+        return [
+            chosen[at : at + COMMENTS_A_BATCH] for at in range(0, len(chosen), COMMENTS_A_BATCH)
+        ]
 
     def loss(self, backbone: Backbone, batch: Sequence[Comment]) -> Tensor:
         logits = self.head(backbone.embed([text for text, _ in batch]))

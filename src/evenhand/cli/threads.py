@@ -42,38 +42,25 @@ def score(
 
     Waiting time counts up to --now, by default the input's newest post.
     """
-    from contextlib import nullcontext
-
     from evenhand import threads
-    from evenhand.cli.running import check_output, parse_now, run_score
-    from evenhand.cli.terminal import progress
-    from evenhand.files.log import ReadLog
+    from evenhand.cli.running import parse_now, scoring, show_scores
 
     def count_unread(_: threads.Thread, score: threads.ThreadScore) -> None:
-        log.count("branches got no label, since they are not in English", score.not_english)
+        job.log.count("branches got no label, since they are not in English", score.not_english)
 
-    if output:
-        check_output(output, inputs)
-    log, until = ReadLog(), parse_now(now)
+    until = parse_now(now)
     scorer = threads.ThreadScorer.load(model).with_options(rules=threads.Rules.load(rules))
-    read = threads.read_threads(inputs, log=log, include_private=include_private)
-    timed = (
-        nullcontext((until, read)) if until else threads.with_newest(progress(read, "Reading", log))
-    )
-    with timed as (until, records):
-        run_score(
-            threads.KIND,
-            scorer.with_options(now=until),
-            records,
-            inputs=inputs,
-            log=log,
-            output=output,
-            as_json=as_json,
-            jobs=jobs,
-            cluster=cluster,
-            top=top,
-            watch=count_unread,
-        )
+    with scoring(
+        threads.KIND,
+        inputs,
+        output=output,
+        as_json=as_json,
+        jobs=jobs,
+        cluster=cluster,
+        include_private=include_private,
+    ) as job:
+        scorer = scorer.with_options(now=until or job.greatest(threads.newest_post))
+        show_scores(job, scorer, output=output, as_json=as_json, top=top, watch=count_unread)
 
 
 @app.command()

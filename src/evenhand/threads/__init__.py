@@ -2,9 +2,9 @@
 
 from evenhand.kind import Kind
 from evenhand.threads import report
-from evenhand.threads.clock import with_newest
+from evenhand.threads.branches import newest_post
 from evenhand.threads.evaluation import Evaluation, evaluate
-from evenhand.threads.readers import discourse_threads, read_threads
+from evenhand.threads.readers import discourse_threads, read_threads, ties
 from evenhand.threads.records import BranchScore, Nudge, Post, Thread, ThreadScore
 from evenhand.threads.rules import Rules
 from evenhand.threads.scorer import ThreadScorer
@@ -19,6 +19,7 @@ KIND = Kind(
     item=report.item,
     rows=report.rows,
     summary=report.ThreadSummary,
+    ties=ties,
 )
 
 __all__ = [
@@ -33,6 +34,6 @@ __all__ = [
     "ThreadScorer",
     "discourse_threads",
     "evaluate",
+    "newest_post",
     "read_threads",
-    "with_newest",
 ]

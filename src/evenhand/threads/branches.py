@@ -66,6 +66,11 @@ def newest(posts: Sequence[Post]) -> datetime | None:
     return max((utc(post.created) for post in posts if post.created), default=None)
 
 
+def newest_post(thread: Thread) -> datetime | None:
+    """When the thread was last written to, if its posts have times."""
+    return newest(thread.posts)
+
+
 def outline(thread: Thread) -> Outline:
     """Sort a thread's posts into branches. No post is lost to a missing parent or a cycle."""
     posts = in_order(thread.posts)

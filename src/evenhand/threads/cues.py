@@ -58,6 +58,28 @@ _REACTION = re.compile(
     r"|work(?:s|ed) for me|did ?n'?t work|does ?n'?t work)\b)",
     re.IGNORECASE,
 )
+_OUTCOME_ASKED = re.compile(r"\b(?:did|does|has|is|was) (?:it|that|this|the answer)\b[^?]*\?", re.I)
+_THANKS = r"(?:thanks?(?: you| a lot| all)?|thx|ty|cheers)"
+_BARE_YES = re.compile(
+    rf"\W*(?:(?:yes|yep|yeah|yup|it (?:did|does|has|is|was)|all good|{_THANKS})\b\W*){{1,4}}", re.I
+)
+_BARE_NO = re.compile(
+    r"\W*(?:(?:no|nope|nah|not (?:yet|really|quite)|sadly|sorry|unfortunately(?: not)?"
+    rf"|it (?:did|does|has|is|was) ?n[o']?t|{_THANKS})\b\W*){{1,4}}",
+    re.IGNORECASE,
+)
+
+
+def asks_outcome(nudge: str) -> bool:
+    """A nudge's own words, as against those it quotes, ask whether the answer worked."""
+    return bool(_OUTCOME_ASKED.search(re.sub(r"“[^“”]*”|\"[^\"]*\"", "", nudge[:2000])))
+
+
+def bare_answer(words: str) -> bool | None:
+    """True for a plain yes or thanks, False for a plain no, and None if there is more to it."""
+    if _BARE_YES.fullmatch(words):
+        return True
+    return False if _BARE_NO.fullmatch(words) else None
 
 
 def says_me_too(words: str) -> bool:

@@ -21,6 +21,8 @@ Utterance = tuple[Role, tuple[str, ...]]
 
 PLACE_FEATURES = 3
 TURN_FEATURES = len(ROLES) + 1
+LARGEST_WEIGHT = 1e4
+"""Far above any trained weight, and small enough that no sum overflows."""
 
 
 def encoder_input(utterance: Utterance) -> tuple[str, list[tuple[int, int]]]:
@@ -84,16 +86,23 @@ class Network:
 
     def check(self, width: int) -> None:
         """Raises ValueError or KeyError unless the layers fit each other and the encoder."""
-        reply = self.reply("asker", np.ones((1, width), dtype=np.float32))
-        state = self.branch([reply], self_answered=False)
-        logits = [
-            reply.sentence_logits[0],
-            self.layer("stance", state.replies)[0],
-            self.layer("label", state.branch),
-        ]
-        sizes = [(len(STANCES),), (len(STANCES),), (len(LABELS),)]
-        if [each.shape for each in logits] != sizes or not np.isfinite(logits).all():
-            raise ValueError("the layers do not give a probability for each class")
+        sentence, reply = (len(self.weights[f"{name}.bias"]) for name in ("sentence", "reply"))
+        state, turn = len(self.weights["gru_state.bias"]) // 3, reply + TURN_FEATURES
+        shapes = {
+            "sentence": (sentence, width + PLACE_FEATURES),
+            "sentence_stance": (len(STANCES), sentence),
+            "attention": (1, sentence),
+            "reply": (reply, 2 * sentence),
+            "gru_input": (3 * state, turn),
+            "gru_state": (3 * state, state),
+            "stance": (len(STANCES), turn + state + width),
+            "label": (len(LABELS), 2 * state + reply + width),
+        }
+        for name, shape in shapes.items():
+            for part, wanted in (("weight", shape), ("bias", shape[:1])):
+                array = self.weights[f"{name}.{part}"]
+                if array.shape != wanted or not (abs(array) < LARGEST_WEIGHT).all():
+                    raise ValueError(f"{name}.{part} does not fit")
 
     def layer(self, name: str, inputs: Floats) -> Floats:
         return inputs @ self.weights[f"{name}.weight"].T + self.weights[f"{name}.bias"]

@@ -31,7 +31,7 @@ class Standing(Struct, frozen=True):
 def standing(talk: Conversation) -> Standing:
     """The asker's word counts first, then the accept mark, then what anyone else said."""
     answers = [exchange for exchange in talk.exchanges if _is_answer(talk, exchange)]
-    settled = _confirmed(talk) or _accepted(talk) or _titled_solved(talk)
+    settled = _told_us(talk) or _confirmed(talk) or _accepted(talk) or _titled_solved(talk)
     if settled and settled.status == "resolved":
         settled = _retracted(talk, settled.post) or settled
     if settled:
@@ -57,6 +57,28 @@ def _is_answer(talk: Conversation, exchange: Exchange) -> bool:
     if exchange.branch.self_answered:
         return len(answer.text) >= SELF_ANSWER_CHARACTERS and talk.stance(answer) not in CONCERNS
     return answer.kind != "deleted" and answer.id not in talk.me_too
+
+
+def _told_us(talk: Conversation) -> Standing | None:
+    """The asker's last post, if it answers a nudge's "Did it work?". A yes or a no is enough."""
+    last = talk.askers_last_post
+    if last is talk.shape.opening:
+        return None
+    before = talk.shape.posts[talk.places[last.id] - 1]
+    asked = (post for post in talk.shape.nudges if post is before or post.id == last.parent)
+    if not any(cues.asks_outcome(nudge.text) for nudge in asked):
+        return None
+    worked = cues.bare_answer(own_words(last.text))
+    if worked is None and last.id in talk.asides:
+        verdicts = {"strong_agreement": True, "strong_disagreement": False}
+        worked = verdicts.get(talk.asides[last.id].label or "")
+    if worked is None:
+        return None
+    if worked:
+        passage = talk.passage(last, ["agree"])
+        return Standing("resolved", "The asker says that it worked.", last, None, passage)
+    reason, passage = "The asker says that it did not work.", talk.passage(last, CONCERNS)
+    return Standing("disputed", reason, last, None, passage, "answerer")
 
 
 def _confirmed(talk: Conversation) -> Standing | None:

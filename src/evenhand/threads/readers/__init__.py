@@ -84,6 +84,12 @@ def discourse_threads(
     return list(finish(thread, log, include_private=include_private)) if thread else []
 
 
+def ties(source: Source) -> list[str]:
+    """Our own JSON Lines hold whole threads. Any other file may share some with its neighbours."""
+    whole = source.suffix == ".jsonl" and formats.has_key(source, "posts")
+    return [] if whole and not formats.has_key(source, "post_stream") else [source.folder]
+
+
 def _joined(inputs: Inputs, log: ReadLog) -> Iterator[Thread]:
     urls, inputs = split_inputs(inputs)
     for site, topic in itertools.chain(*(read_topics(url, log) for url in urls)):

@@ -75,7 +75,9 @@ def assemble(thread_id: str, pieces: Iterable[Piece]) -> Thread | None:
     rest = (
         replace(post, parent=aliases.get(post.parent or "", post.parent)) for post in posts.values()
     )
-    return Thread(id=thread_id, posts=(replace(first, parent=None), *rest), **asdict(head or Head()))
+    return Thread(
+        id=thread_id, posts=(replace(first, parent=None), *rest), **asdict(head or Head())
+    )
 
 
 class Join:
