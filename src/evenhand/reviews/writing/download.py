@@ -20,17 +20,23 @@ _FILES = ["*.json", "*.safetensors", "*.txt", "*.jinja", "*.model"]
 log = logging.getLogger(__name__)
 
 
-def converted(base: str) -> Path:
-    """The folder that holds ``base``, a Hugging Face name or a folder, ready to run.
-
-    Only the first call for a model uses the network, or loads torch.
-    """
+def folder_of(base: str) -> Path:
+    """Where ``base`` is kept once it is ready to run. Asking fetches nothing."""
     home = Path(require("huggingface_hub.constants", extra="write").HF_HOME) / "evenhand"
     source, key = Path(base), base
     if source.is_dir():
         files = sorted(file for file in source.resolve().iterdir() if file.is_file())
         key = repr([(str(file), file.stat().st_mtime_ns) for file in files])
-    folder = home / f"{source.name[:60]}-{hashlib.sha256(ascii(key).encode()).hexdigest()[:12]}"
+    return home / f"{source.name[:60]}-{hashlib.sha256(ascii(key).encode()).hexdigest()[:12]}"
+
+
+def converted(base: str) -> Path:
+    """The folder that holds ``base``, a Hugging Face name or a folder, ready to run.
+
+    Only the first call for a model uses the network, or loads torch.
+    """
+    folder = folder_of(base)
+    source, home = Path(base), folder.parent
     if folder.is_dir():
         return folder
     for module in ("torch", "transformers"):
