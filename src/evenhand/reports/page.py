@@ -7,6 +7,7 @@ That keeps a report of 100,000 items small, and as quick to open as one of ten.
 import base64
 import gzip
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -17,7 +18,7 @@ from typing import IO
 import msgspec
 
 from evenhand import __version__
-from evenhand.evidence import Item, Panel, Tag
+from evenhand.evidence import Item, Panel
 from evenhand.files.spill import spill
 from evenhand.learning.scorer import batched
 
@@ -29,7 +30,7 @@ MAX_TAGS = 200
 @dataclass(frozen=True)
 class Ranking:
     count: int
-    tags: Counter[Tag]
+    tags: Counter[str]
     items: Iterator[bytes]
     """Each item as JSON, highest rank first, and in input order among equals."""
 
@@ -37,11 +38,11 @@ class Ranking:
 @contextmanager
 def ranked(items: Iterable[Item]) -> Iterator[Ranking]:
     """Sort the items on disk."""
-    tags: Counter[Tag] = Counter()
+    tags: Counter[str] = Counter()
 
     def rows() -> Iterator[tuple[float, bytes]]:
         for item in items:
-            tags.update(dict.fromkeys(item.tags, 1))
+            tags.update({tag.text: 1 for tag in item.tags})
             yield item.rank, msgspec.json.encode(item)
 
     with spill() as database:
@@ -66,14 +67,13 @@ def write_page(
     """Write a summary of ``panels``, then any ranked items, then ``about``, folded away."""
     from jinja2 import Environment, FileSystemLoader
 
-    style = _static("evidence.css")
-    script = "\n".join(map(_static, ("evidence.js", "panels.js", "report.js")))
+    style = joined(STATIC / f"{name}.css" for name in ("base", "evidence", "panels", "report"))
+    script = joined(STATIC / f"{name}.js" for name in ("dom", "evidence", "panels", "report"))
     page = {
         "panels": panels,
         "about": about,
         "noun": noun,
         "count": ranking.count if ranking else 0,
-        "chunkItems": CHUNK_ITEMS,
         "tags": ranking.tags.most_common(MAX_TAGS) if ranking else [],
     }
     chunks = batched(ranking.items if ranking else (), CHUNK_ITEMS)
@@ -93,8 +93,10 @@ def write_page(
         file.write(piece.encode(errors="replace"))
 
 
-def _static(name: str) -> str:
-    return (STATIC / name).read_text(encoding="utf-8")
+def joined(files: Iterable[Path]) -> str:
+    """Style sheets as one, or modules as one script: each must follow those that it imports."""
+    text = "\n".join(file.read_text(encoding="utf-8") for file in files)
+    return re.sub(r"^(?:import .*;\n|export )", "", text, flags=re.MULTILINE)
 
 
 def _base64(data: bytes) -> str:

@@ -16,6 +16,7 @@ from evenhand.service.guard import Guard, failure
 from evenhand.service.ores import routes as ores
 from evenhand.service.running import Service
 from evenhand.service.settings import Settings
+from evenhand.service.web import routes as web
 
 ROUTERS = [
     scores.router,
@@ -27,6 +28,7 @@ ROUTERS = [
     ores.router,
     status.router,
     sessions.router,
+    *web.ROUTERS,
 ]
 
 

@@ -1,19 +1,8 @@
-// Draws the items of evidence.py. Contributed text only ever becomes a text node.
+// Draws the items of evidence.py.
+import { button, el, number, outsideLink } from "./dom.js";
 
-/** An element. Attributes that are null or false are left out, and "on..." ones are listeners. */
-function el(name, attributes = {}, ...children) {
-  const node = name.startsWith("svg:")
-    ? document.createElementNS("http://www.w3.org/2000/svg", name.slice(4))
-    : document.createElement(name);
-  for (const [key, value] of Object.entries(attributes)) {
-    if (value == null || value === false) continue;
-    if (key.startsWith("on")) node.addEventListener(key.slice(2), value);
-    else if (key === "style") Object.assign(node.style, value);
-    else node.setAttribute(key, value === true ? "" : value);
-  }
-  node.append(...children.flat(Infinity).filter((child) => child || child === 0));
-  return node;
-}
+const WEIGHTED = /^(.*) \(([+-]\d+\.\d)\)$/s;
+const FULL_WEIGHT = 3;
 
 function drawSpan([text, mark, note]) {
   if (!mark && !note) return text;
@@ -22,43 +11,67 @@ function drawSpan([text, mark, note]) {
   return el(name, { class: tone }, text, note && el("small", { class: "span-note" }, note));
 }
 
-function drawBlock(block) {
+function drawDiffKey(block) {
+  const used = ["removed", "inserted"].filter((mark) => block.spans.some((span) => span[1] === mark));
+  return el("p", { class: "diff-key", "aria-hidden": "true" }, used.map((mark) => drawSpan([mark, mark])));
+}
+
+export function drawBlocks(blocks) {
+  const drawn = blocks.map((block) =>
+    el(
+      "div",
+      { class: `block ${block.style ?? "prose"} indent-${Math.min(block.indent ?? 0, 3)}` },
+      block.heading && el("p", { class: "block-heading" }, block.heading),
+      el("p", { class: "block-text", dir: "auto" }, block.spans.map(drawSpan)),
+      block.style === "diff" && drawDiffKey(block),
+    ),
+  );
+  return el("div", { class: "blocks" }, drawn);
+}
+
+/** A reason that ends in a weight, as in "adds a link (+1.2)", gets a bar for it. */
+function drawReason(reason) {
+  const [, text, weight] = WEIGHTED.exec(reason) ?? [];
+  if (!weight) return el("li", { class: "reason" }, reason);
+  const tone = weight > 0 ? "bad" : "good";
+  const width = `${100 * Math.min(1, Math.abs(weight) / FULL_WEIGHT)}%`;
   return el(
-    "div",
-    { class: `block ${block.style ?? "prose"} indent-${Math.min(block.indent ?? 0, 3)}` },
-    block.heading && el("p", { class: "block-heading" }, block.heading),
-    el("p", { class: "block-text", dir: "auto" }, block.spans.map(drawSpan)),
+    "li",
+    { class: "reason" },
+    el("span", { class: `weight ink-${tone}` }, weight.replace("-", "−")),
+    el("span", { class: `pull colour-${tone}` }, el("i", { style: { width } })),
+    el("span", {}, text),
   );
 }
 
+export const drawBadge = (item) => el("span", { class: `badge tone-${item.tone}` }, item.badge);
+
 /** One item. `place` is its number in a ranking; `onTag` makes its tags buttons. */
-function drawItem(item, { place, onTag } = {}) {
-  const title = /^https?:\/\//i.test(item.url ?? "")
-    ? el("a", { href: item.url, target: "_blank", rel: "noopener noreferrer" }, item.title)
-    : item.title;
-  const tags = (item.tags ?? []).map(([text, tone]) =>
-    onTag
-      ? el("button", { type: "button", class: `tag tone-${tone}`, onclick: () => onTag(text) }, text)
-      : el("span", { class: `tag tone-${tone}` }, text),
-  );
-  const facts = [place && `No. ${place.toLocaleString("en")}`, `id ${item.id}`, ...(item.facts ?? [])];
-  const reasons = (item.reasons ?? []).map((reason) => el("li", {}, reason));
+export function drawItem(item, { place, onTag, heading = "h3" } = {}) {
+  const tags = (item.tags ?? [])
+    .filter(([text]) => text !== item.badge)
+    .map(([text, tone]) => {
+      const look = { class: `tag tone-${tone}` };
+      return onTag ? button(text, () => onTag(text), look) : el("span", look, text);
+    });
+  const facts = [place && `No. ${number(place)}`, ...(item.facts ?? []), `id ${item.id}`];
+  const title = item.title || "Untitled";
   return el(
     "article",
-    { class: `item edge-${item.tone}` },
+    { class: "item card" },
     el(
       "header",
       {},
-      el("span", { class: `badge tone-${item.tone}` }, item.badge),
+      drawBadge(item),
       el(
         "div",
         { class: "item-name" },
-        el("h3", { dir: "auto" }, title),
+        el(heading, { class: "item-title" }, el("bdi", {}, outsideLink(item.url, title) ?? title)),
         el("p", { class: "facts" }, facts.filter(Boolean).map((fact) => el("bdi", {}, fact))),
       ),
       tags.length > 0 && el("p", { class: "tags" }, tags),
     ),
-    reasons.length > 0 && el("ul", { class: "reasons" }, reasons),
-    item.blocks?.length ? item.blocks.map(drawBlock) : drawBlock({ spans: [[item.gist]] }),
+    item.reasons?.length > 0 && el("ul", { class: "reasons" }, item.reasons.map(drawReason)),
+    drawBlocks(item.blocks?.length ? item.blocks : [{ spans: [[item.gist]] }]),
   );
 }

@@ -1,10 +1,14 @@
-// The report's ranked list: paging, search and filters over gzipped chunks. Needs panels.js.
+// The report's ranked list: paging, search and filters over gzipped chunks.
+import { el, number } from "./dom.js";
+import { drawItem } from "./evidence.js";
+import { drawPanels } from "./panels.js";
 
 const PAGE_ITEMS = 30;
 const page = JSON.parse(document.getElementById("page").textContent);
 const [summary, ranking, search, tagMenu, status, list, more, about] = [
   "summary", "ranking", "search", "tag", "status", "items", "more", "about",
 ].map((id) => document.getElementById(id));
+const tagCounts = new Map(page.tags);
 
 async function unpack(chunk) {
   const binary = atob(chunk.textContent);
@@ -37,9 +41,10 @@ let current;
 function startList() {
   const words = search.value.trim().toLowerCase();
   const found = matches(words, tagMenu.value, () => current.found === found);
-  const total = tagMenu.value ? page.tags.find(([[text]]) => text === tagMenu.value)[1] : page.count;
+  const total = tagMenu.value ? tagCounts.get(tagMenu.value) : page.count;
   current = { found, total: words ? null : total };
   list.replaceChildren();
+  more.hidden = true;
   status.textContent = "Searching…";
   showMore();
 }
@@ -47,26 +52,28 @@ function startList() {
 async function showMore() {
   const mine = current;
   let ended = false;
-  more.disabled = true;
+  if (mine.busy) return;
+  mine.busy = true;
   for (let added = 0; added < PAGE_ITEMS && !ended; added++) {
     const { value, done } = await mine.found.next();
     if (mine !== current) return;
     if (!done) list.append(drawItem(value[0], { place: value[1], onTag: showTag }));
     ended = done || list.children.length === mine.total;
   }
-  const shown = list.children.length.toLocaleString("en");
-  const total = mine.total?.toLocaleString("en") ?? (ended ? shown : "more");
+  const shown = number(list.children.length);
+  const found = ended ? `${shown} found` : `The first ${shown} found`;
   status.textContent = list.children.length
-    ? `Showing ${shown} of ${total} ${page.noun}`
+    ? mine.total ? `Showing ${shown} of ${number(mine.total)}` : found
     : "Nothing matches. Clear the search or the filter.";
-  more.disabled = false;
+  mine.busy = false;
   more.hidden = ended;
 }
 
 function showTag(...names) {
-  const known = names.find((name) => page.tags.some(([[text]]) => text === name));
-  if (known === undefined) return;
-  tagMenu.value = known;
+  const tag = names.find((name) => tagCounts.has(name)) ?? names[0];
+  // The menu starts with only the commonest tags.
+  if (![...tagMenu.options].some(({ value }) => value === tag)) tagMenu.append(el("option", { value: tag }, tag));
+  tagMenu.value = tag;
   startList();
   ranking.scrollIntoView();
 }
@@ -76,8 +83,8 @@ about.append(drawPanels(page.about));
 about.hidden = page.about.length === 0;
 if (page.count > 0) {
   const options = page.tags
-    .toSorted(([[a]], [[b]]) => a.localeCompare(b))
-    .map(([[text], count]) => el("option", { value: text }, `${text} (${count.toLocaleString("en")})`));
+    .toSorted(([a], [b]) => a.localeCompare(b))
+    .map(([text, count]) => el("option", { value: text }, `${text} (${number(count)})`));
   tagMenu.append(el("option", { value: "" }, `All ${page.noun}`), ...options);
   tagMenu.addEventListener("change", startList);
   search.addEventListener("input", startList);

@@ -50,13 +50,17 @@ def audit_source(
 ) -> tuple[Audit, list[str]]:
     """Audit a random sample of the source, and say what a reader must know about that sample."""
     with work.store.read() as db:
-        keys = sorted(db.scalars(select(tables.items.c.key).where(tables.items.c.source == source.id)))
+        keys = sorted(
+            db.scalars(select(tables.items.c.key).where(tables.items.c.source == source.id))
+        )
     chosen = random.Random(0).sample(keys, min(most, len(keys)))
     record_type, judged = kinds.kind_named(source.kind).record_type, 0
 
     def records() -> Iterator[Any]:
         nonlocal judged
-        for done, row in enumerate(items.scan(work.store, source.id, tables.items.c.key.in_(chosen))):
+        for done, row in enumerate(
+            items.scan(work.store, source.id, tables.items.c.key.in_(chosen))
+        ):
             work.progress(f"Audited {done:,} of {len(chosen):,} {source.kind}", done / len(chosen))
             record = items.unpack(row.record, record_type)
             if row.verdict is not None:

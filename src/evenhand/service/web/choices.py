@@ -3,6 +3,7 @@
 from typing import Any
 
 from fastapi import APIRouter, Response
+from sqlalchemy import func, select
 
 from evenhand.learning.modelfile import locate
 from evenhand.reports.cards import card_panels
@@ -10,6 +11,7 @@ from evenhand.reviews import LABELLERS
 from evenhand.service.api.replies import reply
 from evenhand.service.refusals import NotFound
 from evenhand.service.running import Running
+from evenhand.service.store.tables import items
 from evenhand.service.web.analyses import drawable
 
 router = APIRouter(prefix="/api", tags=["Models"])
@@ -27,13 +29,17 @@ def list_choices(service: Running, source: str) -> Response:
             return {"id": model, "name": row["card"]["name"], "created": row["created"]}
         return {"id": model, "name": service.models.get(target.kind, model).scorer.card.name}
 
+    judged = select(func.count()).where(items.c.source == source, items.c.verdict.is_not(None))
+    with service.store.read() as db:
+        verdicts = db.scalar(judged)
     in_use = service.models.get(target.kind, history[-1]).scorer
     return reply(
         {
             "history": history,
             "models": list(map(choice, dict.fromkeys([*reversed(history), *kept]))),
             "labellers": LABELLERS if target.kind == "reviews" else [],
-            "aspects": getattr(in_use, "aspects", []),
+            "verdicts": verdicts,
+            "description": in_use.card.description,
             "card": drawable(card_panels(in_use.card)),
         }
     )

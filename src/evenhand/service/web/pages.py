@@ -8,10 +8,9 @@ from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse
 
 from evenhand.reports.page import STATIC as SHARED
+from evenhand.reports.page import joined
 from evenhand.service.access import EMBED_PREFIX
-from evenhand.service.api.replies import reply
 from evenhand.service.refusals import NotFound
-from evenhand.service.running import Running
 
 router = APIRouter(include_in_schema=False)
 
@@ -19,7 +18,10 @@ _OWN = Path(__file__).parent / "static"
 # Some systems' own tables call a script "text/plain", which browsers refuse to run.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _FILES = {
-    file.name: file for folder in (SHARED, _OWN) for file in folder.iterdir() if file.suffix in _TYPES
+    file.name: file
+    for folder in (SHARED, _OWN)
+    for file in folder.iterdir()
+    if file.suffix in _TYPES
 }
 
 
@@ -35,12 +37,6 @@ def app_file(name: str) -> Response:
     return FileResponse(file, media_type=_TYPES[file.suffix])
 
 
-@router.get("/api/app")
-def app_settings(service: Running) -> Response:
-    settings = service.settings
-    return reply({"signed_in": bool(settings.token), "embed_origins": settings.embed_origins})
-
-
 @router.get(EMBED_PREFIX + "writer.js")
 def embed_script() -> Response:
     return Response(_embed(), media_type=_TYPES[".js"], headers={"Cache-Control": "max-age=600"})
@@ -49,10 +45,6 @@ def embed_script() -> Response:
 @cache
 def _embed() -> str:
     """One file, styles and all, which leaves no name behind on the site's page."""
-
-    def joined(*names: str) -> str:
-        return "\n".join(_FILES[name].read_text(encoding="utf-8") for name in names)
-
-    style = json.dumps(joined("evidence.css", "controls.css", "writer.css"))
-    script = joined("evidence.js", "controls.js", "writer.js", "embed.js")
-    return f'(() => {{\n"use strict";\nconst STYLE = {style};\n{script}}})();\n'
+    style = joined(_FILES[f"{name}.css"] for name in ("base", "choices", "writer"))
+    script = joined(_FILES[f"{name}.js"] for name in ("dom", "api", "choices", "writer", "embed"))
+    return f'(() => {{\n"use strict";\nconst STYLE = {json.dumps(style)};\n{script}}})();\n'

@@ -54,9 +54,7 @@ def get_latest(service: Running, source: str, name: Name) -> Response:
 
 def _one_at_a_time(service: Service, source: str, name: Name) -> None:
     if service.jobs.has(source, name):
-        [job] = service.jobs.recent(source=source, name=name, limit=1)
-        if job.status in ("waiting", "running"):
-            raise Conflict(f"That is under way already, as job {job.id}. Wait for it, or cancel it.")
+        raise Conflict("That is under way already. Wait for it, or cancel it.")
 
 
 @router.post("/summary", status_code=202)

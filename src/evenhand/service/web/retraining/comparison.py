@@ -41,7 +41,12 @@ class Comparison(Struct, frozen=True):
         return Grid(
             ["Out of 100", "In use", "New", "Change"],
             [
-                [f.name, shown(f.old), shown(f.new), shown(f.change, "+") + words.get(f.outcome, "")]
+                [
+                    f.name,
+                    shown(f.old),
+                    shown(f.new),
+                    shown(f.change, "+") + words.get(f.outcome, ""),
+                ]
                 for f in self.figures
             ],
             title=f"On {self.held_out:,} held-out verdict{'s' * (self.held_out != 1)}",

@@ -52,7 +52,9 @@ def _threads(pairs: Sequence[tuple[ThreadVerdict, ThreadScore]]) -> Iterator[Mea
         "Answers labelled as you did",
         ([b.label == v.branches[b.id] for b in s.branches if b.id in v.branches] for v, s in pairs),
     )
-    yield _share("Statuses as you gave", ([s.status == v.status] * bool(v.status) for v, s in pairs))
+    yield _share(
+        "Statuses as you gave", ([s.status == v.status] * bool(v.status) for v, s in pairs)
+    )
 
 
 def _reviews(pairs: Sequence[tuple[ReviewVerdict, ReviewScore]]) -> Iterator[Measure]:

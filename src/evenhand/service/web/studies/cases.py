@@ -28,7 +28,9 @@ class Study(Struct, frozen=True):
 def get(db: Connection, study: int) -> Study:
     if row := db.execute(select(studies).filter_by(id=study)).first():
         return msgspec.convert(row._asdict(), Study)
-    raise NotFound(f"There is no study {study}. It may have been removed: open the list of studies.")
+    raise NotFound(
+        f"There is no study {study}. It may have been removed: open the list of studies."
+    )
 
 
 def of_study(db: Connection, study: Study) -> dict[int, Row[Any]]:
@@ -41,7 +43,10 @@ def blocks(db: Connection, case: Row[Any]) -> list[Block] | None:
         return [Block([Span(case.text)])]
     if (thread := items.record(db, case.item, Thread)) is None:
         return None
-    shape, posts = outline(thread), {post.id: post for post in thread.posts if post.kind != "deleted"}
+    shape, posts = (
+        outline(thread),
+        {post.id: post for post in thread.posts if post.kind != "deleted"},
+    )
     if not posts.keys() >= set(case.posts):
         return None
     answer, *replies = (posts[each] for each in case.posts)

@@ -121,7 +121,9 @@ def panels(db: Connection, study: Study, results: Results) -> list[Panel]:
     wrong = list(_disagreements(db, study))[:_DISAGREEMENTS_SHOWN]
     return [
         Stats(stats, caption=caption),
-        Bars([label for label, _ in rated], [series], percent=True, title="Accuracy for each label"),
+        Bars(
+            [label for label, _ in rated], [series], percent=True, title="Accuracy for each label"
+        ),
         Grid(["Label", "Rated", "Accuracy"], rows, title="With counts and intervals"),
         *[Examples(wrong, title="Where raters and the model differ")] * bool(wrong),
     ]

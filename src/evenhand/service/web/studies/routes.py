@@ -25,7 +25,7 @@ class Design(Struct, forbid_unknown_fields=True):
     sheets: Annotated[int, Meta(ge=1, le=100)] = 5
     least_seconds: Annotated[int, Meta(ge=1, le=3600)] = 45
     writer: str | None = None
-    """For passages, a kept generator's id. By default, the default writer."""
+    """For passages, a kept generator's id. By default, the service's writer."""
     seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
 
 
@@ -44,7 +44,8 @@ def start_study(service: Running, source: str, body: Body) -> Response:
     target, design = service.source(source), decoded(body, Design)
     if design.unit not in sampling.UNITS.get(target.kind, ()):
         raise InputError("Study the branches of threads, or the segments or passages of reviews.")
-    job = service.jobs.start("study", source, sampling.draw, source=target, **asdict(design))
+    order = asdict(design) | {"source": target, "service_writer": service.settings.writer}
+    job = service.jobs.start("study", source, sampling.draw, **order)
     return reply(job, 202)
 
 

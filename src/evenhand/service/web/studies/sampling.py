@@ -18,6 +18,7 @@ from evenhand.service.store import items, tables
 from evenhand.service.store.sources import Source
 from evenhand.service.web.studies.guide import BRANCH_GUIDE, review_guide, spoken
 from evenhand.service.web.tables import studies, study_cases
+from evenhand.service.web.writers import writer_for
 from evenhand.service.worker import Work
 from evenhand.threads import ThreadScore
 
@@ -60,6 +61,7 @@ def draw(
     sheets: int,
     least_seconds: int,
     writer: str | None,
+    service_writer: str | None,
     seed: int,
 ) -> dict[str, Any]:
     model, size = work.models.of(source), sheets * SHEET_ITEMS
@@ -74,8 +76,8 @@ def draw(
         if writer:
             author = Writer.load(generator=work.models.path(writer))
         else:
-            author = Writer.load(scorer, download=False)
-        name = f"the writer {writer}" if writer else "the default writer"
+            author = writer_for(scorer, service_writer)
+        name = f"the writer {writer}" if writer else "the service's writer"
         guide = review_guide(author.labeller)
         cases = _passages(work, author, size, seed)
     chosen = even_sample(cases, size, random.Random(seed))

@@ -57,7 +57,9 @@ def hand_out(db: Connection, study: Study, rater: str) -> Sheet | None:
         random.shuffle(order)
         asked = random.choice(study.guide.labels())
         row = {"sheet": sheet, "rater": rater, "status": "open", "cases": order, "asked": asked}
-        sitting = db.execute(insert(sittings).values(study=study.id, **row).returning(sittings)).one()
+        sitting = db.execute(
+            insert(sittings).values(study=study.id, **row).returning(sittings)
+        ).one()
     check = f"To show that you are reading each item, answer this one with “{sitting.asked}”."
     gone = [Block([Span("The site has since hidden this text. Give it any answer.", "gap")])]
     return Sheet(
@@ -91,6 +93,8 @@ def take_back(db: Connection, study: Study, number: int, answers: Sequence[str])
     elif sum(each.sheet == sitting.sheet and each.status == status for each in earlier) >= RATERS:
         status = "spare"
     db.execute(
-        update(sittings).filter_by(id=number).values(status=status, answers=answers, seconds=seconds)
+        update(sittings)
+        .filter_by(id=number)
+        .values(status=status, answers=answers, seconds=seconds)
     )
     return status

@@ -1,0 +1,38 @@
+"""Routes behind the app's frame and its first page."""
+
+from fastapi import APIRouter, Response
+from sqlalchemy import null, select
+
+from evenhand.reviews import LABELLERS
+from evenhand.service.api.replies import reply, shaped
+from evenhand.service.jobs import Job
+from evenhand.service.running import Running
+from evenhand.service.store.tables import jobs
+from evenhand.service.web import samples
+
+router = APIRouter(prefix="/api", tags=["Jobs"])
+
+
+@router.get("/app", include_in_schema=False)
+def app_state(service: Running) -> Response:
+    """The app asks often, so this leaves out finished jobs, whose results may be large."""
+    columns = (null() if name == "result" else jobs.c[name] for name in Job.__struct_fields__)
+    unfinished = select(*columns).where(jobs.c.status.in_(["waiting", "running"]))
+    with service.store.read() as db:
+        active = [Job(*row) for row in db.execute(unfinished)]
+    return reply(
+        {
+            "jobs": active,
+            "signed_in": bool(service.settings.token),
+            "embed_origins": service.settings.embed_origins,
+            "upload_megabytes": service.settings.upload_megabytes,
+            "labellers": LABELLERS,
+        }
+    )
+
+
+@router.post("/samples", status_code=202)
+@shaped(gives=Job)
+def start_samples(service: Running) -> Response:
+    """Import the model-written samples, as three sources."""
+    return reply(service.jobs.start("samples", None, samples.import_samples), 202)

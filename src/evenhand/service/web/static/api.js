@@ -1,0 +1,34 @@
+// Requests to the service. A failure is an Error whose message says what to do next.
+
+export const UNREACHABLE = "The service does not answer. Check your connection, then try again.";
+
+/** The value in a reply's text, or the error that it stands for. */
+export function replied(status, text) {
+  let value = null;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    // An empty reply, or a proxy's own error page.
+  }
+  if (status >= 200 && status < 300) return value;
+  const message =
+    status === 401
+      ? "Your session has ended. Reload the page to sign in again."
+      : (value?.error?.message ?? UNREACHABLE);
+  throw Object.assign(new Error(message), { status });
+}
+
+export async function request(method, url, body) {
+  let status, text;
+  try {
+    const reply = await fetch(url, { method, body: body instanceof FormData ? body : JSON.stringify(body) });
+    [status, text] = [reply.status, await reply.text()];
+  } catch {
+    throw new Error(UNREACHABLE);
+  }
+  return replied(status, text);
+}
+
+export const get = (url) => request("GET", url);
+export const post = (url, body) => request("POST", url, body);
+export const remove = (url) => request("DELETE", url);

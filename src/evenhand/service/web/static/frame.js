@@ -1,0 +1,114 @@
+// What surrounds every page: the sidebar, and a source's heading and tabs.
+import { remove } from "./api.js";
+import { field } from "./choices.js";
+import { button, el, fill, notice, number, outsideLink } from "./dom.js";
+import { icon } from "./icons.js";
+import { openImport } from "./importing.js";
+import { JOB_TITLES, progressBar } from "./jobs.js";
+import { showKeys } from "./keys.js";
+import { overview, sourceNamed, watch } from "./overview.js";
+import { action } from "./states.js";
+import { capital, sourceLink } from "./words.js";
+
+const TABS = {
+  edits: ["queue", "summary", "model", "audit"],
+  threads: ["queue", "summary", "model", "audit", "studies"],
+  reviews: ["queue", "summary", "aspects", "model", "audit", "studies"],
+};
+
+export const hasTab = (source, tab) => TABS[source.kind].includes(tab);
+
+function sideLink(href, picture, name, count) {
+  const here = location.hash || "#/";
+  const current = href === "#/" ? here === href : here.startsWith(href.replace(/queue$/, ""));
+  return el(
+    "a",
+    { href, "aria-current": current && "true" },
+    icon(picture),
+    el("span", { class: "side-name" }, name),
+    count > 0 && el("span", { class: "side-count" }, number(count), el("span", { class: "unseen" }, " open")),
+  );
+}
+
+function drawLinks() {
+  return [
+    sideLink("#/", "home", "Overview"),
+    sideLink("#/write", "write", "Write a review"),
+    overview.sources.length > 0 && el("p", { class: "side-heading" }, "Queues"),
+    overview.sources.map((source) => sideLink(sourceLink(source), source.kind, source.id, source.counts.open)),
+  ];
+}
+
+const drawActivity = () => [
+  overview.offline && el("p", { class: "side-job offline", role: "alert" }, overview.offline),
+  overview.jobs.map((job) => {
+    const title = [JOB_TITLES[job.name] ?? capital(job.name), job.source].filter(Boolean).join(": ");
+    return el("p", { class: "side-job" }, title, progressBar(title, job.progress));
+  }),
+];
+
+export function drawSidebar(sidebar) {
+  const [links, activity] = [el("div", { class: "side-links" }), el("div", { class: "side-activity" })];
+  const name = el("input", {
+    value: localStorage.steward ?? "",
+    maxlength: 100,
+    placeholder: "Optional",
+    oninput: () => (localStorage.steward = name.value.trim()),
+  });
+  const signOut = action("Sign out", () => remove("/session").then(() => location.reload()));
+  fill(
+    sidebar,
+    el("a", { class: "brand", href: "#/" }, "Evenhand"),
+    links,
+    button([icon("upload"), "Import an export"], () => openImport()),
+    activity,
+    field("Sign verdicts as", name),
+    button([icon("keys"), "Keyboard shortcuts"], showKeys, { class: "on-desk" }),
+    signOut,
+  );
+  function redraw() {
+    const focused = links.contains(document.activeElement) && document.activeElement.hash;
+    fill(links, drawLinks());
+    [...links.children].find((link) => link.hash === focused)?.focus();
+    fill(activity, drawActivity());
+    signOut.hidden = !overview.signed_in;
+  }
+  watch(redraw);
+  addEventListener("hashchange", redraw);
+  sidebar.addEventListener("click", (event) => event.target.closest("a, button") && sidebar.hidePopover());
+}
+
+/** Whether a source is imported or followed, and how the following goes. */
+export function drawStanding({ type, following }) {
+  const [tone, text] = following
+    ? following.error
+      ? ["bad", "Not answering"]
+      : following.caught_up
+        ? ["good", "Live"]
+        : ["info", "Catching up"]
+    : ["plain", type === "import" ? "Imported" : "No longer followed"];
+  return el("span", { class: `tag tone-${tone}` }, text);
+}
+
+export function sourceHeader(source, current, signal) {
+  const [standing, trouble] = [el("span", { class: "row" }), el("div", { class: "trouble" })];
+  watch(() => {
+    const now = sourceNamed(source.id) ?? source;
+    const error = now.following?.error;
+    fill(standing, drawStanding(now));
+    fill(trouble, error && notice("warn", `${error} The service keeps trying. If this lasts, tell whoever runs it.`));
+  }, signal);
+  const tabs = TABS[source.kind].map((tab) =>
+    el("a", { href: sourceLink(source, tab), "aria-current": tab === current && "page" }, capital(tab)),
+  );
+  return el(
+    "header",
+    { class: "page-head" },
+    el("div", { class: "row page-title" }, el("h1", {}, source.id), standing, outsideLink(source.url, "Visit the site")),
+    el("nav", { class: "tabs", "aria-label": "This source" }, tabs),
+    trouble,
+  );
+}
+
+export const pageHeader = (title, ...more) =>
+  el("header", { class: "page-head" }, el("div", { class: "row page-title" }, el("h1", { class: "grow" }, title), more));

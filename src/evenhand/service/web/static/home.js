@@ -1,0 +1,97 @@
+// The overview: every source, and the ways to add one.
+import { post, remove } from "./api.js";
+import { confirmed } from "./dialogs.js";
+import { button, caption, el, fill, number } from "./dom.js";
+import { drawStanding } from "./frame.js";
+import { icon } from "./icons.js";
+import { openImport } from "./importing.js";
+import { follow, progressBar } from "./jobs.js";
+import { overview, refresh, watch } from "./overview.js";
+import { action, state, toast } from "./states.js";
+import { counted, sourceApi, sourceLink } from "./words.js";
+
+const QUESTIONS = {
+  edits: "Does this edit do damage?",
+  threads: "Did this question get resolved?",
+  reviews: "What is praised or criticised?",
+};
+const URGENT = {
+  edits: [["flagged", "bad"]],
+  threads: [["disputed", "bad"], ["open", "warn"], ["unanswered", "info"]],
+  reviews: [["critical", "bad"], ["mixed", "warn"]],
+};
+
+async function removeSource(source) {
+  const loss = `Its ${source.kind}, verdicts, seeds and studies go for good. To keep the verdicts, export them from its Model tab first.`;
+  if (!(await confirmed(`Remove ${source.id}?`, loss, "Remove"))) return;
+  await remove(sourceApi(source, "?verdicts_too=true"));
+  await refresh();
+  toast(`Removed ${source.id}.`);
+}
+
+function drawSource(source) {
+  const { open, judged, closed } = source.counts;
+  const total = open + judged + closed;
+  const urgent = URGENT[source.kind]
+    .filter(([tag]) => source.tags.open[tag])
+    .map(([tag, tone]) =>
+      el("a", { class: `tag tone-${tone}`, href: sourceLink(source, "queue", { tag }) }, `${number(source.tags.open[tag])} ${tag}`),
+    );
+  return el(
+    "section",
+    { class: "source card", "aria-label": source.id },
+    el(
+      "div",
+      { class: "source-head" },
+      el("span", { class: "state-icon" }, icon(source.kind)),
+      el("div", { class: "grow" }, el("h2", {}, source.id), caption(QUESTIONS[source.kind])),
+      drawStanding(source),
+    ),
+    el("p", { class: "source-count" }, el("strong", {}, number(open)), " waiting"),
+    el("p", { class: "tags" }, urgent),
+    progressBar("Share handled", (judged + closed) / (total || 1)),
+    caption(`Of ${counted(total, source.kind)}, ${number(judged)} judged and ${number(closed)} closed`),
+    el(
+      "div",
+      { class: "row" },
+      el("a", { class: "button primary", href: sourceLink(source) }, "Work the queue"),
+      source.type === "import" && button("Add", () => openImport({ into: source.id }), { title: "Import a newer export" }),
+      !source.following && action("Remove", () => removeSource(source), { class: "quiet" }),
+    ),
+  );
+}
+
+export async function homePage({ signal }) {
+  const [sources, progress] = [el("div"), el("div")];
+  async function trySamples() {
+    await follow(await post("/api/samples"), progress, signal).finally(() => fill(progress));
+    await refresh();
+  }
+  const welcome = state(
+    "upload",
+    "Start with an export",
+    "Drop a wiki's history, a forum's export or a table of reviews on this page. Evenhand ranks what needs you first.",
+    button("Import an export", () => openImport(), { class: "primary" }),
+    action("Try the samples", trySamples),
+  );
+  const more = button(
+    [icon("upload"), el("strong", {}, "Import an export"), el("span", { class: "caption" }, "Or drop it on any page")],
+    () => openImport(),
+    { class: "dropzone" },
+  );
+  let shown;
+  watch(() => {
+    // A followed site's delay changes all the time, and redrawing for it would take the focus away.
+    const now = JSON.stringify(overview.sources, (key, value) => (key === "behind_seconds" ? 0 : value));
+    if (now === shown) return;
+    shown = now;
+    fill(sources, overview.sources.length > 0 ? el("div", { class: "sources" }, overview.sources.map(drawSource), more) : welcome);
+  }, signal);
+  return el(
+    "div",
+    { class: "sheet stack" },
+    progress,
+    sources,
+    el("p", { class: "caption centred" }, "To follow a live site, start the service with ", el("code", {}, "--wiki"), " or ", el("code", {}, "--forum"), "."),
+  );
+}

@@ -1,0 +1,29 @@
+// Line icons on a 20 by 20 grid.
+import { el } from "./dom.js";
+
+const PATHS = {
+  edits: "M4 16l.8-3.6L13.2 4a1.7 1.7 0 012.8 2.8l-8.4 8.4zM11.8 5.5l2.7 2.7",
+  threads: "M3.5 4.5h13v9H9l-3.5 3v-3h-2z",
+  reviews: "M10 3l2.1 4.5 4.9.6-3.6 3.4.9 4.9L10 14l-4.3 2.4.9-4.9L3 8.1l4.9-.6z",
+  home: "M3.5 3.5h5v5h-5zM11.5 3.5h5v5h-5zM3.5 11.5h5v5h-5zM11.5 11.5h5v5h-5z",
+  write: "M4 5h12M4 9h12M4 13h6M14 12v5M11.5 14.5h5",
+  upload: "M10 13V3.5M6.5 7L10 3.5 13.5 7M3.5 12.5v4h13v-4",
+  download: "M10 3.5V13M6.5 9.5L10 13l3.5-3.5M3.5 12.5v4h13v-4",
+  search: "M9 3.5a5.5 5.5 0 100 11 5.5 5.5 0 000-11zM13 13l3.5 3.5",
+  filter: "M3.5 5.5h13M6 10h8M8.5 14.5h3",
+  check: "M4.5 10.5L8 14l7.5-8",
+  close: "M5.5 5.5l9 9M14.5 5.5l-9 9",
+  undo: "M7 4L3.5 7.5 7 11M3.5 7.5H12a4.25 4.25 0 010 8.5H8",
+  back: "M12 4.5L6.5 10l5.5 5.5",
+  up: "M5 12.5l5-5 5 5",
+  down: "M5 7.5l5 5 5-5",
+  outside: "M8.5 4.5h-4v11h11v-4M11.5 4H16v4.5M16 4l-6.5 6.5",
+  link: "M8 12l4-4M9 6l1.2-1.2a3.5 3.5 0 015 5L14 11M11 14l-1.2 1.2a3.5 3.5 0 01-5-5L6 9",
+  keys: "M2.5 5.5h15v9h-15zM6 8.5h.01M10 8.5h.01M14 8.5h.01M7 11.5h6",
+  alert: "M10 3.5l7.5 13h-15zM10 8.5v3.2M10 14.1v.01",
+  scales: "M10 3.5v13M6.5 16.5h7M4.5 6h11M4.5 6l-2.3 5.5h4.6zM15.5 6l-2.3 5.5h4.6z",
+  sheet: "M5 3h10v14H5zM7.5 7h5M7.5 10h5M7.5 13h3",
+};
+
+export const icon = (name) =>
+  el("svg:svg", { class: "icon", viewBox: "0 0 20 20", "aria-hidden": "true" }, el("svg:path", { d: PATHS[name] }));

@@ -1,0 +1,56 @@
+// Long work on the service, with its progress.
+import { get, remove } from "./api.js";
+import { caption, el, fill } from "./dom.js";
+import { refreshSoon } from "./overview.js";
+import { action } from "./states.js";
+
+const POLL_MILLISECONDS = 300;
+const MISSES_ALLOWED = 10;
+
+export const JOB_TITLES = {
+  import: "Importing",
+  samples: "Importing the samples",
+  rescore: "Scoring again",
+  summary: "Summarising",
+  audit: "Auditing",
+  retrain: "Retraining and comparing",
+  study: "Drawing a sample",
+};
+
+export const unfinished = (job) => job?.status === "waiting" || job?.status === "running";
+
+export const progressBar = (title, share) => el("progress", { "aria-label": title, max: 1, value: share });
+
+/** Show a job's progress in `node`, and resolve to the finished job. It throws unless that is done. */
+export async function follow(job, node, signal) {
+  const title = JOB_TITLES[job.name];
+  const [bar, message] = [progressBar(title, job.progress), el("p", { class: "soft" })];
+  fill(
+    node,
+    el(
+      "div",
+      { class: "job stack card" },
+      el("div", { class: "row" }, el("h2", { class: "grow" }, title), action("Cancel", () => remove(`/api/jobs/${job.id}`))),
+      bar,
+      message,
+      caption("You can leave this page. The work goes on."),
+    ),
+  );
+  refreshSoon();
+  for (let misses = 0; unfinished(job); ) {
+    message.textContent = job.status === "waiting" ? "Waiting for its turn" : job.message || "Starting";
+    if (job.progress == null) bar.removeAttribute("value");
+    else bar.value = job.progress;
+    // Once the page has gone, nobody is left to hear how the job ends.
+    await new Promise((resolve) => signal?.aborted || setTimeout(resolve, POLL_MILLISECONDS));
+    try {
+      [job, misses] = [await get(`/api/jobs/${job.id}`), 0];
+    } catch (error) {
+      if (++misses > MISSES_ALLOWED) throw error;
+    }
+  }
+  refreshSoon();
+  if (job.status === "cancelled") throw new Error("It was cancelled. Start it again when you want it.");
+  if (job.status === "failed") throw new Error(job.message);
+  return job;
+}

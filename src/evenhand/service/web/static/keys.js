@@ -1,0 +1,48 @@
+// Single-key shortcuts, and the dialog that lists them.
+import { dialog } from "./dialogs.js";
+import { caption, el } from "./dom.js";
+
+const TYPING = "textarea, select, input:not([type=checkbox], [type=radio])";
+const SHOWN = { ArrowDown: "↓", ArrowUp: "↑" };
+const bindings = new Set();
+
+export const kbd = (key) => el("kbd", { "aria-hidden": "true" }, SHOWN[key] ?? key.toUpperCase());
+
+/** A shortcut is {keys, name, run, repeats}. It lasts until `signal` aborts. */
+export function bindKeys(shortcuts, signal) {
+  for (const shortcut of shortcuts) bindings.add(shortcut);
+  signal?.addEventListener("abort", () => shortcuts.forEach((shortcut) => bindings.delete(shortcut)));
+}
+
+export function showKeys() {
+  const rows = [...bindings].map(({ keys, name }) =>
+    el("tr", {}, el("td", {}, name), el("td", {}, keys.map((key) => el("kbd", {}, SHOWN[key] ?? key.toUpperCase())))),
+  );
+  const enabled = el("input", {
+    type: "checkbox",
+    checked: localStorage.shortcuts !== "off",
+    onchange: () => (localStorage.shortcuts = enabled.checked ? "on" : "off"),
+  });
+  dialog(
+    "Keyboard shortcuts",
+    el("table", { class: "shortcuts" }, el("tbody", {}, rows)),
+    rows.length < 2 && caption("A queue has more: open one, and press ? again."),
+    el("label", { class: "row" }, enabled, "Use single-key shortcuts"),
+  );
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || localStorage.shortcuts === "off") return;
+  if (document.querySelector("dialog[open], :popover-open")) return;
+  if (event.target.matches(TYPING)) {
+    if (event.key === "Escape") event.target.blur();
+    return;
+  }
+  const shortcut = [...bindings].find(({ keys }) => keys.some((key) => key.toLowerCase() === event.key.toLowerCase()));
+  if (!shortcut) return;
+  event.preventDefault();
+  // A key that is held down must not judge a whole page.
+  if (!event.repeat || shortcut.repeats) shortcut.run();
+});
+
+bindKeys([{ keys: ["?"], name: "Show these shortcuts", run: showKeys }]);

@@ -1,0 +1,90 @@
+// What the app shows while it waits, when there is nothing, and when something fails.
+import { button, el, fill } from "./dom.js";
+import { icon } from "./icons.js";
+
+const TOAST_MILLISECONDS = 6000;
+
+export const state = (picture, title, text, ...actions) =>
+  el(
+    "div",
+    { class: "state" },
+    el("span", { class: "state-icon" }, icon(picture)),
+    el("h2", {}, title),
+    el("p", {}, text),
+    el("div", { class: "row" }, actions),
+  );
+
+export const loading = (what) =>
+  el(
+    "div",
+    { class: "state loading", role: "status" },
+    el("span", { class: "spinner" }),
+    el("h2", {}, `Loading ${what}`),
+    el("p", {}, "If this takes more than a few seconds, reload the page."),
+  );
+
+export function failed(error, retry, ...actions) {
+  const again = button("Try again", retry, { class: "primary" });
+  const drawn = state("alert", "That did not work", error.message, again, actions);
+  drawn.role = "alert";
+  drawn.classList.add("failed");
+  return drawn;
+}
+
+/** Fill `node` with what `draw` resolves to, with a wait before it and a way on if it fails. */
+export async function load(node, what, draw) {
+  const waiting = loading(what);
+  fill(node, waiting);
+  const drawn = await draw().catch((error) => failed(error, () => load(node, what, draw)));
+  if (waiting.parentNode === node) fill(node, drawn);
+}
+
+let toastTimer;
+
+/** A passing message. One about a failure stays until it is closed. */
+export function toast(message, { bad = false } = {}) {
+  const box = document.getElementById("toast");
+  const close = button(icon("close"), () => fill(box), { "aria-label": "Close this message" });
+  fill(box, el("p", { class: bad && "bad" }, el("span", {}, message), close));
+  clearTimeout(toastTimer);
+  if (!bad) toastTimer = setTimeout(() => fill(box), TOAST_MILLISECONDS);
+}
+
+export const complain = (error) => toast(error.message, { bad: true });
+
+/** A button that runs `work` once at a time, and reports its failure. */
+export function action(content, work, attributes = {}) {
+  let busy = false;
+  async function run() {
+    if (busy) return;
+    drawn.ariaBusy = busy = true;
+    try {
+      await work();
+    } catch (error) {
+      complain(error);
+    }
+    drawn.ariaBusy = busy = false;
+  }
+  const drawn = button(content, run, attributes);
+  return drawn;
+}
+
+/** A form whose `submit` runs once at a time, and reports its failure. */
+export function form(attributes, submit, ...children) {
+  async function onsubmit(event) {
+    event.preventDefault();
+    if (drawn.ariaBusy === "true") return;
+    drawn.ariaBusy = true;
+    await submit(new FormData(drawn)).catch(complain);
+    drawn.ariaBusy = false;
+  }
+  const drawn = el("form", { ...attributes, onsubmit }, children);
+  return drawn;
+}
+
+export async function copy(text, what) {
+  // Browsers keep the clipboard from pages that come over plain HTTP from another machine.
+  if (!navigator.clipboard) throw new Error(`Select the ${what} and copy it by hand.`);
+  await navigator.clipboard.writeText(text);
+  toast(`Copied the ${what}.`);
+}

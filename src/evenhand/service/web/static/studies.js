@@ -1,0 +1,118 @@
+// A source's label studies: start one, hand out its link, and read its results.
+import { get, post, remove } from "./api.js";
+import { field, menu } from "./choices.js";
+import { confirmed } from "./dialogs.js";
+import { caption, el, fill, notice, number } from "./dom.js";
+import { icon } from "./icons.js";
+import { follow, progressBar } from "./jobs.js";
+import { drawPanels } from "./panels.js";
+import { action, copy, form, state } from "./states.js";
+import { counted, sourceApi, sourceLink, when } from "./words.js";
+
+const UNITS = {
+  threads: [["branches", "Answers with their replies"]],
+  reviews: [["segments", "Segments of reviews"], ["passages", "Passages from the writer"]],
+};
+const SET_ASIDE = { inattentive: "failed the attention check", hasty: "came too quickly", spare: "came after three others" };
+
+const titleOf = (study) => `Study ${study.id}: ${study.unit}`;
+const accepted = (results) => results.sheets.accepted ?? 0;
+const sheetsDone = (results) => `${number(accepted(results))} of ${counted(results.sheets_needed, "sheets")} rated`;
+const drawProgress = (results) => progressBar("Sheets rated", accepted(results) / (results.sheets_needed || 1));
+
+const drawListed = (source, { study, results }) =>
+  el(
+    "a",
+    { class: "card stack listed", href: sourceLink(source, `studies/${study.id}`) },
+    el("div", { class: "row" }, el("h2", { class: "grow" }, titleOf(study)), results.accuracy && el("span", { class: "tag tone-good" }, `${Math.round(100 * results.accuracy.value)}% accuracy`)),
+    drawProgress(results),
+    caption(`${sheetsDone(results)} · ${study.model} · ${when(study.created)}`),
+  );
+
+export async function studiesPage({ source, signal }) {
+  const [studies, models] = await Promise.all([get(sourceApi(source, "/studies")), get("/api/models")]);
+  const writers = models.filter(({ kind }) => kind === "writer").map(({ id, card }) => [id, card.name]);
+  const progress = el("div");
+  const writer = field("Writer", menu([["", "The service's writer"], ...writers], "", { name: "writer" }));
+  const unit = menu(UNITS[source.kind], null, { name: "unit", onchange: () => (writer.hidden = unit.value !== "passages" || writers.length === 0) });
+  writer.hidden = true;
+  const whole = (name, value, max) => el("input", { type: "number", name, value, min: 1, max, required: true });
+
+  async function start(fields) {
+    const design = {
+      unit: unit.value,
+      sheets: Number(fields.get("sheets")),
+      least_seconds: Number(fields.get("seconds")),
+      writer: fields.get("writer") || null,
+      seed: Math.floor(Math.random() * 2 ** 30),
+    };
+    try {
+      const { result } = await follow(await post(sourceApi(source, "/studies"), design), progress, signal);
+      location.hash = sourceLink(source, `studies/${result.study}`);
+    } catch (error) {
+      fill(progress, notice("bad", error.message));
+    }
+  }
+
+  return el(
+    "div",
+    { class: "sheet with-aside" },
+    form(
+      { class: "card stack aside" },
+      start,
+      el("div", {}, el("h2", {}, "New study"), caption("Raters label a blind sample, even across labels. Each item gets three ratings.")),
+      field("What to rate", unit),
+      writer,
+      field("Sheets", whole("sheets", 5, 100), "Ten items each, and an attention check."),
+      field("Least seconds a sheet", whole("seconds", 45, 3600)),
+      el("button", { class: "primary" }, "Draw the sample"),
+    ),
+    el(
+      "div",
+      { class: "stack" },
+      progress,
+      studies.length > 0
+        ? studies.map((each) => drawListed(source, each))
+        : state("sheet", "No studies yet", "A study measures how often people agree with the model's labels. Draw a sample, then send its link to three or more raters."),
+    ),
+  );
+}
+
+export async function studyPage({ source, id }) {
+  const { study, results, panels } = await get(`/api/studies/${encodeURIComponent(id)}`);
+  const link = new URL(`#/rate/${study.id}`, location).href;
+  const setAside = Object.entries(SET_ASIDE)
+    .filter(([status]) => results.sheets[status])
+    .map(([status, why]) => ` Set aside: ${counted(results.sheets[status], "sheets")} that ${why}.`);
+  async function removeStudy() {
+    if (!(await confirmed(`Remove study ${study.id}?`, "Its sample and its ratings go for good.", "Remove"))) return;
+    await remove(`/api/studies/${study.id}`);
+    location.hash = sourceLink(source, "studies");
+  }
+  return el(
+    "div",
+    { class: "sheet stack" },
+    el(
+      "section",
+      { class: "card stack" },
+      el(
+        "div",
+        { class: "row" },
+        el("div", { class: "grow" }, el("h2", {}, titleOf(study)), caption(`${counted(results.items, "items")} from ${study.model} · ${when(study.created)}`)),
+        results.rated > 0 && el("a", { class: "button", href: `/api/studies/${study.id}/ratings.csv` }, icon("download"), "Export ratings"),
+        action("Remove", removeStudy, { class: "quiet" }),
+      ),
+      drawProgress(results),
+      caption(`${sheetsDone(results)}, by ${counted(results.raters, "raters")}.`, setAside),
+      accepted(results) < results.sheets_needed &&
+        el(
+          "div",
+          { class: "row" },
+          el("input", { class: "grow", readonly: true, value: link, "aria-label": "Link for raters" }),
+          action([icon("link"), "Copy the raters' link"], () => copy(link, "link")),
+          el("a", { class: "button primary", href: link }, "Rate a sheet"),
+        ),
+    ),
+    panels.length > 0 ? drawPanels(panels) : state("sheet", "No results yet", "Results appear once three raters have done the same sheet. Send them the link above."),
+  );
+}

@@ -1,0 +1,32 @@
+// A source's summary, whose bars lead to the items behind them.
+import { get, post } from "./api.js";
+import { button, caption, el, fill } from "./dom.js";
+import { follow, unfinished } from "./jobs.js";
+import { sourceNamed } from "./overview.js";
+import { drawPanels } from "./panels.js";
+import { failed } from "./states.js";
+import { sourceApi, sourceLink, when } from "./words.js";
+
+export async function summaryPage({ source, signal }) {
+  const node = el("div", { class: "sheet stack" });
+
+  function drillDown(...names) {
+    const known = Object.values(sourceNamed(source.id).tags).flatMap(Object.keys);
+    const tag = names.find((name) => known.includes(name)) ?? names[0];
+    location.hash = sourceLink(source, "queue", { status: "all", tag });
+  }
+
+  async function show(job) {
+    try {
+      const { result, created } = await follow(job ?? (await post(sourceApi(source, "/summary"))), node, signal);
+      const again = button("Summarise again", () => show(), { class: "quiet" });
+      fill(node, drawPanels(result.panels, { onTag: drillDown }), el("div", { class: "row" }, caption(`The model's view of every item, as of ${when(created)}.`), again));
+    } catch (error) {
+      fill(node, failed(error, () => show()));
+    }
+  }
+
+  const { job, stale } = await get(sourceApi(source, "/latest/summary"));
+  show(unfinished(job) || (job?.status === "done" && !stale) ? job : null);
+  return node;
+}

@@ -1,0 +1,15 @@
+// Names, counts, dates and addresses, as the app writes them.
+import { number } from "./dom.js";
+
+/** "1 edit" and "2 edits", from the plural. */
+export const counted = (count, plural) => `${number(count)} ${count === 1 ? plural.slice(0, -1) : plural}`;
+export const capital = (text) => text[0].toUpperCase() + text.slice(1);
+export const spoken = (name) => name.replaceAll("_", " ");
+export const when = (seconds) =>
+  new Date(seconds * 1000).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+
+export const sourceApi = (source, rest = "") => `/api/sources/${source.id}${rest}`;
+export function sourceLink(source, page = "queue", query = {}) {
+  const search = String(new URLSearchParams(query));
+  return `#/sources/${source.id}/${page}${search && "?"}${search}`;
+}
