@@ -11,13 +11,12 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from evenhand.batch import Job, open_job, score_all
+from evenhand.batch import Job, open_job
 from evenhand.cli.terminal import progress, say, show_log, show_panels, show_ranking
 from evenhand.cores import THREADS_VARIABLE
 from evenhand.errors import InputError
 from evenhand.evidence import Stats
 from evenhand.files.dates import parse_date
-from evenhand.files.log import ReadLog
 from evenhand.kind import Kind, Summary
 from evenhand.learning.scorer import Scorer
 from evenhand.reports.outputs import check_ending, write_scores
@@ -84,53 +83,6 @@ def show_scores(
         print()
         show_panels([panel for panel in summary.panels() if isinstance(panel, Stats)][:1])
         say("For all of them, with their evidence, add: -o report.html")
-
-
-def run_score(
-    kind: Kind[R, S],
-    scorer: Scorer[R, S],
-    records: Iterable[R],
-    *,
-    inputs: Sequence[str],
-    log: ReadLog,
-    output: Path | None,
-    as_json: bool,
-    jobs: int | None,
-    cluster: str | None = None,
-    top: int = 20,
-    summary: Summary[R, S] | None = None,
-    watch: Callable[[R, S], None] | None = None,
-) -> None:
-    """Score ``records`` and show or write them. ``watch`` sees each one, to count it in ``log``."""
-    if output and as_json:
-        raise InputError("Give -o or --json, not both. For JSON in a file, use -o scores.jsonl.")
-    if output:
-        check_ending(output)
-        check_output(output, inputs)
-    if jobs:
-        os.environ[THREADS_VARIABLE] = str(jobs)
-    scored = progress(score_all(scorer, records, jobs=jobs), f"Scoring {kind.name}", log)
-    if watch:
-        scored = _watched(scored, watch)
-    if as_json:
-        for _, score in scored:
-            sys.stdout.buffer.write(msgspec.json.encode(score) + b"\n")
-        sys.stdout.flush()
-    elif output:
-        source = ", ".join(Path(name).name or name for name in inputs[:3])
-        source += f" and {len(inputs) - 3:,} more" if len(inputs) > 3 else ""
-        count = write_scores(
-            output, kind, scored, card=scorer.card, source=source, log=log, summary=summary
-        )
-        say(f"Wrote {count:,} scored {kind.name[: -1 if count == 1 else None]} to {output}.")
-    else:
-        summary = summary or kind.summary()
-        items = (kind.item(record, score) for record, score in _watched(scored, summary.add))
-        show_ranking(heapq.nlargest(top, items, key=lambda item: item.rank))
-        print()
-        show_panels([panel for panel in summary.panels() if isinstance(panel, Stats)][:1])
-        say("For all of them, with their evidence, add: -o report.html")
-    show_log(log)
 
 
 def _watched(scored: Iterable[tuple[R, S]], watch: Callable[[R, S], None]) -> Iterator[tuple[R, S]]:
