@@ -6,6 +6,7 @@ python -m benchmarks.reviews --data PATH [--left-out FOLDER/left-out]
 import argparse
 import json
 import sys
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 from statistics import mean
@@ -54,11 +55,11 @@ def boundaries(path: Path, title: str, scorer: ReviewScorer | None) -> tuple[flo
     return f1.value, result.accuracy.value
 
 
-def main() -> int:
+def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--left-out", type=Path, help="an encoder's path, less .onnx and .npz")
-    options = parser.parse_args()
+    options = parser.parse_args(argv)
     data, failed = options.data / "reviews", []
     for domain in DOMAINS:
         f1, ours = from_seeds(data / domain, "ours")

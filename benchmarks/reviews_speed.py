@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 from evenhand import reviews
@@ -59,12 +60,12 @@ def write_vectors(model: Path, path: Path) -> None:
     path.write_bytes(b"%d %d\n" % space.vectors.shape + body)
 
 
-def main() -> int:
+def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--peer-python", default=sys.executable, help="has setfit, gensim and POT")
     parser.add_argument("--only", choices=["setfit", "gensim"])
-    options = parser.parse_args()
+    options = parser.parse_args(argv)
     data = options.data / "reviews"
     seeds = data / "restaurants" / "seeds-1.csv"
     ours, peer = [sys.executable, "-m", "evenhand", "reviews"], [options.peer_python, PEERS]

@@ -27,12 +27,13 @@ CORPORA = {
 """The domains whose text shows how often each aspect comes up, by the start of their names."""
 
 SUITED = {
-    "restaurants": "restaurants bistros bars coffee_shops",
-    "hotels": "hotels resorts campsites apartments attractions travel_agencies",
-    "apps": "apps mobile_apps business_software video_games banks",
+    "restaurants": "restaurants bistros diners bars coffee_shops attractions sightseeing "
+    "concerts hair_salons supermarkets wedding_venues",
+    "hotels": "hotels resorts guesthouses campsites apartments travel_agencies",
+    "apps": "apps mobile_apps streaming_apps business_software video_games banks",
     "products": "products laptops computers phones tablets headphones cameras clothing furniture "
     "kitchen_appliances power_tools toys cosmetics groceries pet_food online_shops televisions "
-    "books",
+    "books desktops handsets fashion pantry_goods outdoor_gear",
 }
 """The written domains for which the command should pick each labeller."""
 

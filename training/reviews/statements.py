@@ -35,6 +35,7 @@ _TURNED = {
     "nothing {bad} to say about the {it} | the {it} {is} nothing short of {good} | "
     "couldn't ask for better {it} | i expected {bad} {it} and was proved wrong | "
     "five stars for the {it} | the {it} {is} far from {bad} | the {it} blew me away | "
+    "{it} {good} | {it} love it | {it} happy | {it}: {good} | {it}: 5/5 | {it} 10/10 | {it} 9/10 | "
     "i wouldn't change a thing about the {it} | the {it} {is} out of this world | "
     "i can't get over how {good} the {it} {is}",
     "-": "not happy with the {it} | {it} could be better | i hate the {it} | cons: {it} | "
@@ -45,6 +46,7 @@ _TURNED = {
     "the {it} left a lot to be desired | i have seen better {it} | the {it} {is} anything but "
     "{good} | the {it} used to be {good} | the {it} {is} supposed to be {good}, but no | "
     "i have had nothing but trouble with the {it} | they need to work on the {it} | "
+    "{it} {bad} | {it} awful | {it} disappointing | {it}: {bad} | {it}: 1/5 | {it} 2/10 | "
     "don't expect {good} {it} | the {it} {is} not as {good} as i had hoped | "
     "if you want {good} {it}, look elsewhere | i took off a star for the {it} | "
     "so much for {good} {it} | the {it} {is} passable at best | i wouldn't call the {it} {good}",

@@ -74,8 +74,8 @@ def score(
     from evenhand.reviews.scorer import FIT_REVIEWS
 
     def count(review: Review, scored: ReviewScore) -> None:
-        job.log.count("reviews are not in English, and got no label", not scored.english)
-        job.log.count("reviews have no text", not review.text.strip())
+        job.log.count("not in English, so given no label", not scored.english)
+        job.log.count("with no text", not review.text.strip())
 
     with scoring(
         KIND,
@@ -186,8 +186,8 @@ def evaluate(
         print_json(result)
     else:
         show_panels(result.panels())
-    log.count("reviews have no labels, and were left out", result.unlabelled)
-    log.count("reviews are not in English, and got no label", result.not_english)
+    log.count("with no labels, so left out", result.unlabelled)
+    log.count("not in English, so given no label", result.not_english)
     show_log(log)
     if result.unknown_aspects:
         say(

@@ -29,10 +29,11 @@ LONGEST_SENTENCE = 2000
 
 _SENTENCE_END = re.compile(
     r"\s*\n\s*"
-    r"|(?<!\b[a-z])(?<!\b(?:mr|ms|dr|st|vs|no))(?<!\bmrs)(?<!\bwww)(?<![.!?])"
-    r"[.!?]+[\"')”’]*(?:\s+(?=\w)|(?=[^\W\d_]{2}|I\b)(?!(?:com|net|org|co|io|uk)\b))",
+    r"|(?<!\b[a-z])(?<!\b(?:mr|ms|dr|st|vs|no))(?<!\bmrs)(?<!\bwww)(?<![.!?…])"
+    r"[.!?…]+[\"')”’]*(?:\s+(?=\w)|(?=[^\W\d_]{2}|I\b)(?!(?:com|net|org|co|io|uk)\b))",
     re.IGNORECASE,
 )
+_BREAK_TAG = re.compile(r"</?(?:br|p|div|li|ul|ol) ?/?>", re.IGNORECASE)
 _REFERS_BACK = re.compile(r"(?:it|they)\b", re.IGNORECASE)
 _WORDS = re.compile(
     rf"\S(?:.{{0,{LONGEST_SENTENCE}}}(?=\s|$)|.{{0,{LONGEST_SENTENCE}}})", re.DOTALL
@@ -46,7 +47,8 @@ _LOOSE_ENDS = " \t\r\n\xa0,;:-–—"
 
 def typed_sentences(text: str) -> Iterator[Span]:
     """Sentences as reviewers type them: in any case, and with or without a space after the stop."""
-    start = 0
+    # Scrapers leave these in. Blanks of the same length keep the offsets.
+    text, start = _BREAK_TAG.sub(lambda tag: "\n".ljust(len(tag[0])), text), 0
     for end in (*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)):
         for piece in _WORDS.finditer(text, start, end):
             yield piece.start(), piece.start() + len(piece[0].rstrip())
@@ -140,7 +142,7 @@ class ClauseReader:
         """Where a sentence's clauses start, how many phrases each has, and the heads' outputs."""
         starts = encoding.offsets[:, 0].tolist()
         due = (encoding.vectors @ self._boundary[:-1] > -self._boundary[-1]).tolist()
-        cuts, last = [0] if starts else [], 0
+        cuts, last = [0] if starts and any(map(str.isalnum, text)) else [], 0
         for token, start in enumerate(starts):
             wanted = token - last >= (2 if due[token] else LONGEST_CLAUSE_TOKENS)
             if wanted and _opens_word(text, start):

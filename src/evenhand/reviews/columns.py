@@ -1,6 +1,7 @@
 """Find which columns of a review table hold the text, the stars and the date."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -31,7 +32,7 @@ _STARS = re.compile(
 
 def parse_stars(value: Any) -> float | None:
     """A rating such as 4, "4,5", "5 star rating", "FOUR" or "★★★☆☆". "8/10" is 4 stars."""
-    text = cell_text(value).strip().lower()
+    text = unicodedata.normalize("NFKC", cell_text(value)).strip().lower()
     if found := _STARS.fullmatch(text):
         stars = float(found[1].replace(",", "."))
         stars = stars * 5 / int(found[2]) if int(found[2] or 0) else stars

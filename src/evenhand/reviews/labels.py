@@ -1,6 +1,7 @@
 """People's labels: tables of seeds, tables of labels by id, and a review table's own column."""
 
 import os
+import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -23,8 +24,8 @@ _SPELLINGS: dict[str, Sentiment] = {
 
 
 def aspect_name(text: str) -> str:
-    """The one spelling of an aspect, so that "Food " and "food" are the same."""
-    return " ".join(text.lower().split())
+    """The one spelling of an aspect, so that "Food. " and "food" are the same."""
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split()).rstrip(". ")
 
 
 def read_seeds(path: str | os.PathLike[str], *, log: ReadLog | None = None) -> list[Seed]:
@@ -92,7 +93,7 @@ def parse_pairs(value: Any) -> Pairs | None:
         elif isinstance(value, str):
             value = [part.rsplit(":", 1) for part in value.split(";")]
         pairs = msgspec.convert(value, list[tuple[str, str]])
-        return tuple((aspect_name(a), _SPELLINGS[s.strip().lower()]) for a, s in pairs)
+        return tuple((aspect_name(a), _SPELLINGS[aspect_name(s)]) for a, s in pairs)
     except (msgspec.DecodeError, KeyError, RecursionError):
         return None
 
@@ -102,7 +103,7 @@ def _cell(row: Row, column: str | None) -> str:
 
 
 def _sentiment(row: Row, column: str | None) -> Sentiment | None:
-    text = _cell(row, column).lower()
+    text = aspect_name(_cell(row, column))
     if text and text not in _SPELLINGS:
         raise InputError(
             f'{row.place}: "{text[:40]}" is not a sentiment. Write positive, negative or neutral.'

@@ -2,9 +2,10 @@
 
 Names, nationalities, cuisines, faiths and gendered words each become one fixed word, so sentences
 that differ only in those get the very same labels. Emoji, which the encoder has no tokens for,
-become words.
+become words, and HTML's entities become their characters.
 """
 
+import html
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -85,6 +86,7 @@ _TOKEN = re.compile(
     r"\b(?P<article>an? )?(?:(?:north|south|east|west|central)(?:ern)?[ -])?"
     r"(?P<pair>(?:middle|sri|costa|puerto|tex|native|el|new|saudi)[ -])?"
     r"(?P<word>ma'am|[^\W\d_]+)"
+    r"|(?P<entity>&(?:amp|quot|apos|nbsp|lt|gt|#\d{2,4});)"
     rf"|(?P<picture>(?:{'|'.join(map(re.escape, _PICTURES))})[\ufe0f\U0001f3fb-\U0001f3ff]*)",
     re.IGNORECASE,
 )
@@ -118,7 +120,7 @@ class Neutral:
 
 def neutralise(text: str, tokenizer: Any) -> Neutral:
     """``tokenizer`` is the encoder's: a capitalised word that it does not know may be a name."""
-    text = text.replace("’", "'")
+    text = text.replace("’", "'").replace("\xa0", " ")
     pieces: list[str] = []
     here, there, done, last = [0], [0], 0, None
     for start, end, form in _replacements(text, tokenizer):
@@ -140,6 +142,9 @@ def _replacements(text: str, tokenizer: Any) -> Iterator[tuple[int, int, str]]:
         if match["picture"]:
             picture = match["picture"].rstrip("\ufe0f🏻🏼🏽🏾🏿")
             yield *match.span(), f" {_PICTURES[picture]} "
+            continue
+        if match["entity"]:
+            yield *match.span(), html.unescape(match["entity"]).replace("’", "'")
             continue
         word, (start, end) = match["word"], match.span("word")
         lower = word.lower()

@@ -17,7 +17,7 @@ from evenhand.files.log import ReadLog
 from evenhand.files.sources import Inputs, Source, sources
 from evenhand.files.tables import SAMPLE_ROWS, Row, Table, cell_text, is_table, read_table
 from evenhand.reviews import columns
-from evenhand.reviews.labels import parse_pairs
+from evenhand.reviews.labels import Pairs, parse_pairs
 from evenhand.reviews.records import Review
 
 _TAKEOUT_LOCATION = re.compile(r"(?:^|/)(location-[^/]+)/")
@@ -147,9 +147,7 @@ class _Layout:
             return None
         given_id = cell_text(cells.pop(self.id, None)).strip() if self.id else ""
         self.log.numbered += not given_id
-        labels = parse_pairs(cells.get(self.labels or "labels"))
-        if labels is not None:
-            del cells[self.labels or "labels"]
+        labels = self._labels(cells)
         return Review(
             id=given_id or str(row.number),
             text=cell_text(text),
@@ -165,6 +163,15 @@ class _Layout:
         if not isinstance(cell, str):
             return cell
         return None if not cell else columns.as_number(cell) if name in self.numbers else cell
+
+    def _labels(self, cells: dict[str, Any]) -> Pairs | None:
+        """Takes the cell out of ``cells``, unless it holds something else."""
+        cell = cells.get(self.labels or "labels")
+        if (labels := parse_pairs(cell)) is not None:
+            del cells[self.labels or "labels"]
+        elif cell:
+            self.log.count('"labels" cells not read: write them as "food:positive; price:negative"')
+        return labels
 
     def _stars(self, cells: dict[str, Any]) -> float | None:
         cell = cells.get(self.stars or "stars")
