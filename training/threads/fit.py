@@ -3,7 +3,6 @@
 import argparse
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -16,92 +15,27 @@ from evenhand.text.encoder import SHIPPED, Encoder
 from evenhand.threads import ThreadScorer, evaluate, read_threads
 from evenhand.threads.experiments import NEUTRAL_DROPPED, label_counts
 from evenhand.threads.labeller import StanceLabeller
-from evenhand.threads.network import Network, sentence_vectors
-from evenhand.threads.records import LABELS, STANCES
+from evenhand.threads.network import Network
+from evenhand.threads.records import STANCES
+from training.threads.cases import Case, encode, vary
 from training.threads.data import Corpus, Example, load
-from training.threads.heads import Heads, Target
-from training.threads.opinions import Opinions
+from training.threads.heads import Heads
 
 ENCODER = "community"
-EPOCHS, BATCH = 10, 64
-AGREED, PARTLY_AGREED, NEUTRAL, DOUBTED, REJECTED = range(len(LABELS))
-OTHER = STANCES.index("other")
+EPOCHS, BATCH = 6, 64
+DROPOUT = 0.3
+WITHIN_AGREEMENT = np.isin(STANCES, ["agree", "other"])
 
 
-@dataclass(frozen=True)
-class Case:
-    """A branch as sentence vectors, which can be rearranged without running the encoder again."""
-
-    replies: tuple[torch.Tensor, ...]
-    target: Target
-
-    @property
-    def label(self) -> int:
-        return int(self.target.label.argmax())
-
-    def asker_took_a_stance(self) -> bool:
-        turns = zip(self.target.roles, self.target.stances, strict=True)
-        return any(role == "asker" and stance.argmax() != OTHER for role, stance in turns)
-
-    def with_inserted(self, other: "Case", at: int) -> "Case":
-        """The other's replies go in at this place, and the label stays."""
-        ours, theirs = self.target, other.target
-        target = replace(
-            ours,
-            roles=ours.roles[:at] + theirs.roles + ours.roles[at:],
-            stances=np.concatenate([ours.stances[:at], theirs.stances, ours.stances[at:]]),
-            sentences=ours.sentences[:at] + theirs.sentences + ours.sentences[at:],
-        )
-        return Case(self.replies[:at] + other.replies + self.replies[at:], target)
-
-    def with_longer_reply(self, at: int, filler: "Case", *, before: bool) -> "Case":
-        def joined(parts: Sequence, extra: object, join: object) -> tuple:
-            pair = [extra, parts[at]] if before else [parts[at], extra]
-            return (*parts[:at], join(pair), *parts[at + 1 :])
-
-        unknown = np.zeros_like(filler.target.sentences[0])
-        sentences = joined(self.target.sentences, unknown, np.concatenate)
-        replies = joined(self.replies, filler.replies[0], torch.cat)
-        return Case(replies, replace(self.target, sentences=sentences))
-
-
-def encode(encoder: Encoder, examples: Sequence[Example], opinions: Opinions) -> list[Case]:
-    utterances = [utterance for example in examples for utterance in example.utterances]
-    vectors = map(torch.from_numpy, sentence_vectors(encoder, utterances))
-    return [
-        Case(tuple(next(vectors) for _ in example.utterances), opinions.target(example))
-        for example in examples
-    ]
-
-
-def vary(case: Case, labelled: list[Case], advice: list[Case], rng: random.Random) -> Case:
-    """Make a Stack Exchange branch more like a flat forum's topic, in ways that keep its label."""
-    if case.asker_took_a_stance() and rng.random() < 0.25:
-        # The asker's last word decides, whatever went before: a retraction, a doubt withdrawn.
-        earlier = rng.choice(labelled)
-        if case.label in (AGREED, REJECTED) or (case.label, earlier.label) in (
-            (PARTLY_AGREED, DOUBTED), (PARTLY_AGREED, REJECTED), (DOUBTED, DOUBTED),
-        ):  # fmt: skip
-            case = case.with_inserted(earlier, 0)
-    if rng.random() < 0.15:
-        at, before = rng.randrange(len(case.replies)), rng.random() < 0.5
-        for filler in rng.sample(advice, rng.choice([1, 1, 1, 2, 6])):
-            case = case.with_longer_reply(at, filler, before=before)
-    if rng.random() < 0.3:
-        for filler in rng.sample(advice, rng.choice([1, 1, 1, 2, 2, 3, 4, 12])):
-            case = case.with_inserted(filler, rng.randint(0, len(case.replies)))
-    return case
-
-
-def fit_heads(labelled: list[Case], taught: list[Case], advice: list[Case], seed: int) -> Heads:
+def fit_heads(labelled: list[Case], advice: list[Case], *, epochs: int, seed: int) -> Heads:
     torch.manual_seed(seed)
     rng = random.Random(seed)
-    cases = labelled + taught + advice
-    heads = Heads(cases[0].replies[0].shape[1], dropout=0.2)
+    cases = labelled + advice
+    heads = Heads(cases[0].replies[0].shape[1], dropout=DROPOUT)
     optimiser = torch.optim.AdamW(heads.parameters(), weight_decay=0.05, fused=True)
-    steps = EPOCHS * -(-len(cases) // BATCH)
+    steps = epochs * -(-len(cases) // BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, steps, pct_start=0.1)
-    for _ in range(EPOCHS):
+    for _ in range(epochs):
         rng.shuffle(cases)
         for start in range(0, len(cases), BATCH):
             batch = [vary(case, labelled, advice, rng) for case in cases[start : start + BATCH]]
@@ -111,6 +45,27 @@ def fit_heads(labelled: list[Case], taught: list[Case], advice: list[Case], seed
             schedule.step()
             optimiser.zero_grad()
     return heads.eval()
+
+
+@torch.no_grad()
+def label_sentences(
+    encoder: Encoder, heads: Heads, examples: Sequence[Example], cases: Sequence[Case]
+) -> None:
+    """Only replies have labels. A sentence takes the stance it would have as a reply by itself."""
+    unknown = [
+        (rows, stance, [Example(((role, (each,)),), False, "neutral", (stance,)) for each in words])
+        for example, case in zip(examples, cases, strict=True)
+        for (role, words), stance, rows in zip(
+            example.utterances, example.stances, case.target.sentences, strict=True
+        )
+        if not rows.any()
+    ]
+    alone = encode(encoder, [sentence for _, _, sentences in unknown for sentence in sentences])
+    _, logits, _ = heads([case.replies[0] for case in alone], [case.target for case in alone])
+    shares = logits.softmax(dim=1).split([len(rows) for rows, _, _ in unknown])
+    for (rows, stance, _), found in zip(unknown, shares, strict=True):
+        allowed = found.numpy() * (WITHIN_AGREEMENT if stance == "agree" else 1)
+        rows[:] = allowed / allowed.sum(axis=1, keepdims=True)
 
 
 def card(corpus: Corpus) -> Card:
@@ -125,13 +80,12 @@ def card(corpus: Corpus) -> Card:
             f"{len(corpus.ours):,} further branches: model-written ones in the manner of flat "
             "forums and students, and Stack Exchange ones labelled by a model or, for askers' own "
             "solutions, by their wording (training/threads).",
-            f"{len(corpus.unlabelled):,} branches and posts labelled by a "
-            "fine-tuned roberta-base (MIT): Stack Exchange text, and Reddit comments of GoEmotions "
-            "(Demszky et al., 2020; Apache-2.0).",
+            "Reddit comments with the emotions that raters gave them for GoEmotions (Demszky et "
+            "al., 2020; Apache-2.0), to warm the encoder up.",
             "The encoder started from sentence-transformers/all-MiniLM-L6-v2 (Apache-2.0).",
         ],
         limits=[
-            "Every training and development label is a model's. Only the accept mark is people's.",
+            "Every branch label and stance, in training and development, is a model's.",
             "It reads English only. Branches in other languages get no label.",
             "It says where people stand on an answer, not whether the answer is right.",
             "No real course forum was available to train or measure on.",
@@ -149,22 +103,27 @@ def ship(heads: Heads, encoder: Encoder, corpus: Corpus, data: Path) -> None:
             "weighted_f1": three.weighted_f1,
             "macro_f1": three.macro_f1,
             "reply_stance_macro_f1": result.stances.macro_f1,
-        }
+        },
+        "askers' own accept marks": {"roc_auc": result.accept_roc_auc},
     }
     scorer.card = msgspec.structs.replace(scorer.card, figures=to_json(figures))
     scorer.to_file().write(SHIPPED / f"threads{SUFFIX}", shared_encoder=ENCODER)
 
 
-def main(argv: Sequence[str] | None = None) -> None:
+def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args(argv)
-    corpus, opinions, encoder = load(arguments.data), Opinions.load(), Encoder.shipped(ENCODER)
-    parts = (corpus.given + corpus.ours, corpus.unlabelled, corpus.advice)
-    heads = fit_heads(*(encode(encoder, part, opinions) for part in parts), arguments.seed)
+    corpus, encoder = load(arguments.data), Encoder.shipped(ENCODER)
+    examples = corpus.given + corpus.ours
+    labelled, advice = encode(encoder, examples), encode(encoder, corpus.advice)
+    first = fit_heads(labelled, advice, epochs=2, seed=arguments.seed)
+    label_sentences(encoder, first, examples, labelled)
+    heads = fit_heads(labelled, advice, epochs=EPOCHS, seed=arguments.seed)
     ship(heads, encoder, corpus, arguments.data)
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    raise SystemExit(main())

@@ -83,10 +83,11 @@ def person(post: Post) -> tuple[bool, str]:
 def conversations(threads: Sequence[Thread], labeller: Labeller) -> list[Conversation]:
     """Label all that these threads' statuses rest on, in one call to the model."""
     shapes = [outline(thread) for thread in threads]
+    asides = [_telling_asides(shape) for shape in shapes]
     wanted = dict.fromkeys(
         branch
-        for shape in shapes
-        for branch in (*shape.branches, *map(Branch.asker_alone, shape.branches), *shape.asides())
+        for shape, own in zip(shapes, asides, strict=True)
+        for branch in (*shape.branches, *map(Branch.asker_alone, shape.branches), *own)
         if branch.replies
     )
     scores = dict(zip(wanted, labeller.label(list(wanted)), strict=True))
@@ -99,7 +100,19 @@ def conversations(threads: Sequence[Thread], labeller: Labeller) -> list[Convers
             thread,
             shape,
             [Exchange(each, score(each), score(each.asker_alone())) for each in shape.branches],
-            [score(aside) for aside in shape.asides()],
+            [score(aside) for aside in own],
         )
-        for thread, shape in zip(threads, shapes, strict=True)
+        for thread, shape, own in zip(threads, shapes, asides, strict=True)
     ]
+
+
+def _telling_asides(shape: Outline) -> list[Branch]:
+    """Those that could move the status. Most of the asker's comments only add details."""
+
+    def telling(post: Post) -> bool:
+        if shape.nudges or (post.kind != "comment" and not post.accepted):
+            return True
+        words = own_words(post.text)
+        return cues.speaks_of_solving(words) or cues.reports_failure(words)
+
+    return [aside for aside in shape.asides() if telling(aside.replies[0])]

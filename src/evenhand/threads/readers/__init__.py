@@ -107,10 +107,7 @@ def _joined(inputs: Inputs, log: ReadLog) -> Iterator[Thread]:
                     else:
                         yield from join.drain(log)
                         yield found
-            if "comments" in tables and "posts" not in tables:
-                log.warn(f"Comments.xml in {folder} is of no use without Posts.xml. Give both.")
-            elif "posts" in tables and "comments" not in tables:
-                log.warn(f"Posts.xml in {folder} came without Comments.xml, so no reply was read.")
+            stackexchange.check_tables(set(filter(None, tables)), folder, log)
             yield from join.drain(log)
 
 

@@ -22,6 +22,15 @@ def table_of(source: Source) -> str | None:
     return root if root in ("posts", "comments", "votes", *UNUSED_TABLES) else None
 
 
+def check_tables(tables: set[str], folder: str, log: ReadLog) -> None:
+    """Say which table is missing, if a folder's files are part of a dump."""
+    if tables and "posts" not in tables:
+        names = ", ".join(f"{table.capitalize()}.xml" for table in sorted(tables))
+        log.warn(f"{names} in {folder} is of no use without Posts.xml. Give the whole dump.")
+    elif tables and "comments" not in tables:
+        log.warn(f"Posts.xml in {folder} came without Comments.xml, so no reply was read.")
+
+
 def read(source: Source, log: ReadLog) -> Iterator[Piece]:
     table, site = table_of(source), _SITE.search(source.folder)
     if table in UNUSED_TABLES:
