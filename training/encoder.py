@@ -17,7 +17,10 @@ from training.export import export
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 CHECKPOINT_SECONDS = 120
-TOKENS_A_PASS = 768
+TOKENS_A_PASS = 1024
+
+Row = list[tuple[int, int, int]]
+"""Each token's id, its place in its text, and which text that is."""
 
 log = logging.getLogger(__name__)
 
@@ -51,25 +54,24 @@ class Backbone(nn.Module):
     def forward(self, texts: Sequence[str]) -> list[tuple[Tensor, Tensor]]:
         """Each text's token vectors and their character offsets, start and end markers included.
 
-        A text is cut after one window. Texts of like length run together, to waste no padding.
+        A text is cut after one window. Short texts share a row, each blind to the others, since
+        padding would otherwise take nearly half of the work.
         """
         encoded = self.tokenizer.encode_batch(list(texts))
         ids = [each.ids[:-1][: WINDOW_TOKENS + 1] + each.ids[-1:] for each in encoded]
-        order = sorted(range(len(ids)), key=lambda index: -len(ids[index]))
+        waiting = sorted(range(len(ids)), key=lambda index: -len(ids[index]))
         results: dict[int, tuple[Tensor, Tensor]] = {}
-        while order:
-            # Few distinct shapes, since the CPU's bf16 kernels are compiled anew for each.
-            longest = -(-len(ids[order[0]]) // 8) * 8
-            count = max(1, TOKENS_A_PASS // longest)
-            group, order = order[:count], order[count:]
-            padded = [ids[index] + [0] * (longest - len(ids[index])) for index in group]
-            batch = torch.tensor(padded, device=self.device)
+        while waiting:
+            rows, waiting = _packed(waiting, ids)
+            tokens, places, owners = torch.tensor(rows, device=self.device).unbind(dim=2)
+            blind = (owners[:, :, None] != owners[:, None, :])[:, None] * -1e4
             with torch.autocast(self.device.type, torch.bfloat16, enabled=self._has_bf16()):
-                hidden = self.bert(batch, attention_mask=batch != 0).last_hidden_state
-            for index, row in zip(group, hidden.float().unbind(), strict=True):
-                length = len(ids[index])
-                offsets = torch.tensor([*encoded[index].offsets[: length - 1], (0, 0)])
-                results[index] = row[:length], offsets
+                hidden = self.bert(tokens, blind, position_ids=places).last_hidden_state
+            members, lengths = owners[owners >= 0].unique_consecutive(return_counts=True)
+            pieces = hidden[owners >= 0].float().split(lengths.tolist())
+            for index, piece in zip(members.tolist(), pieces, strict=True):
+                offsets = torch.tensor([*encoded[index].offsets[: len(piece) - 1], (0, 0)])
+                results[index] = piece, offsets
         return [results[index] for index in range(len(ids))]
 
     def _has_bf16(self) -> bool:
@@ -81,6 +83,21 @@ class Backbone(nn.Module):
 
     def export(self, path: Path) -> None:
         export(self.bert, self.tokenizer.to_str(), path)
+
+
+def _packed(longest_first: list[int], ids: list[list[int]]) -> tuple[list[Row], list[int]]:
+    """One pass's rows, padded to one width, and the texts that found no room."""
+    # Few distinct shapes, since the CPU's bf16 kernels are compiled anew for each.
+    width = max(48, -(-len(ids[longest_first[0]]) // 16) * 16)
+    rows: list[Row] = [[] for _ in range(TOKENS_A_PASS // width)]
+    left = []
+    for index in longest_first:
+        row = next((row for row in rows if len(row) + len(ids[index]) <= width), None)
+        if row is None:
+            left.append(index)
+        else:
+            row += [(token, place, index) for place, token in enumerate(ids[index])]
+    return [row + [(0, 0, -1)] * (width - len(row)) for row in rows if row], left
 
 
 def pool(vectors: Tensor, offsets: Tensor, spans: Sequence[tuple[int, int]]) -> Tensor:
