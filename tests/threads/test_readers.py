@@ -164,8 +164,10 @@ def test_one_stack_exchange_table_alone_says_what_is_missing(tmp_path, log):
     (tmp_path / "Comments.xml").write_text(COMMENTS_XML)
     assert len(list(read_threads(tmp_path / "Posts.xml", log=log))) == 2
     assert "without Comments.xml" in log.warnings[0]
-    with pytest.raises(InputError, match=r"without Posts\.xml"):
-        list(read_threads(tmp_path / "Comments.xml"))
+    (tmp_path / "Votes.xml").write_text(VOTES_XML)
+    for name in ("Comments.xml", "Votes.xml"):
+        with pytest.raises(InputError, match=rf"{name} .* without Posts\.xml"):
+            list(read_threads(tmp_path / name))
 
 
 def test_discourse_infers_who_replied_to_whom():
@@ -187,6 +189,12 @@ def test_discourse_infers_who_replied_to_whom():
     assert shape(thread) == {"103": ["106 asker", "108 other"], "104": ["105 asker", "107 other"]}
     assert [each.id for each in thread.posts if each.accepted] == ["108"]
     assert thread.url == "https://forum.test/t/9"
+
+
+def test_thanks_by_name_go_to_that_writers_answer():
+    said = [("ana", "Why?"), ("bo", "Because."), ("cy", "Or else."), ("ana", "Thank you Bo!")]
+    [thread] = discourse_threads(topic(*(post(n, *each) for n, each in enumerate(said, 1))))
+    assert shape(thread) == {"102": ["104 asker"], "103": []}
 
 
 def test_discourse_pages_are_joined_and_whispers_left_out(tmp_path, log):
@@ -253,6 +261,14 @@ def test_moodle_gives_the_same_threads_in_any_table(tmp_path, read):
     assert [shape(thread) for thread in threads] == [{"2": ["3 asker"]}]
     assert list(read_threads(tmp_path / "forum.csv")) == threads
     assert list(read_threads(tmp_path / "forum.xlsx")) == threads
+
+
+def test_moodle_from_a_data_frame_with_a_row_of_totals(tmp_path, log):
+    rows = [[float(cell) if isinstance(cell, int) else cell for cell in row] for row in MOODLE]
+    with (tmp_path / "forum.csv").open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([*rows, ["Total", 16, 5, 30, "", "", "", 7]])
+    [thread] = read_threads(tmp_path / "forum.csv", log=log)
+    assert (shape(thread), log.skipped) == ({"2": ["3 asker"]}, 1)
 
 
 def test_convokit_folder(tmp_path, log):

@@ -69,6 +69,8 @@ def test_a_rhetorical_question_after_success_leaves_nothing_open(after):
         f"> {WORKS}\n",
         f"```\nprint('{WORKS}')\n```\n",
         f"[quote=cy]{WORKS}[/quote]\n",
+        f"[quote=cy][quote=bo]Try it.[/quote]{WORKS}[/quote]\n",
+        f"{WORKS}[/quote]\n",
         "INFO: all checks passed, thank you for using the installer\n",
     ],
 )
@@ -77,6 +79,13 @@ def test_quotes_code_and_logs_are_not_the_writers_opinion(after, borrowed):
     assert quoting.branches[0].probabilities == plain.branches[0].probabilities
     [sentence] = quoting.branches[0].replies[0].sentences
     assert (sentence.start, sentence.end) == (len(borrowed), len(borrowed + FAILS))
+
+
+def test_a_thumb_is_read_as_a_vote(after):
+    thumbs = [
+        after(("cy", text)).branches[0].replies[0].stance for text in ("👍🏽", ":thumbsdown:")
+    ]
+    assert thumbs == ["agree", "disagree"]
 
 
 def test_each_sentence_has_its_own_stance(after):

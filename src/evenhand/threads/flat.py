@@ -10,16 +10,19 @@ from evenhand.threads.prose import is_nudge, own_text, own_words
 from evenhand.threads.records import Post
 
 QUOTE_REACH_POSTS = 30
-_MENTION = re.compile(r"(?<!\w)@(\w(?:[\w.-]*\w)?)")
+_MENTION = re.compile(
+    r"(?<!\w)(?:@|(?:hi|hello|hey|dear|thanks|thank you)[, ]{1,2})(\w(?:[\w.-]*\w)?)", re.IGNORECASE
+)
 _QUOTE = re.compile(r"^ {0,3}>[ >]*(\S.{11,79})", re.MULTILINE)
 
 
 def infer_parents(posts: Sequence[Post], *, megathread: bool = False) -> tuple[Post, ...]:
     """Give each post after the first a parent, keeping those that the forum gave.
 
-    A quotation decides, then a mention, then order: the asker, a returning writer and anyone who
-    only reacts continue the latest exchange, and a newcomer gives a new answer. What the asker
-    adds before any answer is a comment. In a megathread, a newcomer who asks starts an exchange.
+    A quotation decides, then a mention or a greeting by name, then order: the asker, a returning
+    writer and anyone who only reacts continue the latest exchange, and a newcomer gives a new
+    answer. What the asker adds before any answer is a comment. In a megathread, a newcomer who
+    asks starts an exchange.
     """
     opening = posts[0]
     placed = {opening.id: opening}

@@ -15,6 +15,7 @@ _FENCED = re.compile(
     r"|\[(quote|code)\b[^\]\n]{0,200}\].*?(?:\[/\2\]|\Z)",
     re.DOTALL | re.MULTILINE | re.IGNORECASE,
 )
+_QUOTE_END = "[/quote]"
 _QUOTED_LINE = re.compile(r"[ ]{0,3}>(?!>>)")
 _MACHINE_LINE = re.compile(
     r"""[ \t]*(?:
@@ -32,10 +33,20 @@ _INDENTED = re.compile(r"(?: {4}|\t)\s*(?![-*+] |\d+[.)] )\S")
 _INLINE = re.compile(
     r"(?P<code>`[^`\n]{1,500}`)"
     r"|(?P<link>\b(?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?)\]])"
+    r"|(?P<up>👍[🏻-🏿]?|:(?:\+1|thumbsup):)|(?P<down>👎[🏻-🏿]?|:(?:-1|thumbsdown):)"
+    r"|(?P<emoji>(?<![\w:]):[a-z][a-z_]{2,30}:(?![\w:]))"
     r"|(?P<name>(?<!\w)@\w(?:[\w.-]*\w)?)"
     r"|(?P<quote>(?<!\w)[\"“](?=\S)[^\s\"“”]*(?: [^\s\"“”]+){2,80}[\"”])"
 )
-_STAND_INS = {"code": "`code`", "link": "link", "name": "@", "quote": '"..."'}
+_STAND_INS = {
+    "code": "`code`",
+    "link": "link",
+    "name": "@",
+    "quote": '"..."',
+    "up": " +1 ",
+    "down": " -1 ",
+    "emoji": "",
+}
 _MARKUP = re.compile(r"\*+|(?<!\w)_+|_+(?!\w)")
 _PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
@@ -66,7 +77,12 @@ def own_words(text: str) -> str:
 
 def own_text(text: str) -> str:
     """`text` with each character of its quoted lines, code blocks and logs made a line break."""
-    lines = _FENCED.sub(lambda match: "\n" * len(match[0]), text).split("\n")
+    own = _FENCED.sub(lambda match: "\n" * len(match[0]), text)
+    if (end := own.rfind(_QUOTE_END)) >= 0:
+        # A closing tag is left over from nested quotes, or one whose opening tag the export lost.
+        start, end = max(text.find("[quote", 0, end), 0), end + len(_QUOTE_END)
+        own = own[:start] + "\n" * (end - start) + own[end:]
+    lines = own.split("\n")
     return "\n".join(
         "\n" * len(line) if _QUOTED_LINE.match(line) or _is_output(line) else line for line in lines
     )
