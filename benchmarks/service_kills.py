@@ -3,6 +3,7 @@
 python -m benchmarks.service_kills
 """
 
+import argparse
 import sys
 import tempfile
 from pathlib import Path
@@ -11,7 +12,10 @@ from tests.service import kills
 from tests.service.mediawiki import MediaWiki
 
 
-def main():
+def main(argv=None):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, help="Not read: the load is made up as it goes.")
+    parser.parse_args(argv)
     with tempfile.TemporaryDirectory() as folder, MediaWiki(Path(folder)) as wiki:
         found = kills.run(Path(folder, "service"), wiki, kills=20)
     for name, number in found.items():

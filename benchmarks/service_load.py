@@ -14,7 +14,7 @@ import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from itertools import cycle, islice
+from itertools import cycle, islice, repeat
 from pathlib import Path
 
 import msgspec
@@ -23,15 +23,15 @@ from evenhand.edits import read_edits
 from tests.service.harness import Served, eventually
 
 FLOOR_PER_SECOND, FLOOR_P95_MS = 200, 50
-HISTORIES = ("Holy_Grail-2000-2999.xml.7z", "Microsoft-5000-5999.xml.7z")
+HISTORIES = ("Holy_Grail-1000-1999.xml.7z", "Microsoft-5000-5999.xml.7z")
 
 
-def client(served, bodies, seconds):
+def client(served, path, bodies, seconds):
     """Each reply's status and time, from one connection that waits for it before asking again."""
     connection = http.client.HTTPConnection(served.url.partition("//")[2])
     replies, until = [], time.perf_counter() + seconds
     while (started := time.perf_counter()) < until:
-        connection.request("POST", "/api/edits/score", next(bodies))
+        connection.request("POST", path, next(bodies))
         reply = connection.getresponse()
         reply.read()
         replies.append((reply.status, 1000 * (time.perf_counter() - started)))
@@ -39,10 +39,10 @@ def client(served, bodies, seconds):
     return replies
 
 
-def measure(name, served, bodies, clients, seconds):
+def measure(name, served, bodies, clients, seconds, path="/api/edits/score"):
     started = time.perf_counter()
     with ThreadPoolExecutor(clients) as pool:
-        runs = [pool.submit(client, served, bodies, seconds) for _ in range(clients)]
+        runs = [pool.submit(client, served, path, bodies, seconds) for _ in range(clients)]
         replies = [reply for run in runs for reply in run.result()]
     times = [taken for status, taken in replies if status == 200]
     rate = len(times) / (time.perf_counter() - started)
@@ -60,16 +60,18 @@ def during(name, served, path, files, bodies, seconds):
     job = f"/api/jobs/{served.call('POST', path, 202, files=uploads)['id']}"
     eventually(lambda: served.get(job)["progress"])
     _, p95 = measure(f"one client, during {name}", served, bodies, 1, seconds)
+    verdicts = repeat(b'{"damaging": true}')
+    measure(f"verdicts, during {name}", served, verdicts, 1, 1, "/api/items/1/verdict")
     assert served.get(job)["status"] == "running", "The job ended too soon to measure beside it."
     served.call("DELETE", job)
     return p95
 
 
-def main():
+def main(argv=None):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--seconds", type=float, default=8)
-    options = parser.parse_args()
+    parser.add_argument("--seconds", type=float, default=6)
+    options = parser.parse_args(argv)
     histories, seconds = options.data / "edits/histories", options.seconds
     pages = (islice(read_edits(histories / name), 1, 901) for name in HISTORIES)
     edits = [edit for pair in zip(*pages, strict=True) for edit in pair]
@@ -78,6 +80,7 @@ def main():
     )
     bodies = cycle([msgspec.json.encode(edit) for edit in edits])
     with tempfile.TemporaryDirectory() as folder, Served(Path(folder)) as served:
+        served.load("judged", [{"old_text": "Tea.", "new_text": "Green tea."}])
         measure("warming up", served, bodies, 16, 3)
         _, alone = measure("one client", served, bodies, 1, seconds)
         rate, _ = measure("16 clients", served, bodies, 16, seconds)

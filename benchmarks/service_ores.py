@@ -42,10 +42,10 @@ def alike(one, other):
     return one == other or "NoneType" in (one, other)
 
 
-def main():
+def main(argv=None):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    recorded = json.loads((parser.parse_args().data / "edits/ores-exchanges.json").read_text())
+    recorded = json.loads((parser.parse_args(argv).data / "edits/ores-exchanges.json").read_text())
     outcomes = []
     with tempfile.TemporaryDirectory() as folder, MediaWiki(Path(folder)) as wiki:
         page = "Otters live in rivers."

@@ -35,6 +35,7 @@ QUERIES = {
     "two large tags that no item shares": {"tag": AUTHORS[:2]},
     "every item excluded": {"without": AUTHORS},
     "a phrase of common words that no item has": {"search": '"the the of of"'},
+    "a page near the end": {"after": int((1 - 0.002) * 2**26) << 36},
 }
 
 
@@ -68,22 +69,21 @@ def slowest_ms(served, path, **parameters):
     return max(times)
 
 
-def main():
+def main(argv=None):
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--items", type=int, default=1_000_000)
     parser.add_argument("--keep", type=Path, help="A folder that keeps the store between runs.")
-    options = parser.parse_args()
+    options = parser.parse_args(argv)
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.keep or Path(scratch)
         (folder / "data").mkdir(parents=True, exist_ok=True)
         fill(folder / "data", options.data, options.items)
         with Served(folder) as served:
             print(f"{served.get('/api/sources/big')['counts']['open']:,} items; slowest of five:")
-            deep = {"a page near the end": {"after": int((1 - 0.002) * 2**26) << 36}}
             times = {
                 name: slowest_ms(served, "/api/sources/big/queue", **query)
-                for name, query in (QUERIES | deep).items()
+                for name, query in QUERIES.items()
             }
             times["the counts"] = slowest_ms(served, "/api/sources")
     for name, taken in times.items():

@@ -162,7 +162,8 @@ def test_overload_on_the_open_routes_gives_503_and_leaves_the_stewards_room(lock
 
 
 def test_nothing_that_a_request_holds_is_logged(served):
-    served.call("POST", "/api/reviews/score?note=zebrawood", json={"text": "Zebrawood tables."})
+    served.error("GET", "/api/sources/none/queue?search=zebrawood", 404)
+    served.call("POST", "/api/reviews/score", json={"text": "Zebrawood tables."})
     served.error("POST", "/api/edits/score", 400, json={"old_text": ["zebrawood"]})
     assert "zebrawood" not in served.log.lower()
 

@@ -62,6 +62,7 @@ def test_score_answers_one_record_a_list_or_lines_as_the_library_does(served, na
         ("reviews/score?source=nowhere", '{"text": ""}', 404, "no source"),
         ("reviews/score?min_recall=0.5", '{"text": ""}', 400, "is for edits"),
         ("edits/score?population_rate=3", '{"old_text": "", "new_text": ""}', 400, "below 1"),
+        ("edits/score?min_precison=0.9", "[]", 400, "min_precision"),
         ("edits/evaluate", "", 400, "at least one file"),
         ("poems/score", "{}", 400, "reviews"),
     ],

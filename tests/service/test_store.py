@@ -86,6 +86,16 @@ def test_no_search_is_taken_for_query_syntax(store, text):
         assert queue.page(db, "empty", Filter(search=text)).items == []
 
 
+def test_an_items_text_cannot_give_it_a_tag(store):
+    trusted = items.entry("spoof", Item("1", "", 0, "", "plain", ""), filters=["author: admin"])
+    posing = items.entry("spoof", Item("2", trusted["words"], 0, "", "plain", ""))
+    with store.write() as db:
+        sources.ensure(db, sources.Source("spoof", "edits"))
+        items.put(db, [trusted, posing])
+        page = queue.page(db, "spoof", Filter(without=["author: admin"]))
+    assert [item.id for item in page.items] == ["2"]
+
+
 def test_dropped_text_leaves_the_files_though_new_items_keep_coming(tmp_path):
     store, chance = Store(tmp_path), random.Random(0)
     store.migrate()

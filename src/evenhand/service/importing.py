@@ -25,7 +25,7 @@ from evenhand.service import kinds
 from evenhand.service.store import items, notes, queue, sources, tables, tracking
 from evenhand.service.store.sources import Source
 from evenhand.service.worker import Work
-from evenhand.threads.branches import newest
+from evenhand.threads import newest_post
 
 _STORED_AT_ONCE = 100
 _PAGES_FOLLOWED = 10_000
@@ -56,7 +56,7 @@ def import_files(
 def _prepare(work: Work, source: Source, job: Job[Any, Any]) -> None:
     """Note what ``Models.of`` goes by: an export's own time, or a new source's best labeller."""
     if source.kind == "threads":
-        name, value = "newest", job.greatest(lambda thread: newest(thread.posts))
+        name, value = "newest", job.greatest(newest_post)
     elif source.kind == "reviews" and not work.models.given_for(source):
         with work.store.read() as db:
             if sources.find(db, source.id):

@@ -1,18 +1,16 @@
 """Score records for requests, off the event loop and with a bounded wait."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 from evenhand.cores import cores
-from evenhand.learning.scorer import Scorer, batched
 from evenhand.service.refusals import Busy
 
 T = TypeVar("T")
 
 MOST_WAITING = 48
-_RECORDS_A_TURN = 8
 
 
 class Scoring:
@@ -25,13 +23,20 @@ class Scoring:
         self._check_room()
         return await self._turn(function, *arguments)
 
-    async def score(self, scorer: Scorer[Any, Any], records: Sequence[Any]) -> list[Any]:
-        """A long request takes turns with the others, so that a lone record never waits for it."""
+    async def in_turns(self, work: Generator[None, None, T]) -> T:
+        """Longer work, which yields to let other requests go first, and returns its result."""
+
+        def turn() -> list[T]:
+            try:
+                next(work)
+            except StopIteration as end:
+                return [end.value]
+            return []
+
         self._check_room()
-        scores = []
-        for batch in batched(records, _RECORDS_A_TURN):
-            scores += await self._turn(scorer.score, batch)
-        return scores
+        while not (done := await self._turn(turn)):
+            pass
+        return done[0]
 
     def _check_room(self) -> None:
         if self._waiting >= MOST_WAITING:

@@ -10,8 +10,8 @@ from evenhand.errors import InputError
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-SHAPES: dict[str, tuple[Any, Any]] = {}
-"""The types that each route takes and gives, by its function's name."""
+SHAPES: dict[str, tuple[Any, Any, Any]] = {}
+"""The types that each route takes, gives and reads from its query, by its function's name."""
 
 Number = Annotated[int, Path(ge=0, lt=2**63)]
 
@@ -20,9 +20,9 @@ def reply(value: Any, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, media_type="application/json")
 
 
-def shaped(*, takes: Any = None, gives: Any = None) -> Callable[[F], F]:
+def shaped(*, takes: Any = None, gives: Any = None, query: Any = None) -> Callable[[F], F]:
     def note(route: F) -> F:
-        SHAPES[route.__name__] = takes, gives
+        SHAPES[route.__name__] = takes, gives, query
         return route
 
     return note

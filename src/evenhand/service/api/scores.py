@@ -1,29 +1,32 @@
 """Scoring over HTTP, for records that come with the request."""
 
 import codecs
+from collections.abc import Generator
 from datetime import datetime
 from typing import Any
 
 import msgspec
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 
+from evenhand.batch.job import greatest
 from evenhand.edits import Edit, EditScore, EditScorer
 from evenhand.errors import InputError
 from evenhand.files.json import to_record
 from evenhand.files.log import ReadLog
+from evenhand.learning.scorer import batched
 from evenhand.reviews import Review, ReviewScore
-from evenhand.service.api.replies import Body, decoded, reply, shaped
+from evenhand.service.api.replies import decoded, reply, shaped
 from evenhand.service.kinds import KindName, kind_named, options_for
 from evenhand.service.models import Model
 from evenhand.service.refusals import TooLarge
 from evenhand.service.running import Running, Service
-from evenhand.threads import Thread, ThreadScore, ThreadScorer
-from evenhand.threads.branches import newest
+from evenhand.threads import Thread, ThreadScore, ThreadScorer, newest_post
 from evenhand.threads.readers import contract
 from evenhand.threads.readers.finishing import finish
 
 router = APIRouter(prefix="/api", tags=["Library"])
 MOST_RECORDS = 1000
+_RECORDS_A_TURN = 8
 
 
 def chosen_model(service: Service, kind: str, source: str | None, model: str | None) -> Model:
@@ -76,54 +79,67 @@ def _finished(threads: list[Thread], include_private: bool) -> list[Thread]:
     return found
 
 
+class Options(msgspec.Struct, forbid_unknown_fields=True):
+    """We read these ourselves: FastAPI would take a tenth of a request's time over them."""
+
+    source: str | None = None
+    model: str | None = None
+    now: datetime | None = None
+    include_private: bool | None = None
+    population_rate: float | None = None
+    min_precision: float | None = None
+    min_recall: float | None = None
+    max_false_alarms: float | None = None
+
+
+def _prepared(
+    service: Service, kind: str, query: dict[str, str], body: bytes
+) -> tuple[Model, list[Any], str]:
+    try:
+        given = msgspec.structs.asdict(msgspec.convert(query, Options, strict=False))
+    except msgspec.ValidationError as error:
+        names = ", ".join(Options.__struct_fields__)
+        raise InputError(f"Cannot read the options: {error}. They are: {names}.") from error
+    chosen = chosen_model(service, kind, given.pop("source"), given.pop("model"))
+    scorer, options = chosen.scorer, options_for(kind, **given)
+    records, shape = _records(kind, body)
+    if isinstance(scorer, ThreadScorer):
+        records = _finished(records, options.get("include_private", False))
+        scorer = scorer.with_options(now=options.get("now") or greatest(map(newest_post, records)))
+    elif isinstance(scorer, EditScorer) and options:
+        scorer = scorer.tuned(**options)
+    return Model(chosen.id, scorer), records, shape
+
+
 @router.post("/{kind}/score")
-@shaped(takes=[Edit, Thread, Review], gives=[EditScore, ThreadScore, ReviewScore])
-async def score(
-    service: Running,
-    kind: KindName,
-    body: Body,
-    source: str | None = None,
-    model: str | None = None,
-    now: datetime | None = None,
-    include_private: bool | None = None,
-    population_rate: float | None = None,
-    min_precision: float | None = None,
-    min_recall: float | None = None,
-    max_false_alarms: float | None = None,
-) -> Response:
+@shaped(takes=[Edit, Thread, Review], query=Options, gives=[EditScore, ThreadScore, ReviewScore])
+async def score(service: Running, request: Request, kind: KindName) -> Response:
     """Score one record, a JSON list or JSON Lines. The reply has the same form; nothing is stored.
 
     `source` picks that source's model, and `model` a saved or shipped one. The other options are
     the command's. A megathread gives several scores and a private thread none, so either gets a
     list.
     """
-    options = options_for(
-        kind,
-        now=now,
-        include_private=include_private,
-        population_rate=population_rate,
-        min_precision=min_precision,
-        min_recall=min_recall,
-        max_false_alarms=max_false_alarms,
-    )
+    query, body = dict(request.query_params), await request.body()
 
-    def prepare() -> tuple[Model, list[Any], str]:
-        chosen = chosen_model(service, kind, source, model)
-        scorer, (records, shape) = chosen.scorer, _records(kind, body)
-        if isinstance(scorer, ThreadScorer):
-            records = _finished(records, bool(include_private))
-            scorer = scorer.with_options(now=now or newest([p for t in records for p in t.posts]))
-        elif isinstance(scorer, EditScorer) and options:
-            scorer = scorer.tuned(**options)
-        return Model(chosen.id, scorer), records, shape
+    def turns() -> Generator[None, None, Response]:
+        chosen, records, shape = _prepared(service, kind, query, body)
+        scores = []
+        for batch in batched(records, _RECORDS_A_TURN):
+            if scores:
+                yield
+            scores += chosen.scorer.score(batch)
+        service.metrics.scores.labels(kind).inc(len(scores))
+        return _reply(scores, shape, chosen.id)
 
-    chosen, records, shape = await service.scoring.run(prepare)
-    scores = await service.scoring.score(chosen.scorer, records)
-    service.metrics.scores.labels(kind).inc(len(scores))
+    return await service.scoring.in_turns(turns())
+
+
+def _reply(scores: list[Any], shape: str, model: str) -> Response:
     if shape == "lines":
         lines = msgspec.json.Encoder().encode_lines(scores)
         response = Response(lines, media_type="application/jsonl")
     else:
         response = reply(scores[0] if shape == "one" and len(scores) == 1 else scores)
-    response.headers["Evenhand-Model"] = chosen.id
+    response.headers["Evenhand-Model"] = model
     return response

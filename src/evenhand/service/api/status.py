@@ -56,7 +56,10 @@ def openapi(app: FastAPI) -> dict[str, Any]:
     document = get_openapi(title=app.title, version=app.version, routes=app.routes)
     bodies: list[tuple[dict[str, Any], list[Any]]] = []
     for operation in (each for path in document["paths"].values() for each in path.values()):
-        takes, gives = SHAPES.get(operation["operationId"], (None, None))
+        takes, gives, query = SHAPES.get(operation["operationId"], (None, None, None))
+        for field in msgspec.structs.fields(query) if query else ():
+            schema = msgspec.json.schema(field.type)
+            operation["parameters"].append({"name": field.name, "in": "query", "schema": schema})
         responses = operation["responses"]
         responses.pop("422", None)
         responses["default"] = {"description": '{"error": {"code", "message"}}'}

@@ -73,8 +73,7 @@ def entry(
         "updated": time.time(),
         "turn": turn,
         "tags": ["", *tags],  # The empty tag counts every item.
-        "facets": search.facets(source, tags, day),
-        "words": search.words(view),
+        "words": search.words(source, view, tags, day),
         "view": msgspec.json.encode(view),
         "score": None if score is None else msgspec.json.encode(score),
         # An edit's two texts are nearly the same, which zstd's long window turns to account.

@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, timedelta
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -21,6 +21,7 @@ Status = Literal["open", "judged", "closed"]
 KEY_MASK = (1 << 36) - 1
 """An item's position is its rank, inverted, above its key."""
 INDEXED_CHARACTERS = 4000
+_FACET_MARK = "\ue000"
 _YEARS = range(1990, 2101)
 _UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 
@@ -38,45 +39,45 @@ class Filter(Struct, frozen=True, kw_only=True):
 
 @lru_cache(4096)
 def _facet(source: str, *parts: object) -> str:
-    """Digits, which the index neither splits nor stems."""
+    """A word that the index neither splits nor stems, and that no text can hold."""
     digest = hashlib.blake2b(repr((source, *parts)).encode(), digest_size=8).digest()
-    return str(int.from_bytes(digest))
+    return f"{_FACET_MARK}{int.from_bytes(digest)}"
 
 
-def facets(source: str, tags: Iterable[str], day: date | None) -> str:
-    parts: list[tuple[object, ...]] = [(), *((tag,) for tag in tags)]
-    if day:
-        parts += [(day.year,), (day.year, day.month), (day.year, day.month, day.day)]
-    return " ".join(_facet(source, *each) for each in parts)
+def words(source: str, item: Item, tags: Iterable[str], day: date | None) -> str:
+    """What a steward sees of an item, marked text first, and then its facets.
 
-
-def words(item: Item) -> str:
-    """What search finds an item by: what a steward sees of it, marked text first."""
+    The database completes the last facet with the item's status, which changes without us.
+    """
     spans = [span for block in item.blocks for span in block.spans if span.mark != "gap"]
     texts = [item.id, item.title, *item.facts]
     texts += [span.text for span in spans if span.mark in ("inserted", "removed")]
     texts += [span.text for span in spans if span.mark not in ("inserted", "removed")]
-    return _spaced(" ".join(texts)[:INDEXED_CHARACTERS])
+    parts: list[tuple[object, ...]] = [(tag,) for tag in tags]
+    if day:
+        parts += [(day.year,), (day.year, day.month), (day.year, day.month, day.day)]
+    facets = (_facet(source, *each) for each in [*parts, ()])
+    return " ".join([_spaced(" ".join(texts)[:INDEXED_CHARACTERS]), *facets])
 
 
 def _spaced(text: str) -> str:
     """Scripts without spaces are indexed a character at a time, and searched as phrases."""
-    return (text if text.isascii() else _UNSPACED.sub(r" \g<0> ", text)).replace("\0", " ")
+    if not text.isascii():
+        text = _UNSPACED.sub(r" \g<0> ", text).replace(_FACET_MARK, " ")
+    return text.replace("\0", " ")
 
 
 def expression(source: str, wanted: Filter) -> str:
     """The FTS5 query. What the user typed only ever stands inside quotes."""
-    terms = [f"facets: {_facet(source, tag)}" for tag in wanted.tags]
+    statuses = get_args(Status) if wanted.status == "all" else [wanted.status]
+    terms = [" OR ".join(_facet(source) + status for status in statuses)]
+    terms += [_facet(source, tag) for tag in wanted.tags]
     if wanted.since or wanted.until:
-        periods = " OR ".join(_facet(source, *each) for each in _periods(wanted))
-        terms.append(f"facets: ({periods or 0})")
-    terms = terms or [f"facets: {_facet(source)}"]
-    if wanted.status != "all":
-        terms.append(f"status: {wanted.status}")
+        terms.append(" OR ".join(_facet(source, *each) for each in _periods(wanted)) or _FACET_MARK)
     for phrase, word in re.findall(r'"([^"]*)"|([^\s"]+)', wanted.search):
-        terms += [f'words: "{_spaced(phrase or word)}"'] * any(map(str.isalnum, phrase or word))
-    unwanted = "".join(f" NOT facets: {_facet(source, tag)}" for tag in wanted.without)
-    return f"({' AND '.join(terms)}){unwanted}"
+        terms += [f'"{_spaced(phrase or word)}"'] * any(map(str.isalnum, phrase or word))
+    needed = " AND ".join(f"({term})" for term in terms)
+    return " NOT ".join([f"({needed})", *(_facet(source, tag) for tag in wanted.without)])
 
 
 def _periods(wanted: Filter) -> Iterator[tuple[int, ...]]:

@@ -41,13 +41,13 @@ items = table(
     turn=Text,
     judged_turn=Text,
     tags=Json,
-    facets=Text,
     words=Text,
     view=LargeBinary,
     score=LargeBinary,
     record=LargeBinary,
     status=Text,
     position=Integer,
+    terms=Text,
 )
 counts = table("counts", source=Text, status=Text, tag=Text, items=Integer)
 verdicts = table(

@@ -6,14 +6,12 @@ revision = "0001"
 down_revision = None
 
 _INDEX = """
-    INSERT INTO search (rowid, facets, status, words)
-    VALUES (new.position, new.facets, new.status, new.words);
+    INSERT INTO search (rowid, terms) VALUES (new.position, new.terms);
     INSERT INTO counts SELECT new.source, new.status, value, 1 FROM json_each(new.tags) WHERE true
     ON CONFLICT DO UPDATE SET items = items + 1;
 """
 _UNINDEX = """
-    INSERT INTO search (search, rowid, facets, status, words)
-    VALUES ('delete', old.position, old.facets, old.status, old.words);
+    INSERT INTO search (search, rowid, terms) VALUES ('delete', old.position, old.terms);
     UPDATE counts SET items = items - 1 WHERE source = old.source AND status = old.status
     AND tag IN (SELECT value FROM json_each(old.tags));
 """
@@ -28,17 +26,18 @@ _STATEMENTS = (
         id TEXT NOT NULL, rank REAL NOT NULL, model TEXT, updated REAL NOT NULL,
         place TEXT, due REAL, site TEXT, closed TEXT, verdict TEXT,
         turn TEXT NOT NULL, judged_turn TEXT,
-        tags TEXT NOT NULL, facets TEXT NOT NULL, words TEXT NOT NULL,
+        tags TEXT NOT NULL, words TEXT NOT NULL,
         view BLOB NOT NULL, score BLOB, record BLOB,
         status TEXT AS (CASE WHEN closed IS NOT NULL THEN 'closed'
             WHEN verdict IS NOT NULL AND judged_turn = turn THEN 'judged' ELSE 'open' END),
         position INTEGER AS ((CAST((1 - rank) * 67108863 AS INTEGER) << 36) | key),
+        terms TEXT AS (words || status),
         UNIQUE (source, id))""",
     "CREATE INDEX items_by_model ON items (source, model)",
     "CREATE INDEX items_by_place ON items (source, place) WHERE place IS NOT NULL",
     "CREATE INDEX items_due ON items (source, due) WHERE due IS NOT NULL",
     "CREATE INDEX items_judged ON items (source) WHERE verdict IS NOT NULL",
-    """CREATE VIRTUAL TABLE search USING fts5 (facets, status, words, content = '',
+    """CREATE VIRTUAL TABLE search USING fts5 (terms, content = '',
         columnsize = 0, tokenize = 'porter unicode61 remove_diacritics 2')""",
     """CREATE TABLE counts (
         source TEXT NOT NULL REFERENCES sources ON DELETE CASCADE,
@@ -47,8 +46,7 @@ _STATEMENTS = (
     f"CREATE TRIGGER item_added AFTER INSERT ON items BEGIN {_INDEX} END",
     f"CREATE TRIGGER item_removed AFTER DELETE ON items BEGIN {_UNINDEX} END",
     f"""CREATE TRIGGER item_changed AFTER UPDATE ON items
-        WHEN (old.position, old.status, old.facets, old.words)
-            IS NOT (new.position, new.status, new.facets, new.words)
+        WHEN (old.position, old.terms) IS NOT (new.position, new.terms)
         BEGIN {_UNINDEX} {_INDEX} END""",
     """CREATE TABLE verdicts (
         id INTEGER PRIMARY KEY, item INTEGER NOT NULL REFERENCES items ON DELETE CASCADE,
