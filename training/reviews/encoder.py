@@ -30,7 +30,7 @@ LEFT_OUT = {
     *("restaurants", "bistros", "diners", "bars", "coffee_shops"),
     *("cebab.restaurants", "cebab", "mams", "polar-sentences.services"),
     *("hotels", "resorts", "guesthouses", "polar-sentences.hotels"),
-    *("laptops", "computers", "desktops"),
+    *("laptops", "computers", "desktops", "workstations"),
 }
 """The three measured domains and their close kin."""
 

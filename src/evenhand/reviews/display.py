@@ -53,7 +53,8 @@ def _facts(review: Review) -> list[str]:
     facts = [f"{review.stars:g} ★"] if review.stars is not None else []
     facts += [review.created.date().isoformat()] if review.created else []
     cells = ((name, cell_text(value)) for name, value in review.columns.items())
-    shown = (f"{name}: {shorten(text, 60)}" for name, text in cells if text and text != review.url)
+    repeats = {"", review.url, cell_text(review.stars), *facts}
+    shown = (f"{name}: {shorten(text, 60)}" for name, text in cells if text not in repeats)
     return [*facts, *shown][:_FACTS]
 
 

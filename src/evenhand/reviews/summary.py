@@ -106,10 +106,9 @@ class ReviewSummary:
         for sentiment, noun in (("positive", "praise"), ("negative", "criticism")):
             stats.append(Stat(f"{self.holding[sentiment]:,}", f"hold {noun}", TONES[sentiment]))
         for sentiment, verb in _VERBS.items():
-            stats += [
-                Stat(aspect, f"is {verb}d most", TONES[sentiment])
-                for aspect in self._top(sentiment)[:1]
-            ]
+            # An overall verdict nearly always leads, and tells an owner nothing to act on.
+            ranked = sorted(self._top(sentiment), key=lambda name: name in ("general", "overall"))
+            stats += [Stat(aspect, f"is {verb}d most", TONES[sentiment]) for aspect in ranked[:1]]
         if self.not_english:
             stats.append(Stat(f"{self.not_english:,}", "not in English", "info"))
         return Stats(stats=stats)
@@ -218,7 +217,7 @@ class ReviewSummary:
         if quotes:
             yield Quotes(
                 title="Frequent opinions that fit no aspect",
-                caption="To track one, make it an aspect: give evenhand reviews train a few seeds.",
+                caption="To track one, make it an aspect and give it a few seeds.",
                 quotes=quotes,
                 wide=True,
             )
