@@ -122,9 +122,9 @@ class ClusterJob(Job[R, S]):
     @cached_property
     def _client(self) -> Any:
         try:
-            client = self.enter_context(
-                distributed.Client(self.address, timeout=CONNECT_SECONDS, set_as_default=False)
-            )
+            # A client that fails on a misspelt address hangs as it is cleared away.
+            distributed.comm.resolve_address(self.address)
+            client = self.enter_context(distributed.Client(self.address, timeout=CONNECT_SECONDS))
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except (OSError, ValueError) as error:
             raise EvenhandError(
@@ -141,7 +141,7 @@ class ClusterJob(Job[R, S]):
         for worker, found in client.run(version).items():
             if found != __version__:
                 raise EvenhandError(
-                    f"The worker at {worker} has {f'Evenhand {found}' if found else 'no Evenhand'}. "
+                    f"The worker at {worker} has Evenhand {found or 'missing'}. "
                     f"Install Evenhand {__version__} on the scheduler and on every worker."
                 )
         return client

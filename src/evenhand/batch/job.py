@@ -55,7 +55,7 @@ class Job(ExitStack, Generic[R, S]):
 
     def greatest(self, key: Callable[[R], T | None]) -> T | None:
         """The greatest ``key`` of any record. They then wait on disk, so a pipe works too."""
-        spool, count = self.enter_context(tempfile.TemporaryFile(buffering=0)), 0
+        spool, count = self.enter_context(tempfile.TemporaryFile(buffering=0)), 0  # noqa: SIM115
 
         def spooled() -> Iterator[R]:
             nonlocal count
