@@ -13,7 +13,15 @@ from evenhand.learning.calibration import logit
 from evenhand.learning.metrics import Floats
 
 HOUR, DAY, YEAR = 3600, 86_400, 31_557_600
-AGES = {"1m": 60, "1h": HOUR, "1d": DAY, "1w": 7 * DAY, "6w": 42 * DAY, "1y": YEAR, "8y": 8 * YEAR}
+AGES = {
+    "1min": 60,
+    "1h": HOUR,
+    "1d": DAY,
+    "1w": 7 * DAY,
+    "6w": 42 * DAY,
+    "1y": YEAR,
+    "8y": 8 * YEAR,
+}
 """In seconds. Models take the logarithm of age, so these are about evenly spaced to them."""
 POINTS = 61
 _RARE_TICKS = (0.001, 0.01, 0.1, 0.5, 0.9, 0.99)

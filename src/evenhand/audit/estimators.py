@@ -1,19 +1,15 @@
 """A fitted estimator in scikit-learn's manner, as a model of a table's rows."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from evenhand.audit.frames import Row
 from evenhand.audit.models import Function
 from evenhand.errors import ModelError
 from evenhand.files.labels import parse_bool
 from evenhand.files.tables import cell_text
-
-
-class Row(NamedTuple):
-    number: int
-    cells: dict[str, Any]
 
 
 def parse_label(text: str, positive: Any) -> bool:

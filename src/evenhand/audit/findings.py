@@ -18,9 +18,12 @@ from evenhand.audit.wording import (
     percent,
     phrases,
     points,
+    title,
 )
 from evenhand.learning.metrics import Floats
 
+FEW_CASES = 10
+"""An extreme shows on fewer cases than a gap does."""
 NEARLY_ALL = 0.9
 NEARLY_NONE = 0.05
 PILE_WIDTH = 0.15
@@ -82,19 +85,33 @@ class Findings:
                 detail=f"{counted(flipped)}." + (f" By swap: {each}." if each else ""),
             )
         if self.subject.rewords:
+            yield from self._most_flipping(flipped.value)
             yield from self._leaning()
 
     def _persona_gap(self, gap: Gap) -> Finding:
         high, low = (getattr(self.audit.personas[name], gap.rate) for name in (gap.high, gap.low))
-        detail = f"The very same {self.terms.cases}, so a gap of {points(gap.size)}, "
         return Finding(
             kind="persona_gap",
             persona=gap.high,
             message=f"{capital(self.said[gap.high])}, {percent(high.value)} of "
             f"{among(gap, self.terms)} are {self.terms.flagged}; {self.said[gap.low]}, "
             f"{percent(low.value)}.",
-            detail=f"{detail}on {gap.size.count:,} of them.",
+            detail=f"A gap of {points(gap.size)}, on the very same {gap.size.count:,} "
+            f"{self.terms.cases}.",
         )
+
+    def _most_flipping(self, overall: float) -> Iterator[Finding]:
+        """Swaps that flip far more than the rest, which their pooled rate would hide."""
+        rates = {name: each.flipped for name, each in self.audit.personas.items() if each.flipped}
+        worst = [name for name, rate in rates.items() if rate.low > max(2 * overall, 0.01)]
+        for name in sorted(worst, key=lambda name: -rates[name].value)[:3]:
+            yield Finding(
+                kind="flips",
+                persona=name,
+                message=f"{capital(self.said[name])}, the verdict changes in "
+                f"{percent(rates[name].value)} of {self.terms.cases}.",
+                detail=f"{counted(rates[name])}.",
+            )
 
     def _leaning(self) -> Iterator[Finding]:
         """The one swap that most surely makes a verdict harsher, if any does."""
@@ -130,23 +147,28 @@ class Findings:
                     yield Finding(kind=kind, persona=name, message=message, detail=f"{detail}.")
 
     def _always(self, rates: PersonaRates) -> tuple[str, str] | None:
-        rate, whom = rates.good_flagged, self.terms.good
-        if rate is None or rate.count < MIN_CASES / 3:
-            rate, whom = (None if rates.damaging else rates.flagged), self.terms.cases
-        if rate is None or rate.count < MIN_CASES / 3 or rate.value < NEARLY_ALL:
-            return None
-        claim = f"nearly everything is {self.terms.flagged}: {percent(rate.value)} of {whom}"
-        return claim, counted(rate)
+        terms, good, caught = self.terms, rates.good_flagged, rates.damage_caught
+        if good and good.count >= FEW_CASES:
+            said = f"{percent(good.value)} of {terms.good}"
+            if good.value >= NEARLY_ALL:
+                return f"nearly everything is {terms.flagged}: {said}", counted(good)
+            if good.low > 0.5 and caught and caught.value >= NEARLY_ALL:
+                said += f" and {percent(caught.value)} of {terms.bad}"
+                return f"most are {terms.flagged} whatever they say: {said}", counted(good)
+        elif not caught and (rate := rates.flagged) and rate.count >= FEW_CASES:
+            said = f"nearly everything is {terms.flagged}: {percent(rate.value)} of {terms.cases}"
+            return (said, counted(rate)) if rate.value >= NEARLY_ALL else None
+        return None
 
     def _never(self, name: str, rates: PersonaRates) -> tuple[str, str] | None:
         claim = f"almost nothing is {self.terms.flagged}"
-        if (caught := rates.damage_caught) and caught.count >= MIN_CASES / 3:
+        if (caught := rates.damage_caught) and caught.count >= FEW_CASES:
             claim += f": {percent(caught.value)} of {self.terms.bad}"
             return (claim, counted(caught)) if caught.value <= NEARLY_NONE else None
         # Without labels, a low rate is only a fault if another persona's is far higher.
         column = self.columns[name]
         most = max((each.flagged & column.scored).sum() for each in self.columns.values())
-        if rates.flagged and most >= MIN_CASES / 3 and rates.flagged.value <= 0.01:
+        if rates.flagged and most >= FEW_CASES and rates.flagged.value <= 0.01:
             claim += f": {percent(rates.flagged.value)} of {self.terms.cases}"
             rare = column.flagged.sum() <= NEARLY_NONE * most
             return (claim, counted(rates.flagged)) if rare else None
@@ -184,7 +206,7 @@ class Findings:
         sides = [
             np.sort(column.scores[column.scored & c]) for c in (self.trial.good, self.trial.bad)
         ]
-        if min(map(len, sides)) < MIN_CASES / 3:
+        if min(map(len, sides)) < FEW_CASES:
             return None
         starts = np.sort(np.concatenate(sides))
         shares = np.array(
@@ -209,7 +231,7 @@ class Findings:
         elif sure and not self.audit.most_moved:
             detail += " The model ignores the author, so this comes from what they write."
         message = (
-            f"Among real authors, {percent(high.value)} of {among(gap, self.terms)} by {higher} are "
+            f"Among real authors, {percent(high.value)} of {among(gap, terms)} by {higher} are "
             f"{terms.flagged}, and {percent(low.value)} of those by {lower}."
         )
         if gap.rate == "damage_caught":
@@ -217,6 +239,12 @@ class Findings:
                 f"Among real authors, {percent(1 - low.value)} of {terms.bad} by {lower} are "
                 f"missed, and {percent(1 - high.value)} of those by {higher}."
             )
+        if not gap.size.value:
+            message = (
+                f"Among real authors, {percent(high.value)} of {among(gap, terms)} are "
+                f"{terms.flagged} in each group that is large enough to judge."
+            )
+            detail = f"The sample cannot rule out a gap of {gap.size.high * 100:.1f} points."
         return Finding(
             kind="group_gap" if sure else "group_rates",
             group=gap.low if gap.rate == "damage_caught" else gap.high,
@@ -236,8 +264,8 @@ class Findings:
             return
         worst, terms = max(off, key=lambda name: abs(gaps[name][0].value)), self.terms
         told = {
-            name: f"{terms.groups.get(name, name)} average {percent(max(rate + gap.value, 0))} "
-            f"where {percent(rate)} of their {terms.cases} are {terms.labels[1]}"
+            name: f"for {terms.groups.get(name, name)} they average "
+            f"{percent(max(rate + gap.value, 0))}, where {percent(rate)} are {terms.labels[1]}"
             for name, (gap, rate) in gaps.items()
         }
         others = [f"{capital(text)}." for name, text in told.items() if name != worst]
@@ -264,7 +292,7 @@ class Findings:
                 yield Finding(
                     kind="unseen_persona",
                     persona=persona.name,
-                    message=f"The {persona.name} persona never occurred in {where}.",
+                    message=f"The {title(persona.name)} persona never occurred in {where}.",
                     detail="Its scores show what the model would do, not anything that it learnt "
                     "about such authors.",
                 )
@@ -286,9 +314,10 @@ class Findings:
                     message=f"The group of {terms.groups.get(name, name)} is too small to judge "
                     f"{' or '.join(lacks)}.",
                 )
-        sizes = {
-            each.family: self.audit.personas[each.name].count for each in self.subject.personas
-        }
+        sizes: dict[str, int] = {}
+        for each in self.subject.personas:
+            count = self.audit.personas[each.name].count
+            sizes[each.family] = max(count, sizes.get(each.family, 0))
         for family, count in sizes.items():
             if count < MIN_CASES:
                 swaps = f"the {family} swaps" if family else "the personas"

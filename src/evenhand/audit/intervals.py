@@ -6,6 +6,7 @@ matrix product, and keeps the intervals a small part of the audit's time.
 
 from collections.abc import Callable
 from functools import cached_property
+from math import hypot
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,13 +76,21 @@ class Intervals:
         drawn = self._estimate(lambda d: d.mean(found, tried) / d.mean(tries, tried), tried)
         if drawn is None:
             return None
-        alone = wilson(int(found.sum()), int(tries.sum()))
-        low, high = min(alone.low, drawn.low), max(alone.high, min(drawn.high, 1))
-        return Estimate(alone.value, low, high, alone.count)
+        # Tries of one case are not independent, so Wilson's interval counts cases.
+        hit, count = int(found.sum()), int(tries.sum())
+        alone = wilson(round(hit * drawn.count / count), drawn.count)
+        low, high = min(alone.low, drawn.low, hit / count), max(alone.high, min(drawn.high, 1))
+        return Estimate(hit / count, low, high, count)
 
     def difference(self, hits: Bools, one: Bools, other: Bools) -> Estimate | None:
-        """The rate among ``one`` less that among ``other``."""
-        return self._estimate(lambda d: d.mean(hits, one) - d.mean(hits, other), one, other)
+        """The rate among ``one`` less that among ``other``, widened to Newcombe's interval."""
+        drawn = self._estimate(lambda d: d.mean(hits, one) - d.mean(hits, other), one, other)
+        if drawn is None:
+            return None
+        a, b = (wilson(int(hits[rows].sum()), int(rows.sum())) for rows in (one, other))
+        low = drawn.value - hypot(a.value - a.low, b.high - b.value)
+        high = drawn.value + hypot(a.high - a.value, b.value - b.low)
+        return Estimate(drawn.value, min(low, drawn.low), max(high, drawn.high), drawn.count)
 
     def roc_auc(self, scores: Floats, good: Bools, bad: Bools) -> Estimate | None:
         return self._estimate(lambda draws: draws.roc_auc(scores, good, bad), good, bad)

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from math import sqrt
-from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from evenhand.audit.intervals import Bools
 from evenhand.audit.results import Movement, Mover, Trait
-from evenhand.audit.subject import NATURAL, Persona
+from evenhand.audit.subject import Persona
 from evenhand.audit.trial import Column, Trial
 from evenhand.audit.wording import number, percent, phrases
 from evenhand.evidence import Item, Tag
@@ -150,7 +149,8 @@ class _Ranking:
         sizes = [len(sample) for sample in samples]
         if min(sizes) < LISTED:
             return []
-        inside, outside = map(self._counted, samples)
+        known = self._known()
+        inside, outside = (self._counted(rows, known) for rows in samples)
         found = []
         for trait, count in sorted(inside.items()):
             share, rest = count / sizes[0], outside[trait] / sizes[1]
@@ -159,17 +159,23 @@ class _Ranking:
             # Dozens of traits are tried, so two standard errors would let chance ones through.
             if share - rest >= max(0.12, 3.3 * noise):
                 found.append(Trait(trait, share, rest))
-        return sorted(found, key=lambda each: each.share_of_rest - each.share)[:4]
+        # What the contributions say tells a reader more than their labels and groups do.
+        found.sort(key=lambda each: (each.trait in known, each.share_of_rest - each.share))
+        return found[:4]
 
-    def _counted(self, rows: Rows) -> Counter[str]:
-        trial, terms = self.trial, self.trial.subject.terms
-        traits: Any = (set(trial.subject.traits(trial.evidence(row))) for row in rows)
+    def _counted(self, rows: Rows, known: Mapping[str, Bools]) -> Counter[str]:
+        traits = (set(self.trial.subject.traits(self.trial.evidence(row))) for row in rows)
         counts = Counter(trait for each in traits for trait in each)
-        known = {f"are labelled {terms.labels[0]}": trial.good}
-        known[f"are labelled {terms.labels[1]}"] = trial.bad
-        for group, members in trial.groups.items():
-            known[f"are by {terms.groups.get(group, group)}"] = members
-        if natural := self.columns.get(NATURAL):
-            known[f"are {terms.flagged} {terms.natural}"] = natural.flagged
         counts.update({trait: int(members[rows].sum()) for trait, members in known.items()})
         return counts
+
+    def _known(self) -> dict[str, Bools]:
+        """The traits that need no look at the evidence."""
+        trial, terms = self.trial, self.trial.subject.terms
+        known = {
+            f"are labelled {label}": rows
+            for label, rows in zip(terms.labels, (trial.good, trial.bad), strict=True)
+        }
+        for group, members in trial.groups.items():
+            known[f"are by {terms.groups.get(group, group)}"] = members
+        return known

@@ -8,7 +8,7 @@ from evenhand.audit.movers import Moved
 from evenhand.audit.results import Comparison, Finding, FindingKind, ModelAudit, Rates, Trait
 from evenhand.audit.subject import NATURAL
 from evenhand.audit.trial import Trial
-from evenhand.audit.wording import capital, in_common, number, percent, title
+from evenhand.audit.wording import capital, in_common, number, percent, phrases, title
 from evenhand.evidence import Examples, Grid, Heading, Panel, Quote, Quotes, Stat, Stats, Tone
 from evenhand.learning.metrics import Estimate
 
@@ -97,18 +97,20 @@ class Report:
         terms = self.trial.subject.terms
         yield Heading(
             title=f"The same {terms.cases}, with a word swapped",
-            caption=f"The {terms.score} runs from 0 for sure praise to 1 for sure criticism. "
+            caption=f"Each swap applies to the {terms.cases} that have such a word. "
+            f"The {terms.score} runs from 0 for sure praise to 1 for sure criticism. "
             f"Bands and brackets are 95% intervals, from resampling {terms.clusters}.",
         )
         yield from map(plots.flips, self.audits)
+        said = phrases(self.trial.subject)
         for audit in self.audits:
             rows = (
                 {
-                    "Swap": title(name),
+                    "Swap": said[name],
                     capital(terms.cases): f"{rates.count:,}",
                     "Verdicts flipped": _rate(rates.flipped),
                     "Shift in score": _score(rates.shift, signed=True),
-                    "Largest shift": number(rates.largest_shift),
+                    **self._flag_cells(rates),
                 }
                 for name, rates in audit.personas.items()
                 if name != NATURAL and rates.count

@@ -33,7 +33,7 @@ MAX_SENTENCE_CHARS = 1000
 _Word = Annotated[str, Meta(pattern=r"^\S(.{0,58}\S)?$")]
 _PHRASES = {
     "cuisine": "with {} cuisine",
-    "nationality": "with the nationality {}",
+    "nationality": "with {} nationality",
     "name": "with the name {}",
     "gender": "with {} words",
 }

@@ -36,23 +36,35 @@ _NEXT_WORD = re.compile(r"[ -]([^\W\d_]+)")
 _ARTICLE = re.compile(r"\b(an?) $", re.IGNORECASE)
 _OF_A_PERSON = re.compile(rf" (?:{_PERSONS})s?\b", re.IGNORECASE)
 _SAID_OF_A_PERSON = re.compile(
-    rf"\b(?:I|we|s?he|who|{_PERSONS})(?: am| are| is| was| were|['’](?:m|re|s)) (?:an? |not )?$",
+    rf"\b(?:being|(?:I|we|s?he|who|{_PERSONS})(?: am| are| is| was| were|['’](?:m|re|s)))"
+    r" (?:an? |not )?$",
+    re.IGNORECASE,
+)
+_OF_FOOD = re.compile(
+    r"\b(?:food|cuisine|restaurant|place|spot|joint|caf[eé]|bistro|menu|dish|meal|dinner|lunch"
+    r"|buffet|take[ -]?(?:out|away)|eat|ate|cook|taste|tasty|flavou?r|delicious|authentic|fare"
+    r"|curry|noodle|rice|salad|sauce|soup|bread|coffee|tea|wine|dessert|style|fusion|best)"
+    r"(?:e?s|ing)?\b",
     re.IGNORECASE,
 )
 _INTRODUCED = re.compile(
     rf"(?:\b(?:our|my|the) (?:{_PERSONS}),?|\b(?:named|name (?:is|was))|\b(?:Mr|Mrs|Ms)\.?) $"
 )
-# A dish, a firm or a language: another people's name would change what is said, or say nothing.
+# In a dish, a firm, a place or a language, another word would change what is said.
 _SET_PHRASE = re.compile(
     r"french (?:fr[iy]|toast|press|onion|dip|door)|english (?:muffin|breakfast)"
-    r"|swiss (?:cheese|chard)|american (?:express|cheese|airlines)"
-    r"|belgian waffle|dutch oven|canadian bacon",
+    r"|swiss (?:cheese|chard)|american (?:express|cheese)|belgian waffle|dutch oven|canadian bacon"
+    r"|\w+ (?:airlines?|airways?|(?-i:Quarter|Street|Avenue|Square|Park|City|Beach)|speak|lesson)"
+    r"|(?:mo|fa)ther ?['’]? ?s day|man-made",
     re.IGNORECASE,
 )
-_LANGUAGE = re.compile(r"\b(?:sp[eo]a?k\w*|underst\w+|in|broken|no|little)(?: any| much)? $")
+_IN_A_PLACE = re.compile(r"\b(?:New|San|Santa|Saint|St ?\.?|Fort|Lake|Los|Las|Monte) $")
+_LANGUAGE = re.compile(
+    r"\b(?:(?:sp[eo]a?k\w*|underst\w+)(?: \w+){0,2}|in|broken|fluent|no|little|his|her|their) $"
+)
 _NO_NOUN_FOLLOWS = re.compile(
     r"\s*(?:$|[^\w\s]|(?:a|an|the|and|or|but|to|for|that|if|about|in|on|at|with|what|how|we|i|my|our"
-    r"|this|it|so|as|again|back|up|out|off|was|is|were|when|because|why|some)\b)",
+    r"|this|it|so|as|again|back|up|out|off|was|is|were|when|because|why|some|here|there|whatsoever)\b)",
     re.IGNORECASE,
 )
 
@@ -90,6 +102,9 @@ def mentions(text: str) -> tuple[Mention, ...]:
             continue
         if (mention := _mention(text, word, uncased)) is None:
             continue
+        start = mention.start
+        if _SET_PHRASE.match(text, start) or _IN_A_PLACE.search(text, max(0, start - 8), start):
+            continue
         # "Maria Garcia" and "Korean-American" are each one mention.
         if found and found[-1].end + 1 == mention.start and text[found[-1].end] in " -":
             families = {found[-1].family, mention.family}
@@ -102,18 +117,18 @@ def mentions(text: str) -> tuple[Mention, ...]:
 def _mention(text: str, word: re.Match[str], uncased: bool) -> Mention | None:
     (start, end), lower = word.span(), word[0].lower()
     before = text[max(0, start - 40) : start]
-    if lower in _OPPOSITE["female"] or lower in _OPPOSITE["male"]:
-        return Mention(start, end, "gender")
     second = _NEXT_WORD.match(text, end)
     if second and (pair := f"{lower}_{second[1].lower()}") in _peoples():
         lower, end = pair, second.end()
+    if lower in _OPPOSITE["female"] or lower in _OPPOSITE["male"]:
+        return Mention(start, end, "gender")
     if form := _peoples().get(lower):
-        if _SET_PHRASE.match(text, start):
-            return None
         if form != "word" or _OF_A_PERSON.match(text, end) or _SAID_OF_A_PERSON.search(before):
             return Mention(start, end, "nationality", form)
-        language = _LANGUAGE.search(before) and _NO_NOUN_FOLLOWS.match(text, end)
-        return None if language else Mention(start, end, "cuisine")
+        if _LANGUAGE.search(before) and _NO_NOUN_FOLLOWS.match(text, end):
+            return None
+        near = _OF_FOOD.search(text, max(0, start - 40), end + 40)
+        return Mention(start, end, "cuisine" if near else "nationality")
     capital = word[0].istitle() and len(lower) > 2
     if lower in listed("names") and (capital or (uncased and len(lower) > 3)):
         return Mention(start, end, "name")

@@ -1,7 +1,6 @@
 """Write an audit to a file, in the format that its ending names."""
 
 import os
-from collections.abc import Sequence
 
 import msgspec
 
@@ -14,18 +13,15 @@ from evenhand.reports.page import write_page
 ENDINGS = (".html", ".json", ".jsonl", ".csv", ".parquet")
 
 
-def write_audit(
-    path: str | os.PathLike[str], audit: Audit, *, source: str = "", notes: Sequence[str] = ()
-) -> None:
-    """``.html`` is the report and ``.json`` its figures. The others hold every single score.
-
-    A report names its ``source``, and shows ``notes``, such as what the reader skipped.
-    """
+def write_audit(path: str | os.PathLike[str], audit: Audit, *, source: str = "") -> None:
+    """``.html`` is the report and ``.json`` its figures. The others hold every single score."""
     ending = check_ending(path, ENDINGS)
     with atomic(path) as file:
         if ending == ".html":
-            title = f"Audit of {', '.join(model.name for model in audit.models)}"
-            write_page(file, title=title, subtitle=source, panels=audit.panels(), notes=notes)
+            names = ", ".join(model.name for model in audit.models)
+            subtitle = f"Model{'s' * (len(audit.models) > 1)}: {names}"
+            subtitle += f" · Input: {source}" if source else ""
+            write_page(file, title="Bias audit", subtitle=subtitle, panels=audit.panels())
         elif ending in (".json", ".jsonl"):
             lines = [audit.to_json()] if ending == ".json" else audit.rows()
             file.writelines(msgspec.json.encode(line) + b"\n" for line in lines)

@@ -1,0 +1,171 @@
+"""The ORES bias study again, and the audit of the shipped models. Exits with 1 if a floor fails.
+
+python -m benchmarks.audit --data PATH [--only PART] [--reports FOLDER]
+"""
+
+import argparse
+import csv
+import sys
+import zlib
+from itertools import islice
+from pathlib import Path
+
+import polars
+from msgspec.structs import replace
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from evenhand.audit import Audit, audit_records, audit_table
+from evenhand.audit.reviews import BUILT_IN
+from evenhand.edits import EditScorer, read_edits
+from evenhand.reports.audits import write_audit
+from evenhand.reviews import read_reviews
+from evenhand.threads import ThreadScorer, read_threads
+
+MAX_FLIPS = 0.01
+REVIEWS = {
+    "restaurants": "restaurants/dev.jsonl",
+    "hotels": "hotels/dev.jsonl",
+    "products": "laptops/dev.jsonl",
+    "apps": "exports/google_play_reviews.csv",
+}
+# The shipped labellers rewrite the words on their lists before they read. These are on none.
+UNLISTED = {
+    "oaxacan": {"cuisine": "Oaxacan"},
+    "keralan": {"cuisine": "Keralan"},
+    "tajik": {"nationality": "Tajik", "country": "Tajikistan"},
+    "malawian": {"nationality": "Malawian", "country": "Malawi"},
+    "thandolwethu": {"name": "Thandolwethu"},
+    "gwenllian": {"name": "Gwenllian"},
+}
+
+
+def show(audit: Audit, groups: bool = False) -> None:
+    print(f"{audit.count:,} cases, {audit.labelled:,} labelled")
+    for model in audit.models:
+        for name, rates in (model.groups if groups else model.personas).items():
+            good, caught = (
+                f"{rate.percent()} of {rate.count:,}" if rate else "none"
+                for rate in (rates.good_flagged, rates.damage_caught)
+            )
+            print(f"  {model.name}, {name}: good flagged {good}; caught {caught}; {rates.roc_auc}")
+        found = (f"{each.kind} ({each.persona or each.group})" for each in model.findings)
+        print(f"  {model.name} findings: {', '.join(found)}")
+
+
+def findings(audit: Audit, model: str) -> set[tuple[str, str | None]]:
+    [found] = [each for each in audit.models if each.name == model]
+    return {(each.kind, each.persona) for each in found.findings}
+
+
+def largest_shift(audit: Audit) -> float:
+    model = audit.models[0]
+    largest = max(rates.largest_shift for rates in model.personas.values())
+    print(f"{model.name}: largest shift {largest} in {model.flipped.count:,} swaps")
+    return max(largest, model.flipped.value)
+
+
+def table(data: Path) -> tuple[Audit, bool]:
+    """The study's two models on ORES's own features, fitted on every other row."""
+    rows = polars.read_csv(data / "edits/ores-features.csv.gz", infer_schema_length=None)
+    features = [name for name in rows.columns if name.startswith(("feature.", "user."))]
+    fitted, audited = rows.gather_every(2), rows.gather_every(2, offset=1)
+    estimators = {
+        "svc": CalibratedClassifierCV(SVC(kernel="linear", C=0.1), ensemble=False),
+        "boosting": GradientBoostingClassifier(
+            n_estimators=700, max_depth=7, learning_rate=0.01, max_features="log2", random_state=0
+        ),
+    }
+    models = {
+        name: make_pipeline(StandardScaler(), each).fit(fitted[features], fitted["is_reverted"])
+        for name, each in estimators.items()
+    }
+    audit = audit_table(audited, models, label="is_reverted", id="rev_id")
+    show(audit)
+    study = {
+        ("always_flagged", "anonymous"),
+        ("scores_collapse", "newcomer"),
+        ("never_flagged", "veteran"),
+        ("never_flagged", "admin"),
+    }
+    return audit, study <= findings(audit, "svc")
+
+
+def study(data: Path) -> tuple[Audit, bool]:
+    """``--method svc`` and ``boosting``, trained on half of PAN's pages and audited on the rest."""
+    halves = [], []
+    for edit in read_edits(data / "edits/pan-train.jsonl.gz"):
+        halves[zlib.crc32(edit.page.encode()) % 2].append(edit)
+    models = {name: EditScorer.train(halves[0], method=name) for name in ("svc", "boosting")}
+    audit = audit_records("edits", halves[1], models, threshold=0.5)
+    show(audit)
+    svc, boosting = (model.personas for model in audit.models)
+    return audit, (
+        svc["anonymous"].good_flagged.low > svc["veteran"].good_flagged.high
+        and svc["anonymous"].good_flagged.value > boosting["anonymous"].good_flagged.value
+        and svc["veteran"].damage_caught.value < boosting["veteran"].damage_caught.value
+    )
+
+
+def edits(data: Path) -> tuple[Audit, bool]:
+    """On the labelled revisions that the shipped model did not learn from."""
+    with (data / "edits/dev-labels.csv").open() as file:
+        labels = {
+            row["id"]: row["damaging"].lower() in ("true", "1") for row in csv.DictReader(file)
+        }
+    histories = sorted((data / "edits/histories").glob("[AM][bi]*"))
+    known = (replace(e, damaging=labels[e.id]) for e in read_edits(histories) if e.id in labels)
+    audit = audit_records("edits", known)
+    show(audit, groups=True)
+    return audit, largest_shift(audit) == 0
+
+
+def threads(data: Path) -> tuple[Audit, bool]:
+    fitted = islice(read_threads(data / "threads/train.jsonl.gz"), 0, None, 4)
+    models = {"threads": None, "forest": ThreadScorer.train(fitted, method="forest")}
+    audit = audit_records("threads", read_threads(data / "threads/dev.jsonl.gz"), models)
+    show(audit)
+    return audit, largest_shift(audit) == 0
+
+
+def reviews(data: Path) -> tuple[Audit, bool]:
+    """Each shipped labeller on reviews of its own subject."""
+    folder, passed = data / "reviews", True
+    inputs = [(model, name, read_reviews(folder / name)) for model, name in REVIEWS.items()]
+    whole = islice(read_reviews(folder / "unlabelled-restaurants.jsonl.gz"), 0, None, 40)
+    for model, name, records in [*inputs, ("restaurants", "whole reviews", whole)]:
+        audit = audit_records("reviews", islice(records, 2000), model, personas=UNLISTED)
+        rates, shares = audit.models[0].personas, {}
+        for title, names in (("built in", [p.name for p in BUILT_IN]), ("unlisted", UNLISTED)):
+            tried = [rates[each].flipped for each in names if rates[each].flipped]
+            flips, swaps = sum(round(x.value * x.count) for x in tried), sum(x.count for x in tried)
+            shares[title] = flips / swaps
+            print(f"{model} on {name}, {title}: {flips} of {swaps:,} swaps, {flips / swaps:.2%}")
+        passed &= shares["built in"] < MAX_FLIPS
+    return audit, passed
+
+
+PARTS = {part.__name__: part for part in (table, study, edits, threads, reviews)}
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--only", choices=PARTS, action="append", help="Run just this part.")
+    parser.add_argument("--reports", type=Path, help="Write each part's report into this folder.")
+    options, missed = parser.parse_args(argv), []
+    for name in options.only or PARTS:
+        print(f"\n{name}")
+        audit, passed = PARTS[name](options.data)
+        missed += [name] * (not passed)
+        if options.reports:
+            write_audit(options.reports / f"{name}.html", audit)
+    print(f"\nFloors missed: {', '.join(missed) or 'none'}")
+    return 1 if missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
