@@ -63,6 +63,7 @@ def _write_reports(folder: Path, show: bool) -> None:
     from evenhand.reports import write_scores
     from evenhand.service.kinds import KIND_NAMES, kind_named
     from evenhand.service.web.samples import FOLDER
+    from evenhand.threads import ThreadScorer, newest_post
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -77,7 +78,10 @@ def _write_reports(folder: Path, show: bool) -> None:
             file.write(content)
     for kind in map(kind_named, KIND_NAMES):
         scorer, report = kind.scorer_type.load(), folder / f"{kind.name}.html"
-        scored = scorer.stream(kind.read(FOLDER / f"{kind.name}.jsonl"))
+        records = list(kind.read(FOLDER / f"{kind.name}.jsonl"))
+        if isinstance(scorer, ThreadScorer):
+            scorer = scorer.with_options(now=max(filter(None, map(newest_post, records))))
+        scored = scorer.stream(records)
         write_scores(report, kind, scored, card=scorer.card, source="A model-written sample")
         print(report)
         if show:

@@ -2,7 +2,7 @@
 import { button, el, number, outsideLink } from "./dom.js";
 
 const WEIGHTED = /^(.*) \(([+-]\d+\.\d)\)$/s;
-const FULL_WEIGHT = 3;
+const FULL_WEIGHT = 4;
 
 function drawSpan([text, mark, note]) {
   if (!mark && !note) return text;
@@ -32,7 +32,7 @@ export function drawBlocks(blocks) {
 /** A reason that ends in a weight, as in "adds a link (+1.2)", gets a bar for it. */
 function drawReason(reason) {
   const [, text, weight] = WEIGHTED.exec(reason) ?? [];
-  if (!weight) return el("li", { class: "reason" }, reason);
+  if (!weight) return el("li", { class: "stated" }, reason);
   const tone = weight > 0 ? "bad" : "good";
   const width = `${100 * Math.min(1, Math.abs(weight) / FULL_WEIGHT)}%`;
   return el(
@@ -69,9 +69,9 @@ export function drawItem(item, { place, onTag, heading = "h3" } = {}) {
         el(heading, { class: "item-title" }, el("bdi", {}, outsideLink(item.url, title) ?? title)),
         el("p", { class: "facts" }, facts.filter(Boolean).map((fact) => el("bdi", {}, fact))),
       ),
-      tags.length > 0 && el("p", { class: "tags" }, tags),
     ),
     item.reasons?.length > 0 && el("ul", { class: "reasons" }, item.reasons.map(drawReason)),
     drawBlocks(item.blocks?.length ? item.blocks : [{ spans: [[item.gist]] }]),
+    tags.length > 0 && el("p", { class: "tags" }, tags),
   );
 }

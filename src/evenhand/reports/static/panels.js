@@ -3,11 +3,11 @@ import { caption, el } from "./dom.js";
 import { drawItem } from "./evidence.js";
 
 const PALETTE_SIZE = 6;
-const colourOf = (series, index) => `colour-${series.tone ?? index % PALETTE_SIZE}`;
+const colourOf = (series) => `colour-${series.tone}`;
 const amount = (panel, value) =>
   value.toLocaleString("en", {
     style: panel.percent ? "percent" : "decimal",
-    maximumFractionDigits: panel.percent ? 1 : 2,
+    maximumFractionDigits: panel.percent ? Number(value < 0.1) : value < 0.1 ? 4 : 2,
   });
 const totalsOf = (panel) =>
   panel.labels.map((_, at) => panel.series.reduce((sum, each) => sum + (each.values[at] ?? 0), 0));
@@ -21,15 +21,15 @@ function roundUp(value) {
 }
 
 function drawLegend(panel) {
-  const keys = panel.series.map((series, index) =>
-    el("span", {}, el("i", { class: colourOf(series, index) }), series.name),
+  const keys = panel.series.map((series) =>
+    el("span", {}, el("i", { class: colourOf(series) }), series.name),
   );
   const named = panel.series.every(({ name }) => panel.labels.includes(name));
   return keys.length > 1 && !named && el("p", { class: "legend" }, keys);
 }
 
 function drawParts(panel, at, top, side, onTag) {
-  return panel.series.map((series, index) => {
+  return panel.series.map((series) => {
     const value = series.values[at];
     const name = `${panel.labels[at]}: ${series.name}`;
     const clickable = panel.filters && onTag && !panel.upright;
@@ -37,7 +37,7 @@ function drawParts(panel, at, top, side, onTag) {
       value > 0 &&
       el(clickable ? "button" : "span", {
         type: clickable && "button",
-        class: `part ${colourOf(series, index)}`,
+        class: `part ${colourOf(series)}`,
         style: { [side]: share(value, top) },
         title: `${name}, ${amount(panel, value)}`,
         onclick: panel.filters && onTag && (() => onTag(name, panel.labels[at], series.name)),
@@ -93,7 +93,7 @@ function drawUprightBars(panel, onTag) {
 function drawLines(panel) {
   const top = roundUp(Math.max(...panel.series.flatMap((each) => each.values.map((v) => v ?? 0))));
   const position = (at) => (panel.labels.length > 1 ? at / (panel.labels.length - 1) : 0.5);
-  const lines = panel.series.map((series, index) => {
+  const lines = panel.series.map((series) => {
     const points = series.values.flatMap((value, at) =>
       value == null ? [] : [`${100 * position(at)} ${100 - (100 * value) / top}`],
     );
@@ -102,7 +102,7 @@ function drawLines(panel) {
       points.length > 0 &&
       el(
         "svg:g",
-        { class: colourOf(series, index) },
+        { class: colourOf(series) },
         panel.filled && el("svg:path", { class: "area", d: `M0 100L${points.join("L")}L100 100` }),
         el("svg:path", { class: "line", d: `M${points.join("L")}` }),
         !panel.filled && points.length <= 24 && el("svg:path", { class: "line dots", d: dots }),
@@ -200,11 +200,30 @@ const PANEL_BODIES = {
   heading: () => null,
 };
 
+/** Give each toneless series a colour, which its name keeps from chart to chart where it can. */
+function coloured(panels) {
+  const colours = new Map();
+  const palette = [...Array(PALETTE_SIZE).keys()];
+  return panels.map((panel) => {
+    const toneless = (panel.series ?? []).filter(({ tone }) => !tone).map(({ name }) => name);
+    const tones = new Map();
+    const unused = (colour) => ![...tones.values()].includes(colour);
+    for (const name of toneless.filter((name) => colours.has(name))) {
+      if (unused(colours.get(name))) tones.set(name, colours.get(name));
+    }
+    for (const name of toneless.filter((name) => !tones.has(name))) {
+      tones.set(name, palette.find(unused) ?? tones.size % PALETTE_SIZE);
+      colours.set(name, tones.get(name));
+    }
+    return { ...panel, series: panel.series?.map((each) => ({ ...each, tone: each.tone ?? tones.get(each.name) })) };
+  });
+}
+
 const classesOf = ({ type, wide }) => [`panel panel-${type}`, wide && "wide", !UNFRAMED.includes(type) && "card"];
 
 /** `onTag(...names)` is called with the tags that a clicked bar may stand for, likeliest first. */
 export function drawPanels(panels, { onTag } = {}) {
-  const drawn = panels.map((panel) =>
+  const drawn = coloured(panels).map((panel) =>
     el(
       "section",
       { class: classesOf(panel).filter(Boolean).join(" ") },

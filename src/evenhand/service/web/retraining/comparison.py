@@ -15,7 +15,7 @@ from evenhand.service.web.retraining.measures import MEASURES, Measure
 ENOUGH = 20
 """With fewer held-out verdicts, resampling them would claim more than they show."""
 
-Outcome = Literal["better", "worse", "close", "unknown"]
+Outcome = Literal["better", "worse", "mixed", "close", "unknown"]
 
 
 class Figure(Struct, frozen=True):
@@ -29,7 +29,10 @@ class Figure(Struct, frozen=True):
 class Comparison(Struct, frozen=True):
     held_out: int
     outcome: Outcome
-    """By the first measure: "close" if the interval of its change holds zero."""
+    """By the first measure: "close" if the interval of its change holds zero.
+
+    It is "mixed" if that measure is not clearly worse, but another is.
+    """
     figures: Sequence[Figure]
 
     def table(self) -> Grid:
@@ -49,7 +52,7 @@ class Comparison(Struct, frozen=True):
                 ]
                 for f in self.figures
             ],
-            title=f"On {self.held_out:,} held-out verdict{'s' * (self.held_out != 1)}",
+            title=f"{self.held_out:,} verdict{'s' * (self.held_out != 1)}",
             caption="With 95% intervals. Verdicts come mostly from the top of the queue, so these "
             "figures compare the models, and do not describe the whole site.",
             wide=True,
@@ -69,7 +72,10 @@ def compare(
     )
     figures = [_figure(*pair, groups) for pair in zip(before, after, strict=True)]
     outcome = figures[0].outcome if figures[0] else "unknown"
-    return Comparison(len(judged), outcome, list(filter(None, figures)))
+    known = list(filter(None, figures))
+    if outcome != "worse" and any(figure.outcome == "worse" for figure in known):
+        outcome = "mixed"
+    return Comparison(len(judged), outcome, known)
 
 
 def _figure(old: Measure, new: Measure, groups: Sequence[str]) -> Figure | None:

@@ -4,7 +4,7 @@ import { toggles } from "./choices.js";
 import { confirmed } from "./dialogs.js";
 import { button, caption, el, fill } from "./dom.js";
 import { icon } from "./icons.js";
-import { action, complain, form, load, state } from "./states.js";
+import { action, complain, form, load, state, toast } from "./states.js";
 import { counted, sourceApi, sourceLink } from "./words.js";
 
 const ENOUGH_SEEDS = 3;
@@ -34,6 +34,7 @@ export async function aspectsPage({ source }) {
   async function removeAspect({ name, seeds }) {
     if (seeds.length > 0 && !(await confirmed(`Remove ${name}?`, `The ${counted(seeds.length, "seeds")} that you picked for it will go too.`, "Remove"))) return;
     update(await remove(sourceApi(source, `/aspects?${new URLSearchParams({ name })}`)));
+    toast(`Removed ${name}. To bring it back, add it again.`);
   }
   const addSeed = async (text) => update(await post(sourceApi(source, "/seeds"), { text, aspect: active }));
   const removeSeed = async (id) => update(await remove(sourceApi(source, `/seeds/${id}`)));

@@ -25,7 +25,7 @@ export class Filters {
     this.search.value = this.query.get("search") ?? "";
     this.statuses = el("div", { class: "statuses" });
     this.chips = el("div", { class: "row chips" });
-    this.menu = el("div", { id: "filters", class: "filter-menu card", popover: true, onbeforetoggle: () => this.#drawMenu() });
+    this.menu = el("div", { id: "filters", class: "filter-menu card", popover: true, onbeforetoggle: ({ newState }) => newState === "open" && this.#drawMenu() });
     this.counts = Object.fromEntries(["open", "judged", "closed"].map((status) => [status, el("span", { class: "count" })]));
     this.node = el(
       "div",
@@ -92,7 +92,7 @@ export class Filters {
   }
 
   #drawStatuses() {
-    const options = ["open", "judged", "closed", "all"].map((status) => [status, [capital(status), " ", this.counts[status]]]);
+    const options = ["open", "judged", "closed", "all"].map((status) => [status, [status === "open" ? "Waiting" : capital(status), " ", this.counts[status]]]);
     fill(this.statuses, toggles("Status", options, this.status, (status) => this.set("status", status)));
   }
 
@@ -127,6 +127,7 @@ export class Filters {
     const byAuthor = [...counts.keys()].some((tag) => tag.startsWith("author: "));
     fill(
       this.menu,
+      el("div", { class: "row" }, el("h2", { class: "grow" }, "Filter"), button("Done", () => this.menu.hidePopover(), { class: "quiet" })),
       el("div", { class: "pair" }, field("From", day("since")), field("Until", day("until"))),
       rows.length > 0 ? rows : caption("These items have no tags. Try a search, or another status."),
       byAuthor && caption("Scores ignore who wrote an edit. To trust a group, hide it here, where the choice stays in view."),

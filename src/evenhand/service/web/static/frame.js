@@ -26,7 +26,7 @@ function sideLink(href, picture, name, count) {
     { href, "aria-current": current && "true" },
     icon(picture),
     el("span", { class: "side-name" }, name),
-    count > 0 && el("span", { class: "side-count" }, number(count), el("span", { class: "unseen" }, " open")),
+    count > 0 && el("span", { class: "side-count" }, number(count), el("span", { class: "unseen" }, " waiting")),
   );
 }
 

@@ -12,7 +12,7 @@ import { counted, sourceApi, sourceLink } from "./words.js";
 
 const QUESTIONS = {
   edits: "Does this edit do damage?",
-  threads: "Did this question get resolved?",
+  threads: "Was this question resolved?",
   reviews: "What is praised or criticised?",
 };
 const URGENT = {
@@ -45,9 +45,8 @@ function drawSource(source) {
       { class: "source-head" },
       el("span", { class: "state-icon" }, icon(source.kind)),
       el("div", { class: "grow" }, el("h2", {}, source.id), caption(QUESTIONS[source.kind])),
-      drawStanding(source),
     ),
-    el("p", { class: "source-count" }, el("strong", {}, number(open)), " waiting"),
+    el("p", { class: "row source-count" }, el("strong", {}, number(open)), el("span", {}, "waiting"), drawStanding(source)),
     el("p", { class: "tags" }, urgent),
     progressBar("Share handled", (judged + closed) / (total || 1)),
     caption(`Of ${counted(total, source.kind)}, ${number(judged)} judged and ${number(closed)} closed`),

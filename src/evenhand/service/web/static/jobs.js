@@ -37,12 +37,11 @@ export async function follow(job, node, signal) {
     ),
   );
   refreshSoon();
-  for (let misses = 0; unfinished(job); ) {
+  for (let misses = 0; unfinished(job) && !signal?.aborted; ) {
     message.textContent = job.status === "waiting" ? "Waiting for its turn" : job.message || "Starting";
     if (job.progress == null) bar.removeAttribute("value");
     else bar.value = job.progress;
-    // Once the page has gone, nobody is left to hear how the job ends.
-    await new Promise((resolve) => signal?.aborted || setTimeout(resolve, POLL_MILLISECONDS));
+    await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
     try {
       [job, misses] = [await get(`/api/jobs/${job.id}`), 0];
     } catch (error) {
@@ -50,6 +49,8 @@ export async function follow(job, node, signal) {
     }
   }
   refreshSoon();
+  // Once the page has gone, nobody is left to hear how the job ends.
+  if (signal?.aborted) await new Promise(() => {});
   if (job.status === "cancelled") throw new Error("It was cancelled. Start it again when you want it.");
   if (job.status === "failed") throw new Error(job.message);
   return job;

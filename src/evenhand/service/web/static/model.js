@@ -4,7 +4,7 @@ import { drawAudit } from "./audit.js";
 import { menu } from "./choices.js";
 import { caption, el, fill, notice, number } from "./dom.js";
 import { icon } from "./icons.js";
-import { follow } from "./jobs.js";
+import { follow, unfinished } from "./jobs.js";
 import { refresh } from "./overview.js";
 import { drawPanels } from "./panels.js";
 import { action, complain, toast } from "./states.js";
@@ -13,6 +13,7 @@ import { counted, sourceApi, sourceLink, when } from "./words.js";
 const OUTCOMES = {
   better: ["good", "The new model does better on the held-out verdicts."],
   worse: ["bad", "The new model does worse on the held-out verdicts. Keep the one in use, and judge more."],
+  mixed: ["warn", "The new model is clearly worse on at least one measure. Read the table before you adopt it."],
   close: ["info", "The held-out verdicts do not tell the two models apart. More verdicts may."],
   unknown: ["warn", "Too few verdicts are held out to say which model is better. Judge more before you trust the new one."],
 };
@@ -20,6 +21,8 @@ const OUTCOMES = {
 function drawComparison(result, inUse, adopt) {
   const [tone, text] = OUTCOMES[result.comparison.outcome];
   const adopted = result.model === inUse;
+  const findings = result.audit_panels.filter(({ type }) => type === "quotes");
+  const tables = result.audit_panels.slice(result.audit_panels.indexOf(findings.at(-1)) + 1);
   const learnt = result.trained_on == null ? "" : `Trained with ${counted(result.trained_on, "verdicts")}. `;
   return el(
     "section",
@@ -37,12 +40,14 @@ function drawComparison(result, inUse, adopt) {
       el(
         "div",
         { class: "stack" },
+        el("h3", {}, "On held-out verdicts"),
         notice(tone, text),
         drawPanels(result.panels),
         result.warnings.length > 0 && el("div", { class: "card stack" }, el("h3", {}, "The new model's limits"), result.warnings.map((line) => caption(line))),
       ),
-      el("div", { class: "stack" }, drawAudit(result.audit_panels, result.audit_notes)),
+      el("div", { class: "stack" }, el("h3", {}, "In the audit"), drawPanels(findings), findings.length === 0 && caption(result.audit_notes.join(" "))),
     ),
+    findings.length > 0 && el("details", { class: "about" }, el("summary", {}, "The audit's tables"), el("div", { class: "stack" }, drawAudit(tables, result.audit_notes))),
   );
 }
 
@@ -100,7 +105,8 @@ export async function modelPage({ source, signal, reload }) {
     retrain.disabled = true;
     try {
       const { result } = await follow(job, outcome, signal);
-      if (!modelOf(result.model)) return reload();
+      // The list of models has grown.
+      if (unfinished(job)) return reload();
       fill(outcome, drawComparison(result, inUse, adopt));
     } catch (error) {
       const queue = el("a", { href: sourceLink(source) }, "Go to the queue");

@@ -42,7 +42,7 @@ class Queue {
     this.news = el("div", { class: "news" });
     this.detail = el("div", { class: "detail", tabindex: 0, role: "region", "aria-label": "The chosen item" });
     this.last = el("p", { class: "last", role: "status" });
-    this.undoButton = button([icon("undo"), el("span", {}, "Undo"), kbd("u")], () => this.undo(), { class: "undo", disabled: true });
+    this.undoButton = button([icon("undo"), "Undo", kbd("u")], () => this.undo(), { class: "quiet", disabled: true });
     this.verdictButtons = judge.verdicts.map(({ key, name, tone }) =>
       button([name, kbd(key)], () => this.give(key), { class: `verdict ${tone}`, "aria-keyshortcuts": key }),
     );
@@ -50,7 +50,7 @@ class Queue {
       "div",
       { class: "panes" },
       el("div", { class: "ranked" }, this.news, this.list, this.tail),
-      el("div", { class: "reader" }, this.drawTools(), this.detail, el("div", { class: "verdicts" }, this.verdictButtons, this.last, this.undoButton)),
+      el("div", { class: "reader" }, this.drawTools(), this.detail, el("div", { class: "verdicts" }, this.verdictButtons)),
     );
     this.blank = el("div", { class: "blank" });
     this.node = el("div", { class: `queue of-${source.kind}` }, this.filters.node, this.panes, this.blank);
@@ -90,6 +90,8 @@ class Queue {
       button(tool("up", "Previous item"), () => this.step(-1), { class: "quiet", title: "Previous (K)" }),
       button(tool("down", "Next item"), () => this.step(1), { class: "quiet", title: "Next (J)" }),
       this.place,
+      this.last,
+      this.undoButton,
       this.linkButton,
       this.site,
     );
@@ -134,10 +136,10 @@ class Queue {
       return state("search", "Nothing matches", "Try fewer words or filters.", show("Clear the filters", filters.status), everywhere);
     }
     if (filters.status === "judged") {
-      return state("check", "No verdicts yet", `Judge some open ${kind}, and they gather here.`, show("Go to the open queue", "open"));
+      return state("check", "No verdicts yet", `Judge some waiting ${kind}, and they gather here.`, show("Go to the waiting items", "open"));
     }
     if (filters.status === "closed") {
-      return state("check", "Nothing is closed", "Items close when they are handled on their site.", show("Go to the open queue", "open"));
+      return state("check", "Nothing is closed", "Items close when they are handled on their site.", show("Go to the waiting items", "open"));
     }
     const next = following ? `New ${kind} appear here as the site gets them.` : "Import a newer export for more, or put your verdicts to use.";
     return state("check", "Nothing is waiting", next, this.retrainLink());
@@ -221,7 +223,7 @@ class Queue {
     this.opened = item && this.judge.open(item);
     for (const each of [...this.verdictButtons, this.linkButton]) each.disabled = !item;
     this.place.textContent = item ? `${this.at + 1} of ${feed.items.length}${feed.ended ? "" : "+"}` : "";
-    fill(this.site, outsideLink(item?.view.url, [icon("outside"), "Open on the site", kbd("o")], { class: "button quiet" }));
+    fill(this.site, outsideLink(item?.view.url, [icon("outside"), el("span", { class: "wordy" }, "Open on the site"), kbd("o")], { class: "button quiet", "aria-label": "Open on the site" }));
     fill(
       this.detail,
       item

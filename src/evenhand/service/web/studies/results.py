@@ -40,7 +40,7 @@ class Results(Struct, frozen=True):
 
 
 def fleiss_kappa(ratings: Sequence[Sequence[str]]) -> Estimate | None:
-    """Agreement beyond chance (Fleiss, 1971). None if every rating is the same, or there is none."""
+    """Agreement beyond chance (Fleiss, 1971). None unless some ratings differ."""
     names = sorted({name for row in ratings for name in row})
     if len(names) < 2:
         return None

@@ -37,7 +37,7 @@ def of_study(db: Connection, study: Study) -> Sequence[Row[Any]]:
 
 
 def hand_out(db: Connection, study: Study, rater: str) -> Sheet | None:
-    """The rater's open sheet, or else the one nearest to its three ratings that they have not seen."""
+    """The rater's open sheet, or else the unseen one that is nearest to its three ratings."""
     rater, earlier = " ".join(rater.casefold().split()), of_study(db, study)
     own = [each for each in earlier if each.rater == rater]
     every = cases.of_study(db, study)

@@ -1,0 +1,235 @@
+"""Importing, the three queues, and verdicts."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.service.harness import eventually
+from tests.web import records
+from tests.web.checks import MARKUP, PHONE, press, sound
+
+DROP = """([name, text]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], name));
+    document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
+}"""
+
+
+@pytest.fixture(scope="module")
+def loaded(app):
+    app.load("patrol", records.edits(60))
+
+
+@pytest.fixture
+def ranked(app, loaded):
+    """The ids of the source "patrol" in rank order. The test's verdicts are undone after it."""
+    yield list(app.queue("patrol"))
+    while given := app.get("/api/sources/patrol/verdicts"):
+        app.call("DELETE", f"/api/items/{given[0]['key']}/verdict")
+
+
+def verdicts(app, source):
+    return {each["id"]: each["verdict"] for each in app.get(f"/api/sources/{source}/verdicts")}
+
+
+def shows(page, id_):
+    expect(page.locator(".detail .facts > :last-child")).to_have_text(f"id {id_}")
+
+
+def test_a_dropped_export_becomes_a_queue_and_can_be_removed(page, visit, app):
+    visit()
+    expect(page.get_by_role("link", name="Work the queue").first).to_be_visible()
+    lines = "\n".join(map(json.dumps, records.edits(4)))
+    page.evaluate(DROP, [f"My wiki {MARKUP}.jsonl", lines + "\n{broken " + MARKUP])
+    page.get_by_label("Queue", exact=True).fill("dropped")
+    sound(page)
+    press(page, "Import")
+    expect(page.get_by_role("dialog")).to_contain_text("Imported 4 edits into dropped.")
+    expect(page.get_by_role("dialog")).to_contain_text("line 5")
+    press(page, "Open the queue")
+    expect(page.locator(".item-row")).to_have_count(4)
+
+    page.get_by_role("link", name="Overview").click()
+    press(page.get_by_role("region", name="dropped"), "Remove")
+    press(page.get_by_role("dialog"), "Remove")
+    expect(page.get_by_role("region", name="dropped")).to_have_count(0)
+    sound(page)
+    app.call("GET", "/api/sources/dropped", 404)
+
+
+def test_an_unreadable_export_says_why_and_keeps_the_form(page, visit):
+    visit()
+    press(page.get_by_role("navigation"), "Import an export")
+    file = {"name": "photo.png", "mimeType": "image/png", "buffer": b"\x89PNG\r\n\x1a\n\0\0"}
+    page.locator("input[type=file]").set_input_files(file)
+    press(page, "Import")
+    expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text("photo.png")
+    expect(page.get_by_label("Queue", exact=True)).to_have_value("photo")
+
+
+def test_one_key_records_a_verdict_and_one_undoes_it(page, visit, app, ranked):
+    visit("sources/patrol/queue")
+    shows(page, ranked[0])
+    expect(page.locator(".detail .block-text ins")).to_contain_text(MARKUP)
+    expect(page.locator(".detail .reason").first).to_be_visible()
+    page.get_by_label("Sign verdicts as").fill(MARKUP)
+    page.keyboard.press("Escape")
+    for key in "dgjdu":
+        page.keyboard.press(key)
+    shows(page, ranked[3])
+    expect(page.get_by_role("button", name="Judged 2")).to_be_visible()
+    given = {ranked[0]: {"damaging": True}, ranked[1]: {"damaging": False}}
+    eventually(lambda: verdicts(app, "patrol") == given)
+    assert app.get("/api/sources/patrol/verdicts")[0]["steward"] == MARKUP
+    sound(page)
+
+    visit("sources/patrol/queue?status=judged")
+    press(page, "Take it back")
+    eventually(lambda: list(verdicts(app, "patrol")) == [ranked[1]])
+
+
+def test_a_held_key_or_typing_gives_no_verdicts(page, visit, app, ranked):
+    visit("sources/patrol/queue")
+    shows(page, ranked[0])
+    for _ in range(5):
+        page.keyboard.down("d")
+    page.keyboard.up("d")
+    shows(page, ranked[1])
+    page.keyboard.press("/")
+    page.keyboard.type("bridges")
+    expect(page.locator(".item-row")).to_have_count(6 - ranked[0].endswith("3"))
+    assert list(verdicts(app, "patrol")) == [ranked[0]]
+
+
+def test_a_verdict_that_is_not_saved_is_reported_and_unmarked(page, visit, app, ranked):
+    visit("sources/patrol/queue")
+    shows(page, ranked[0])
+    page.route("**/verdict*", lambda route: route.abort())
+    page.keyboard.press("d")
+    expect(page.locator("#toast")).to_contain_text("A verdict was not saved")
+    expect(page.locator(".row-mark .icon")).to_have_count(0)
+    expect(page.get_by_role("button", name="Undo")).to_be_disabled()
+    assert not verdicts(app, "patrol")
+
+
+def test_the_keys_walk_past_a_page_to_the_end_of_the_queue(page, visit, ranked):
+    visit("sources/patrol/queue")
+    shows(page, ranked[0])
+    for _ in range(45):
+        page.keyboard.press("j")
+    expect(page.locator(".item-row")).to_have_count(60)
+    for _ in range(15):
+        page.keyboard.press("ArrowDown")
+    expect(page.get_by_text("That was the last one")).to_be_visible()
+    page.keyboard.press("k")
+    shows(page, ranked[-1])
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog")).to_contain_text("Verdict: Damaging")
+
+
+def test_filters_narrow_the_queue_and_a_hidden_group_stays_in_view(page, visit, ranked):
+    visit("sources/patrol/queue")
+    press(page, "Filter")
+    press(page.get_by_role("group", name="author: anonymous"), "Hide")
+    expect(page.locator(".item-row")).to_have_count(30)
+    page.get_by_label("Until").first.fill("2026-03-02")
+    expect(page.locator(".item-row")).to_have_count(3)
+    sound(page)
+
+    visit("sources/patrol/queue")
+    expect(page.locator(".chip")).to_have_text("Hiding author: anonymous")
+    page.get_by_label("Search the queue").fill(f"zebra {MARKUP}")
+    expect(page.get_by_text("Nothing matches")).to_be_visible()
+    press(page, "Clear the filters")
+    shows(page, ranked[0])
+
+
+def test_an_item_links_to_its_site_only_if_that_is_a_web_address(page, visit, app, ranked):
+    for id_, links in (("2", 0), ("1", 1)):
+        visit(f"sources/patrol/queue?item={app.item('patrol', id_)['key']}")
+        shows(page, id_)
+        expect(page.get_by_role("link", name="Open on the site")).to_have_count(links)
+    link = page.get_by_role("link", name="Open on the site")
+    expect(link).to_have_attribute("href", "https://wiki.example/diff/1")
+
+
+def test_on_a_phone_an_item_opens_over_the_list_and_back_returns(page, visit, app, ranked):
+    page.set_viewport_size(PHONE)
+    page.emulate_media(color_scheme="dark")
+    visit("sources/patrol/queue")
+    page.locator(".item-row").nth(1).click()
+    press(page, "Good")
+    shows(page, ranked[2])
+    sound(page)
+    page.go_back()
+    expect(page.locator(".item-row").nth(1)).to_be_visible()
+    expect(page.locator(".item-row").nth(1).locator(".row-mark")).to_have_text("good")
+    eventually(lambda: verdicts(app, "patrol") == {ranked[1]: {"damaging": False}})
+    press(page, "Menu")
+    page.get_by_role("link", name="Overview").click()
+    expect(page.get_by_role("heading", name="Overview")).to_be_visible()
+
+
+def test_a_thread_shows_its_deciding_sentence_and_a_nudge_to_copy(page, visit, app, course):
+    visit(f"sources/{course}/queue?search=kettle")
+    expect(page.locator("mark", has_text="deciding")).to_contain_text("does not work")
+    page.get_by_label("The nudge's text").fill(f"Any luck? {MARKUP}")
+    press(page, "Copy")
+    expect(page.locator("#toast")).to_contain_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == f"Any luck? {MARKUP}"
+    page.get_by_text("The whole thread").click()
+    expect(page.locator(".whole .block-heading")).to_have_text(["Asker", "Person 1", "Asker"])
+    sound(page)
+
+
+def test_a_thread_verdict_keeps_the_models_labels_only_if_it_agrees(page, visit, app, course):
+    score = app.item(course, "kettle")["score"]
+    visit(f"sources/{course}/queue?search=kettle")
+
+    def gives(key, expected):
+        shows(page, "kettle")
+        page.keyboard.press(key)
+        eventually(lambda: verdicts(app, course) == {"kettle": expected})
+        page.keyboard.press("u")
+        eventually(lambda: not verdicts(app, course))
+
+    gives("a", {"status": score["status"], "branches": {"a": score["branches"][0]["label"]}})
+    gives("1", {"status": "resolved"})
+    page.get_by_label("Press the switch").select_option("neutral")
+    gives("4", {"status": "unconfirmed", "branches": {"a": "neutral"}})
+
+
+def test_a_followed_forum_gets_the_nudge_that_a_steward_edits(page, visit, app, followed):
+    visit("sources/help/queue")
+    expect(page.get_by_text("New threads appear here")).to_be_visible()
+    expect(page.get_by_text("Live", exact=True)).to_be_visible()
+    topic = followed.answered()
+    page.get_by_label("The nudge's text").fill(f"Did that help? {MARKUP}")
+    assert not followed.nudges(topic)
+    press(page, "Approve and post")
+    expect(page.get_by_role("link", name="See the post")).to_be_visible()
+    [post] = followed.nudges(topic)
+    assert "Did that help?" in post["cooked"]
+    assert page.locator("img, marquee").count() == 0
+
+
+def test_the_summary_drills_down_to_clauses_whose_labels_can_be_corrected(page, visit, app, diner):
+    visit(f"sources/{diner}/summary")
+    bar = page.get_by_role("button", name="food: negative")
+    expect(bar).to_be_visible()
+    sound(page)
+    bar.click()
+    expect(page.locator(".chip")).to_have_text("food: negative")
+    blamed = app.queue(diner, tag="food: negative")
+    expect(page.locator(".item-row")).to_have_count(len(blamed))
+    page.locator(".item-row", has_text="gazpacho").click()
+    expect(page.locator(".detail mark").first).to_contain_text("gazpacho was awful")
+    for pressed in page.locator(".aspect-rows [aria-pressed=true]").element_handles():
+        pressed.click()
+    press(page.locator(".aspect-rows"), "price: neutral")
+    sound(page)
+    page.keyboard.press("a")
+    eventually(lambda: verdicts(app, diner) == {"marked": {"labels": [["price", "neutral"]]}})
+    page.keyboard.press("u")
+    eventually(lambda: not verdicts(app, diner))
