@@ -8,6 +8,7 @@ import pytest
 
 from evenhand.edits import EditScorer, read_edits
 from evenhand.edits.wiki import Wiki
+from evenhand.errors import EvenhandError
 from evenhand.files.log import ReadLog
 from evenhand.files.remote import Site, SiteError
 from tests.service.harness import Served, eventually
@@ -140,8 +141,10 @@ def test_another_wiki_cannot_take_over_a_sources_ids(wiki, tmp_path):
 
 
 def test_an_address_that_is_not_the_api_gets_its_cure(wiki, evenhand):
-    page = wiki.url.replace("api.php", "index.php/Main_Page")
-    assert "ends in api.php" in evenhand("edits", "score", page, status=2).stderr
+    for wrong in ("index.php/Main_Page", "w/api.php"):
+        with pytest.raises(EvenhandError, match=r"ends in api\.php"):
+            list(read_edits(wiki.url.replace("api.php", wrong)))
+    assert "is a wiki" in evenhand("threads", "score", wiki.url, status=2).stderr
 
 
 def test_a_history_is_labelled_by_reverts_and_by_deleted_spam(wiki, monkeypatch):

@@ -67,7 +67,11 @@ def serve(
         int, _option("--max-upload", "MB", "The largest import.", min=1)
     ] = 2048,
 ) -> None:
-    """Keep ranked queues, follow live wikis and forums, and answer over HTTP."""
+    """Keep ranked queues, follow live wikis and forums, and answer over HTTP.
+
+    Keys come from the environment: EVENHAND_TOKEN for the service itself, EVENHAND_LOGINS as
+    "ADDRESS=USER:KEY" for each site, and EVENHAND_WEBHOOK_SECRET for a forum's webhook.
+    """
     from evenhand.service import server
     from evenhand.service.settings import Settings
 

@@ -15,6 +15,10 @@ Json = dict[str, Any]
 
 VALUES_AT_ONCE = 50
 WHOLE_REVISION = "ids|timestamp|user|comment|sha1|tags|content"
+_WHICH_ADDRESS = (
+    "Give the address that ends in api.php, which the wiki's Special:Version page lists under its "
+    "entry points."
+)
 _REGISTRATIONS_BEGAN = datetime(2005, 12, 22, tzinfo=UTC)
 
 
@@ -36,10 +40,7 @@ class Wiki:
     def __init__(self, url: str, *, patience_seconds: float = 120) -> None:
         self.url = site_url(url)
         if not self.url.endswith("api.php"):
-            raise InputError(
-                f"{self.url} is not a wiki's API. Give the address that ends in api.php, which "
-                "the wiki's Special:Version page lists under its entry points."
-            )
+            raise InputError(f"{self.url} is not a wiki's API. {_WHICH_ADDRESS}")
         self._site = Site(self.url, patience_seconds=patience_seconds)
         self._login = login_for(self.url)
         self._refused: SiteError | None = None
@@ -54,9 +55,15 @@ class Wiki:
 
     def _call(self, method: str = "GET", **parameters: Any) -> Json:
         parameters |= {"format": "json", "formatversion": 2, "maxlag": 5}
-        reply = self._site.request(method, **{"params" if method == "GET" else "data": parameters})
+        sent: Json = {"params" if method == "GET" else "data": parameters}
+        try:
+            reply = self._site.request(method, **sent)
+        except SiteError as error:
+            if error.status in (200, 404):
+                raise SiteError(f"{error} {_WHICH_ADDRESS}") from error
+            raise
         if not isinstance(reply, dict):
-            raise SiteError(f"{self.url} does not answer as MediaWiki does. Check the address.")
+            raise SiteError(f"{self.url} does not answer as MediaWiki does. {_WHICH_ADDRESS}")
         if "error" in reply:
             raise WikiRefusal(self.url, reply["error"])
         return reply

@@ -55,6 +55,7 @@ def import_files(
 
 def _prepare(work: Work, source: Source, job: Job[Any, Any]) -> None:
     """Note what ``Models.of`` goes by: an export's own time, or a new source's best labeller."""
+    value: Any
     if source.kind == "threads":
         name, value = "newest", job.greatest(newest_post)
     elif source.kind == "reviews" and not work.models.given_for(source):

@@ -26,6 +26,8 @@ _ADDRESS = re.compile(
 
 def parse_address(url: str) -> tuple[str, str | None, int | None]:
     """The site, and the category's path or the topic's id if the address is of one."""
+    if site_url(url).endswith("/api.php"):
+        raise InputError(f"{site_url(url)} is a wiki. Give it to evenhand edits, or to --wiki.")
     found = _ADDRESS.fullmatch(site_url(url))
     if not found or found["unnumbered"]:
         raise InputError(
@@ -65,7 +67,7 @@ class Forum:
         except SiteError as error:
             cures = {
                 403: f'Check its API key: {LOGINS_VARIABLE}="{self.url}=USERNAME:KEY".',
-                404: "Check the address. For a wiki, use: evenhand edits score",
+                404: "Check that it is the address of a Discourse site.",
             }
             if error.status in cures:
                 raise SiteError(f"{error} {cures[error.status]}") from error

@@ -124,7 +124,7 @@ async def score(service: Running, request: Request, kind: KindName) -> Response:
 
     def turns() -> Generator[None, None, Response]:
         chosen, records, shape = _prepared(service, kind, query, body)
-        scores = []
+        scores: list[Any] = []
         for batch in batched(records, _RECORDS_A_TURN):
             if scores:
                 yield

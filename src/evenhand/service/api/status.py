@@ -64,8 +64,8 @@ def openapi(app: FastAPI) -> dict[str, Any]:
         responses.pop("422", None)
         responses["default"] = {"description": '{"error": {"code", "message"}}'}
         if takes:
-            body = operation["requestBody"] = {"required": True}
-            bodies.append((body, takes if isinstance(takes, list) else [takes]))
+            operation["requestBody"] = {"required": True}
+            bodies.append((operation["requestBody"], takes if isinstance(takes, list) else [takes]))
         if gives:
             bodies.append(
                 (responses[min(responses)], gives if isinstance(gives, list) else [gives])

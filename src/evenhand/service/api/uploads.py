@@ -30,7 +30,7 @@ def upload_folder(service: Service) -> Iterator[Path]:
 
 def saved(files: Sequence[UploadFile], folder: Path) -> list[Path]:
     """Each file keeps its name, which readers go by, less anything that could leave the folder."""
-    paths = []
+    paths: list[Path] = []
     for file in files:
         name = re.split(r"[/\\]", file.filename or "")[-1]
         path = folder / (re.sub(r"[^\w .()-]", "_", name)[-60:].lstrip(". ") or "upload")

@@ -44,7 +44,7 @@ SHOWN = [items.c[name] for name in Stored.__struct_fields__]
 
 
 def stored(row: Row[Any]) -> Stored:
-    return Stored(*row[:-2], view=Raw(row.view), score=Raw(row.score or _NULL))  # type: ignore[misc]
+    return Stored(**row._asdict() | {"view": Raw(row.view), "score": Raw(row.score or _NULL)})
 
 
 def entry(

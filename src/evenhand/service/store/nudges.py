@@ -36,7 +36,7 @@ class Nudge(Struct, frozen=True):
 
 
 def _found(db: Connection, rows: Select[Any]) -> list[Nudge]:
-    return [Nudge(*row) for row in db.execute(rows)]
+    return [Nudge(**row._asdict()) for row in db.execute(rows)]
 
 
 def get(db: Connection, nudge: int) -> Nudge:
