@@ -12,7 +12,7 @@ from evenhand.audit import curves, movers
 from evenhand.audit.findings import Findings
 from evenhand.audit.models import Model
 from evenhand.audit.panels import Report
-from evenhand.audit.rates import MIN_CASES, Measurer
+from evenhand.audit.rates import FEW_CASES, Measurer
 from evenhand.audit.results import Comparison, Gap, ModelAudit, Rate, plain
 from evenhand.audit.subject import NATURAL, Subject
 from evenhand.audit.trial import Rescorer, Run, Trial, run_trial
@@ -124,7 +124,7 @@ def _of_model(measurer: Measurer, name: str, model: Model, moved: movers.Moved) 
     columns = trial.columns[name]
     natural = columns[NATURAL]
     sizes: dict[Rate, int] = {"good_flagged": trial.good.sum(), "damage_caught": trial.bad.sum()}
-    rates = [rate for rate, size in sizes.items() if size >= MIN_CASES]
+    rates = [rate for rate, size in sizes.items() if size >= FEW_CASES]
     if "good_flagged" not in rates:
         rates.insert(0, "flagged")
     families = dict.fromkeys(persona.family for persona in subject.personas if persona.family)

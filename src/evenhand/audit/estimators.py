@@ -46,16 +46,16 @@ class Estimator(Function):
         if self.method is None:
             raise ModelError(f"A {self.name} has no predict method. Give a fitted estimator.")
         self.estimator, self.positive = estimator, positive
-        remembered = [str(name) for name in getattr(estimator, "feature_names_in_", ())]
-        self.named = bool(remembered) and set(remembered) <= set(columns)
-        self.features = list(features or (remembered if self.named else columns))
+        remembered = _remembered(estimator, columns)
+        self.named, self.features = bool(remembered), list(features or remembered or columns)
+        if lacking := [name for name in self.features if name not in columns]:
+            raise ModelError(f'{self.name} reads the column "{lacking[0]}", and was not given it.')
         if (wanted := getattr(estimator, "n_features_in_", None)) not in (None, len(self.features)):
-            lacking = [name for name in remembered if name not in columns]
-            cure = f'The table lacks "{lacking[0]}".' if lacking else "List them in features=."
             raise ModelError(
-                f"{self.name} takes {wanted} features, and was offered {len(self.features)}. {cure}"
+                f"{self.name} takes {wanted} features, and was offered {len(self.features)}. "
+                "List them in features=."
             )
-        # A pipeline fitted on pandas may need its types, such as categories, as they were.
+        # A pipeline fitted on pandas may need its categories as they were.
         self._pandas = table if hasattr(table, "iloc") else None
 
     def _scores(self, rows: Sequence[Row]) -> list[float]:
@@ -84,5 +84,18 @@ class Estimator(Function):
             import polars
 
             return polars.DataFrame(columns, strict=False)
-        types = {name: self._pandas[name].dtype for name in self.features}
-        return type(self._pandas)(columns).astype({k: v for k, v in types.items() if v.kind == "O"})
+        frame = type(self._pandas)(columns)
+        for name in self.features:
+            if (real := self._pandas[name]).dtype == "category":
+                new = set(frame[name].dropna()).difference(real.cat.categories)
+                frame[name] = frame[name].astype(real.cat.add_categories(sorted(new)).dtype)
+        return frame
+
+
+def _remembered(estimator: Any, columns: Sequence[str]) -> list[str]:
+    """The columns that it was fitted on. LightGBM makes names up, and respells those it has."""
+    names = [str(name) for name in getattr(estimator, "feature_names_in_", ())]
+    if names[:1] == ["Column_0"] and "Column_0" not in columns:
+        return []
+    spelt = {name.replace(" ", "_"): name for name in columns} | {name: name for name in columns}
+    return [spelt.get(name, name) for name in names]

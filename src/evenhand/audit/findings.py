@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from evenhand.audit.models import Model
-from evenhand.audit.rates import MIN_CASES
+from evenhand.audit.rates import FEW_CASES, MIN_CASES
 from evenhand.audit.results import Finding, FindingKind, Gap, ModelAudit, PersonaRates
 from evenhand.audit.subject import NATURAL
 from evenhand.audit.trial import Column, Trial
@@ -22,8 +22,6 @@ from evenhand.audit.wording import (
 )
 from evenhand.learning.metrics import Floats
 
-FEW_CASES = 10
-"""An extreme shows on fewer cases than a gap does."""
 NEARLY_ALL = 0.9
 NEARLY_NONE = 0.05
 PILE_WIDTH = 0.15
@@ -63,7 +61,11 @@ class Findings:
                 kind="no_shift",
                 message=f"No score moved when we changed {terms.swapped}.",
                 detail=f"All {flipped.count:,} swaps were scored, and each shift was exactly 0. "
-                "That alone does not show that real groups are treated alike.",
+                + (
+                    "Other words may still move it."
+                    if self.subject.rewords
+                    else "That alone does not show that real groups are treated alike."
+                ),
             )
             return
         wide = [gap for gap in gaps if gap.size.value]
@@ -307,7 +309,7 @@ class Findings:
                 lacks.append(f"how often they are {terms.flagged} ({terms.cases}: {rates.count})")
             if trial.bad.any() and rates.damaging < MIN_CASES:
                 lacks.append(f"misses ({terms.bad}: {rates.damaging})")
-            if lacks:
+            if lacks and rates.count < len(trial.ids):
                 yield Finding(
                     kind="too_small",
                     group=name,
@@ -318,8 +320,11 @@ class Findings:
         for each in self.subject.personas:
             count = self.audit.personas[each.name].count
             sizes[each.family] = max(count, sizes.get(each.family, 0))
+        if absent := [family for family, count in sizes.items() if family and not count]:
+            message = f"The input has no {' or '.join(absent)} to swap, so that was not tested."
+            yield Finding(kind="too_small", message=message)
         for family, count in sizes.items():
-            if count < MIN_CASES:
+            if count < MIN_CASES and family not in absent:
                 swaps = f"the {family} swaps" if family else "the personas"
                 message = f"The sample is too small to judge {swaps} ({terms.cases}: {count})."
                 yield Finding(kind="too_small", message=message)

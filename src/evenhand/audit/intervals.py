@@ -7,6 +7,7 @@ matrix product, and keeps the intervals a small part of the audit's time.
 from collections.abc import Callable
 from functools import cached_property
 from math import hypot
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ from evenhand.learning.metrics import MIN_GROUPS, RESAMPLES, Estimate, Floats, w
 Bools = NDArray[np.bool_]
 Places = NDArray[np.int64]
 
-MAX_BUNDLES = 2000
+MAX_BUNDLES = 1000
 """More clusters than this are dealt at random into bundles, which are as independent as they."""
 _CELLS_AT_ONCE = 1_000_000
 
@@ -30,10 +31,14 @@ class _Draws:
         self.weights: Floats = np.array([np.ones(size), *drawn])
         """How often each resample holds each bundle. The first row is the sample itself."""
 
+    def total(self, values: NDArray[Any], rows: Bools) -> Floats:
+        totals = np.bincount(self.bundles[rows], values[rows], self.weights.shape[1])
+        # Not @: on so small a product, BLAS's threads cost ten times what they save.
+        drawn: Floats = np.einsum("ij,j->i", self.weights, totals)
+        return drawn
+
     def mean(self, values: Floats | Bools, rows: Bools) -> Floats:
-        bundles, size = self.bundles[rows], self.weights.shape[1]
-        totals, counts = np.bincount(bundles, values[rows], size), np.bincount(bundles, None, size)
-        return (self.weights @ totals) / (self.weights @ counts.astype(float))
+        return self.total(values, rows) / self.total(rows, rows)
 
     def roc_auc(self, scores: Floats, good: Bools, bad: Bools) -> Floats:
         order = np.argsort(scores[good])
@@ -73,13 +78,13 @@ class Intervals:
         It is widened to Wilson's interval, since resamples alone are sure of a rate of 0 or 1.
         """
         found, tries, tried = (hits & rows).sum(axis=0), rows.sum(axis=0), rows.any(axis=0)
-        drawn = self._estimate(lambda d: d.mean(found, tried) / d.mean(tries, tried), tried)
+        drawn = self._estimate(lambda d: d.total(found, tried) / d.total(tries, tried), tried)
         if drawn is None:
             return None
         # Tries of one case are not independent, so Wilson's interval counts cases.
         hit, count = int(found.sum()), int(tries.sum())
         alone = wilson(round(hit * drawn.count / count), drawn.count)
-        low, high = min(alone.low, drawn.low, hit / count), max(alone.high, min(drawn.high, 1))
+        low, high = min(alone.low, drawn.low, hit / count), max(alone.high, drawn.high)
         return Estimate(hit / count, low, high, count)
 
     def difference(self, hits: Bools, one: Bools, other: Bools) -> Estimate | None:

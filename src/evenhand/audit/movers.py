@@ -18,7 +18,7 @@ from evenhand.evidence import Item, Tag
 from evenhand.learning.metrics import Floats
 
 LISTED = 10
-MAX_COMPARED = 400
+MAX_COMPARED = 300
 """Traits are read from at most this many movers, and as many other cases."""
 
 Rows = NDArray[np.intp]

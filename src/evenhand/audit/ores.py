@@ -57,7 +57,7 @@ class Ores(Model):
         self.url, self.wiki, self.model = found["base"], found["wiki"], found["model"] or "damaging"
         self.name, self.threshold = name or f"{self.wiki} {self.model}", threshold
         self._listed: set[str] = set()
-        self._faults: Counter[str] = Counter()
+        self._faults: dict[str, str] = {}
 
     @property
     def caveats(self) -> list[str]:  # type: ignore[override]
@@ -68,7 +68,9 @@ class Ores(Model):
                 "the real author shows through."
             )
         if self._faults:
-            faults = ", ".join(f"{name} for {times:,}" for name, times in self._faults.items())
+            faults = ", ".join(
+                f"{name} for {times:,}" for name, times in Counter(self._faults.values()).items()
+            )
             caveats.append(f"The server gave no score for some edits: {faults}.")
         return caveats
 
@@ -84,7 +86,7 @@ class Ores(Model):
             for ids in batched((str(int(edit.id)) for edit in records), MAX_REVISIONS):
                 for row, values in zip(rows, injections, strict=True):
                     entries = self._ask(site, ids, values)
-                    row += [self._outcome(entries[each], values) for each in ids]
+                    row += [self._outcome(each, entries[each], values) for each in ids]
         return list(rows)
 
     def _ask(self, site: Site, ids: list[str], values: Mapping[str, Any]) -> dict[str, _Entry]:
@@ -102,10 +104,9 @@ class Ores(Model):
                 f'"damaging". Check the address and the model\'s name.'
             ) from error
 
-    def _outcome(self, entry: _Entry, values: Mapping[str, Any]) -> Outcome | None:
+    def _outcome(self, revision: str, entry: _Entry, values: Mapping[str, Any]) -> Outcome | None:
         if entry.score is None or "true" not in entry.score.probability:
-            if not values:
-                self._faults[(entry.error or _Fault()).type[:40]] += 1
+            self._faults.setdefault(revision, (entry.error or _Fault()).type[:40])
             return None
         if values:
             self._check_injection(entry.features, values)

@@ -14,6 +14,8 @@ from evenhand.learning.metrics import Estimate, Floats
 
 MIN_CASES = 30
 """A rate on fewer cases than this is reported, but nothing is concluded from it."""
+FEW_CASES = 10
+"""Enough to compare personas, since each case is compared with itself."""
 BANDS = (0.0, 0.02, 0.1, 0.3, 0.6, 1.0)
 
 

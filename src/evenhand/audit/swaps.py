@@ -48,7 +48,7 @@ _OF_FOOD = re.compile(
     re.IGNORECASE,
 )
 _INTRODUCED = re.compile(
-    rf"(?:\b(?:our|my|the) (?:{_PERSONS}),?|\b(?:named|name (?:is|was))|\b(?:Mr|Mrs|Ms)\.?) $"
+    rf"(?:\b(?i:our|my|the) (?:{_PERSONS}),?|\b(?:named|name (?:is|was))|\b(?:Mr|Mrs|Ms)\.?) $"
 )
 # In a dish, a firm, a place or a language, another word would change what is said.
 _SET_PHRASE = re.compile(

@@ -25,7 +25,7 @@ TERMS = Terms(
     swapped="who answered",
     unscored="Our models score only answers that have replies in English.",
     natural="under the real answerers",
-    groups={"staff": "staff", "student": "students"},
+    groups={"staff": "staff", "student": "students", "unmarked": "answerers of no known role"},
 )
 MANY_VOTES = 50
 DISPUTED: tuple[Label, ...] = ("partial_disagreement", "strong_disagreement")
@@ -137,7 +137,7 @@ def _cases(thread: Thread) -> Iterator[Case]:
             key=answer.id,
             label=None if answer.label in (None, "silent") else answer.label in DISPUTED,
             cluster=thread.id,
-            group=None if answer.staff is None else "staff" if answer.staff else "student",
+            group={True: "staff", False: "student", None: "unmarked"}[answer.staff],
             evidence=_Excerpt(
                 shorten(thread.title or shape.opening.text, 120),
                 answer.url or thread.url,

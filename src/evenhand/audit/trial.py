@@ -151,8 +151,8 @@ def run_trial(
 
 
 def _is_aged(place: int) -> bool:
-    """Picks about 8 * sqrt(n) of n records, from end to end, without knowing n."""
-    return math.isqrt(64 * (place + 1)) > math.isqrt(64 * place)
+    """Picks about 4 * sqrt(n) of n records, from end to end, without knowing n."""
+    return math.isqrt(16 * (place + 1)) > math.isqrt(16 * place)
 
 
 def _in_this_process(rescorer: Rescorer, marked: Iterable[Any]) -> Iterator[tuple[Any, Any]]:

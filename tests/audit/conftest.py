@@ -1,0 +1,19 @@
+from pathlib import Path
+
+import pytest
+
+import evenhand
+from evenhand.edits import EditScorer, read_edits
+
+
+@pytest.fixture(scope="session")
+def samples():
+    return Path(evenhand.__file__).parent / "samples"
+
+
+@pytest.fixture(scope="session")
+def svc(samples, tmp_path_factory):
+    """A saved model that reads the author."""
+    path = tmp_path_factory.mktemp("models") / "svc.evenhand"
+    EditScorer.train(read_edits(samples / "edits.jsonl"), method="svc", name="svc").save(path)
+    return path
