@@ -25,7 +25,7 @@ from training.reviews.passages import Domain, written_domains
 from training.reviews.tasks import Clauses, Heads, Polarity, WarmUp
 
 WARM_UP_SENTENCES = 80_000
-EPOCHS = {"left-out": 5, "reviews": 5}
+EPOCHS = {"left-out": 5, "reviews": 6}
 LEFT_OUT = {
     *("restaurants", "bistros", "diners", "bars", "coffee_shops"),
     *("cebab.restaurants", "cebab", "mams", "polar-sentences.services"),

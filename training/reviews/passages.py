@@ -80,7 +80,7 @@ def joined(first: Passage, second: Passage, rng: random.Random) -> Passage:
 
 
 def roughened(passage: Passage, rng: random.Random) -> Passage:
-    """As typed in a hurry, now and then, and with names that no list of ours holds."""
+    """As typed in a hurry, now and then, and with names and peoples that no list of ours holds."""
     texts = [clause.text for clause in passage]
     if (draw := rng.random()) < 0.15:
         texts = [re.sub(r"[.,;!']", "", text) or text for text in texts]
@@ -94,6 +94,9 @@ def roughened(passage: Passage, rng: random.Random) -> Passage:
     if rng.random() < 0.5:
         name = "".join(rng.sample(_SYLLABLES, 2))
         texts = [re.sub(r"\balex\b", name, text) for text in texts]
+    if rng.random() < 0.3:
+        people = "".join(rng.sample(_SYLLABLES, 2)) + rng.choice(["n", "nese", "ni", "rian"])
+        texts = [re.sub(r"\bitalian\b", people, text) for text in texts]
     return tuple(replace(c, text=text or c.text) for c, text in zip(passage, texts, strict=True))
 
 

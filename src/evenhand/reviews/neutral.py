@@ -7,6 +7,7 @@ become words, and HTML's entities become their characters.
 
 import html
 import re
+import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,7 +28,7 @@ _FORMS = {
     "kids": "boys girls",
     "child": "son daughter grandson granddaughter nephew niece",
     "children": "sons daughters",
-    "partner": "husband wife hubby boyfriend girlfriend fiance fiancee fiancé fiancée bf gf",
+    "partner": "husband wife hubby boyfriend girlfriend fiance fiancee bf gf",
     "partners": "husbands wives boyfriends girlfriends",
     "parent": "mother father mom mum dad mommy mummy daddy",
     "parents": "mothers fathers moms mums dads",
@@ -81,6 +82,16 @@ _ACTS = re.compile(
 )
 _PERSON = re.compile(
     rf" (?:{_ROLE}|m[ae]n|wom[ae]n|guys?|lady|girl|boy|people|person|family|couple|staff)\b"
+)
+_TITLED = re.compile(rf"\b(?:(?:our|my|the) (?:{_ROLE}),?|mrs?\.?|ms\.?|named) $", re.IGNORECASE)
+_CUISINE = re.compile(
+    r" (?:food|cuisine|cooking|fare|restaurants?|places?|spot|joint|cafe|dish(?:es)?|style)\b"
+)
+_OF_A_PEOPLE = re.compile(r"(?:[eilc]an|ese|[^aeiou]i)s?$")
+_BY = re.compile(r"(?:\b(?:by|and|to|with|recommend)|[,@(-]) ?$")
+_SUBJECT_OF = re.compile(
+    r" ?'s\b| [A-Z]| ?, (?:the|our|my|who)\b"
+    r"| (?:was|is|and|has|had|did|made|took|gave|went|won|will|who|at|\w+ed)\b"
 )
 _TOKEN = re.compile(
     r"\b(?P<article>an? )?(?:(?:north|south|east|west|central)(?:ern)?[ -])?"
@@ -147,7 +158,7 @@ def _replacements(text: str, tokenizer: Any) -> Iterator[tuple[int, int, str]]:
             yield *match.span(), html.unescape(match["entity"]).replace("’", "'")
             continue
         word, (start, end) = match["word"], match.span("word")
-        lower = word.lower()
+        lower = _plain(word)
         form = forms.get(lower)
         if match["pair"]:
             form = forms.get(f"{match['pair'][:-1].lower()}_{lower}", form)
@@ -155,27 +166,45 @@ def _replacements(text: str, tokenizer: Any) -> Iterator[tuple[int, int, str]]:
             form = PEOPLE
         elif word in ("China", "Chile") or (word == "Turkey" and text.endswith("from ", 0, start)):
             form = COUNTRY
-        if form is None and word.istitle() and _is_name(text, start, end, name_end, tokenizer):
-            form = NAME
+        if form is None and word.istitle():
+            form = _unlisted(text, start, end, tokenizer, after_name=start == name_end + 1)
         if form in (PEOPLE, COUNTRY):
             # The article and a compass point go too: "a South Indian" is "an Italian".
             yield *match.span(), f"an {form}" if match["article"] else form
-        elif form == "owner" and match["article"]:
-            yield *match.span(), "an owner"
+        elif form in ("owner", NAME) and match["article"]:
+            yield *match.span(), f"an {form}"
         elif form:
             yield start, end, form
         if form == NAME:
             name_end = end
 
 
-def _is_name(text: str, start: int, end: int, name_end: int, tokenizer: Any) -> bool:
-    """Whether a capitalised word that is on no list of ours is a person's name, by its place."""
-    word = text[start:end].lower()
-    everyday = word in listed("everyday-names")
-    if not everyday and tokenizer.token_to_id(word) is not None:
-        return False
-    return bool(
-        start == name_end + 1
-        or _INTRODUCED.search(text, max(0, start - 24), start)
-        or _ACTS.match(text, end)
-    )
+def _plain(word: str) -> str:
+    """In lower case and without accents, as the encoder reads it."""
+    if word.isascii():
+        return word.lower()
+    letters = unicodedata.normalize("NFKD", word.lower())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def _unlisted(text: str, start: int, end: int, tokenizer: Any, *, after_name: bool) -> str | None:
+    """What a capitalised word that is on no list of ours stands for, by its place."""
+    word, before = _plain(text[start:end]), text[max(0, start - 24) : start]
+    known = tokenizer.token_to_id(word) is not None
+    if not listed("ordinary").isdisjoint((word, word.removesuffix("s"))):
+        return None
+    if known and word not in listed("everyday-names"):
+        titled = word not in listed("common") and _TITLED.search(before) and not text.istitle()
+        return NAME if titled else None
+    if after_name or _INTRODUCED.search(before) or _ACTS.match(text, end):
+        return NAME
+    if known or text.istitle():
+        return None
+    describes = _CUISINE.match(text, end) or _PERSON.match(text, end)
+    acts = _SUBJECT_OF.match(text, end)
+    if _OF_A_PEOPLE.search(word) and (describes or not (acts or _BY.search(before))):
+        return PEOPLE
+    if not any(map(str.isalpha, before)):
+        # A sentence's first word has its capital anyway, and may only be misspelt.
+        return NAME if acts else None
+    return PEOPLE if describes else NAME
