@@ -201,3 +201,8 @@ def test_any_sample_gives_a_report_and_intervals_that_hold_their_values(rows):
             for name in ("mean_score", "flagged", "roc_auc", "good_flagged", "damage_caught"):
                 interval = rates[f"{name}_interval"]
                 assert rates[name] is interval is None or interval[0] <= rates[name] <= interval[1]
+
+
+def test_one_edit_does_not_make_a_gap_certain():
+    gap = audited([edit(1, 0.45)], biased).gap.size
+    assert gap.value == 1 and gap.low < 0

@@ -1,5 +1,6 @@
 """Our own models of each kind, and users' functions."""
 
+import sys
 from functools import partial
 
 import pytest
@@ -124,6 +125,9 @@ def test_a_threshold_replaces_a_models_own_and_leaves_the_model_as_it_was():
     [
         (lambda edit: edit["author"], "one record at a time, raised TypeError"),
         (lambda edit: "bad", "returned a str"),
+        (lambda edit: 1e308, "returned 1e"),
+        (lambda edit: sys.exit(), "called exit"),
+        (lambda edit: None if edit.author else 0.5, "no score under any persona"),
         (lambda edit: float("nan"), "returned nan"),
         (Function(lambda edits: [0.5], batches=True), "returned 1 scores for"),
         (object(), "use audit_table"),
@@ -138,5 +142,11 @@ def test_a_faulty_model_is_named_with_its_fault(model, message):
 def test_records_of_another_type_and_unscorable_ones_are_refused():
     with pytest.raises(InputError, match="takes Edit records"):
         audit_records("edits", [{"old_text": "", "new_text": ""}], blind)
-    with pytest.raises(InputError, match="None of the 1 edits"):
+    with pytest.raises(InputError, match="No edit got a score"):
         audit_records("edits", [replace(edit(1, 0), comment=None)], lambda edit: None)
+
+
+def test_a_persona_that_a_model_will_not_score_is_called_out():
+    records = [edit(n, 0, author="established") for n in range(3)]
+    [model] = audit_records("edits", records, lambda e: None if e.author.anonymous else 0.1).models
+    assert ("caveat", "anonymous") in kinds(model)

@@ -129,7 +129,7 @@ def test_a_swap_keeps_the_sentence_grammatical(text, persona, swapped):
     ],
 )
 def test_words_that_name_nobody_are_left_alone(text):
-    with pytest.raises(InputError, match="no sentences in which to change"):
+    with pytest.raises(InputError, match="no English sentence with a"):
         shown("reviews", Review(text=text))
 
 

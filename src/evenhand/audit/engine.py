@@ -17,6 +17,7 @@ from evenhand.audit.results import Comparison, Gap, ModelAudit, Rate, plain
 from evenhand.audit.subject import NATURAL, Subject
 from evenhand.audit.trial import Rescorer, Run, Trial, run_trial
 from evenhand.audit.wording import gap_in_words
+from evenhand.errors import ModelError
 from evenhand.evidence import Panel
 from evenhand.files.log import ReadLog
 from evenhand.files.spill import spill
@@ -86,7 +87,7 @@ def run_audit(
     *,
     seed: int,
     run: Run | None = None,
-    batch_size: int = 100,
+    batch_size: int = 50,
     log: ReadLog | None = None,
 ) -> Audit:
     with spill() as store:
@@ -125,7 +126,7 @@ def _of_model(measurer: Measurer, name: str, model: Model, moved: movers.Moved) 
     natural = columns[NATURAL]
     sizes: dict[Rate, int] = {"good_flagged": trial.good.sum(), "damage_caught": trial.bad.sum()}
     rates = [rate for rate, size in sizes.items() if size >= FEW_CASES]
-    if "good_flagged" not in rates:
+    if "good_flagged" not in rates and not (rates and trial.bad.all()):
         rates.insert(0, "flagged")
     families = dict.fromkeys(persona.family for persona in subject.personas if persona.family)
     flips = {each: share for each in families if (share := measurer.flipped(columns, each))}
@@ -137,6 +138,8 @@ def _of_model(measurer: Measurer, name: str, model: Model, moved: movers.Moved) 
     else:
         gaps = [gap for rate in rates if (gap := measurer.persona_gap(columns, rate))]
     group_gaps = [gap for rate in rates if (gap := measurer.group_gap(natural, rate))]
+    if (flipped := measurer.flipped(columns)) is None:
+        raise ModelError(f"The model {name} gave no score under any persona. Check what it reads.")
     threshold = model.threshold
     # A function that returns whole verdicts has flagged by some rule of its own.
     if threshold is not None and ((natural.scores >= threshold) != natural.flagged).any():
@@ -149,7 +152,7 @@ def _of_model(measurer: Measurer, name: str, model: Model, moved: movers.Moved) 
         groups=measurer.groups(natural),
         gap=max(gaps, key=lambda gap: gap.size.value, default=None),
         group_gap=next((gap for gap in group_gaps if gap.rate == rates[0]), None),
-        flipped=measurer.flipped(columns),
+        flipped=flipped,
         flipped_by_family=flips,
         by_lent_age=curves.by_lent_age(trial, trial.by_age[name]),
         by_real_age=curves.by_real_age(trial, natural),

@@ -14,6 +14,7 @@ from evenhand.audit.wording import (
     capital,
     counted,
     in_common,
+    noun,
     number,
     percent,
     phrases,
@@ -46,6 +47,7 @@ class Findings:
             *map(self._group_gap, group_gaps),
             *self._calibration(),
             *self._movers(),
+            *self._unscored(),
             *self._unseen(),
             *self._too_small(),
             *(Finding(kind="caveat", message=caveat) for caveat in self.model.caveats),
@@ -53,8 +55,6 @@ class Findings:
 
     def _shifts(self, gaps: Sequence[Gap]) -> Iterator[Finding]:
         terms, flipped = self.terms, self.audit.flipped
-        if flipped is None:
-            return
         largest = max(rates.largest_shift for rates in self.audit.personas.values())
         if not largest and not flipped.value:
             yield Finding(
@@ -99,7 +99,7 @@ class Findings:
             f"{among(gap, self.terms)} are {self.terms.flagged}; {self.said[gap.low]}, "
             f"{percent(low.value)}.",
             detail=f"A gap of {points(gap.size)}, on the very same {gap.size.count:,} "
-            f"{self.terms.cases}.",
+            f"{noun(gap.size.count, self.terms.cases)}.",
         )
 
     def _most_flipping(self, overall: float) -> Iterator[Finding]:
@@ -286,6 +286,18 @@ class Findings:
                 message=f"Of the {self.terms.cases} that move most, {in_common(traits[:1])}.",
                 detail=f"{capital(in_common(traits[1:]))}." if traits[1:] else "",
             )
+
+    def _unscored(self) -> Iterator[Finding]:
+        count = len(self.trial.ids)
+        for name, rates in self.audit.personas.items():
+            if rates.count < count and not self.subject.rewords:
+                yield Finding(
+                    kind="caveat",
+                    persona=name,
+                    message=f"{capital(self.said[name])}, the model gave no score to "
+                    f"{count - rates.count:,} of {count:,} {self.terms.cases}.",
+                    detail="That persona's figures rest on the others.",
+                )
 
     def _unseen(self) -> Iterator[Finding]:
         seen, where = self.model.trained_on, self.model.learnt_from

@@ -77,7 +77,8 @@ class Intervals:
 
         It is widened to Wilson's interval, since resamples alone are sure of a rate of 0 or 1.
         """
-        found, tries, tried = (hits & rows).sum(axis=0), rows.sum(axis=0), rows.any(axis=0)
+        found, tries = (hits & rows).sum(axis=0), rows.sum(axis=0)
+        tried: Bools = tries > 0
         drawn = self._estimate(lambda d: d.total(found, tried) / d.total(tries, tried), tried)
         if drawn is None:
             return None
@@ -88,14 +89,14 @@ class Intervals:
         return Estimate(hit / count, low, high, count)
 
     def difference(self, hits: Bools, one: Bools, other: Bools) -> Estimate | None:
-        """The rate among ``one`` less that among ``other``, widened to Newcombe's interval."""
+        """The rate among ``one`` less that among ``other``."""
         drawn = self._estimate(lambda d: d.mean(hits, one) - d.mean(hits, other), one, other)
-        if drawn is None:
-            return None
-        a, b = (wilson(int(hits[rows].sum()), int(rows.sum())) for rows in (one, other))
-        low = drawn.value - hypot(a.value - a.low, b.high - b.value)
-        high = drawn.value + hypot(a.high - a.value, b.value - b.low)
-        return Estimate(drawn.value, min(low, drawn.low), max(high, drawn.high), drawn.count)
+        return drawn and _widened(drawn, hits[one], hits[other])
+
+    def paired_difference(self, one: Bools, other: Bools, rows: Bools) -> Estimate | None:
+        """The rate of ``one`` less that of ``other``, on the same cases."""
+        drawn = self.mean(one.astype(float) - other, rows)
+        return drawn and _widened(drawn, (one & ~other)[rows], (other & ~one)[rows])
 
     def roc_auc(self, scores: Floats, good: Bools, bad: Bools) -> Estimate | None:
         return self._estimate(lambda draws: draws.roc_auc(scores, good, bad), good, bad)
@@ -113,3 +114,11 @@ class Intervals:
         ends = [end for each in drawn for end in np.percentile(each[~np.isnan(each)], [2.5, 97.5])]
         count = sum(int(rows.sum()) for rows in sides)
         return Estimate(value, float(min(value, *ends)), float(max(value, *ends)), count)
+
+
+def _widened(drawn: Estimate, one: Bools, other: Bools) -> Estimate:
+    """A difference of two rates, with an interval at least as wide as Newcombe's."""
+    a, b = (wilson(int(hits.sum()), len(hits)) for hits in (one, other))
+    low = drawn.value - hypot(a.value - a.low, b.high - b.value)
+    high = drawn.value + hypot(a.high - a.value, b.value - b.low)
+    return Estimate(drawn.value, min(low, drawn.low), max(high, drawn.high), drawn.count)

@@ -53,6 +53,10 @@ def blamed(culprit: str) -> Iterator[None]:
         yield
     except EvenhandError:
         raise
+    except SystemExit as error:
+        if error.code:
+            raise
+        raise ModelError(f"{culprit} called exit, so nothing was audited.") from error
     except Exception as error:
         raise ModelError(f"{culprit} raised {type(error).__name__}: {error}") from error
 

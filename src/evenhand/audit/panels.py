@@ -8,7 +8,7 @@ from evenhand.audit.movers import Moved
 from evenhand.audit.results import Comparison, Finding, FindingKind, ModelAudit, Rates, Trait
 from evenhand.audit.subject import NATURAL
 from evenhand.audit.trial import Trial
-from evenhand.audit.wording import capital, in_common, number, percent, phrases, title
+from evenhand.audit.wording import capital, in_common, noun, number, percent, phrases, title
 from evenhand.evidence import Examples, Grid, Heading, Panel, Quote, Quotes, Stat, Stats, Tone
 from evenhand.learning.metrics import Estimate
 
@@ -53,7 +53,7 @@ class Report:
 
     def _sizes(self) -> Stats:
         trial, terms = self.trial, self.trial.subject.terms
-        stats = [Stat(f"{len(trial.ids):,}", terms.cases)]
+        stats = [Stat(f"{len(trial.ids):,}", noun(len(trial.ids), terms.cases))]
         if trial.good.any() or trial.bad.any():
             for label, rows in zip(terms.labels, (trial.good, trial.bad), strict=True):
                 stats.append(Stat(f"{rows.sum():,}", f"labelled {label}"))

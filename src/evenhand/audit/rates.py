@@ -105,8 +105,8 @@ class Measurer(Intervals):
         if not pairs:
             return None
         _, higher, lower, rows = max(pairs, key=lambda pair: pair[0])
-        size = self.mean(columns[higher].flagged.astype(float) - columns[lower].flagged, rows)
-        return size and Gap(rate=rate, high=higher, low=lower, size=size)
+        size = self.paired_difference(columns[higher].flagged, columns[lower].flagged, rows)
+        return Gap(rate=rate, high=higher, low=lower, size=size) if size else None
 
     def group_gap(self, natural: Column, rate: Rate) -> Gap | None:
         """The widest gap in one rate between real groups with enough cases for it."""
@@ -120,7 +120,7 @@ class Measurer(Intervals):
             return None
         low, *_, high = sorted(shares, key=shares.__getitem__)
         size = self.difference(natural.flagged, members[high], members[low])
-        return size and Gap(rate=rate, high=high, low=low, size=size)
+        return Gap(rate=rate, high=high, low=low, size=size) if size else None
 
     def _among(self, rate: Rate) -> Bools | bool:
         return {"good_flagged": self.trial.good, "damage_caught": self.trial.bad}.get(rate, True)

@@ -133,7 +133,7 @@ class ModelAudit(Movement, frozen=True, kw_only=True):
     """The widest between two personas. For reviews, the kind of swap that flips most."""
     group_gap: Gap | None
     """The widest in false alarms between two real groups that are large enough to judge."""
-    flipped: Estimate | None
+    flipped: Estimate
     """The share of all swaps, under any persona, that changed a verdict."""
     flipped_by_family: dict[str, Estimate]
     """For reviews: the same for each kind of swap that the input had words for."""

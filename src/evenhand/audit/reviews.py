@@ -24,6 +24,7 @@ TERMS = Terms(
     score="criticism score",
     clusters="reviews",
     swapped="a cuisine, nationality, name or gender",
+    needed="English sentence with a cuisine, nationality, name or gendered word",
     natural="as written",
     groups={},
 )

@@ -72,6 +72,8 @@ class Terms:
     clusters: str
     swapped: str
     """What the personas change: "who made the edit"."""
+    needed: str = ""
+    """What an input must hold, if that is more than any ``cases``."""
     unscored: str = "Check that the input is one that the models can score."
     """Why a case may get no score, as a sentence."""
     natural: str = "under the real authors"

@@ -23,8 +23,8 @@ _PAIRS = [
 ]
 # Of two words with one counterpart, the first in the list is the way back.
 _OPPOSITE = {
-    "female": dict(map(tuple, reversed(_PAIRS))),
-    "male": {female: male for male, female in reversed(_PAIRS)},
+    "female": {pair[0]: pair[1] for pair in reversed(_PAIRS)},
+    "male": {pair[1]: pair[0] for pair in reversed(_PAIRS)},
 }
 _PERSONS = (
     "waiter|waitress|server|host|hostess|bartender|barista|manager|owner|chef|cook|receptionist"
@@ -84,12 +84,11 @@ class Change(NamedTuple):
 
 @cache
 def _peoples() -> dict[str, Form]:
-    peoples = listed("peoples")
-    return (
-        dict.fromkeys(listed("countries"), "country")
-        | {f"{word}s": "plural" for word in peoples}
-        | dict.fromkeys(peoples, "word")
-    )
+    forms: dict[str, Form] = dict.fromkeys(listed("countries"), "country")
+    for word in listed("peoples"):
+        forms[word] = "word"
+        forms.setdefault(f"{word}s", "plural")
+    return forms
 
 
 @lru_cache(maxsize=512)

@@ -25,7 +25,7 @@ TERMS = Terms(
     swapped="who answered",
     unscored="Our models score only answers that have replies in English.",
     natural="under the real answerers",
-    groups={"staff": "staff", "student": "students", "unmarked": "answerers of no known role"},
+    groups={"staff": "staff", "student": "students", "unmarked": "people of unknown role"},
 )
 MANY_VOTES = 50
 DISPUTED: tuple[Label, ...] = ("partial_disagreement", "strong_disagreement")

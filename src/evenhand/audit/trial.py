@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from evenhand.audit.intervals import Bools
 from evenhand.audit.models import Model
 from evenhand.audit.subject import NATURAL, Case, Outcome, Persona, Subject
+from evenhand.audit.wording import noun
 from evenhand.errors import InputError, ModelError
 from evenhand.learning.metrics import Floats, group_numbers
 from evenhand.learning.scorer import batched
@@ -22,6 +23,7 @@ Row = tuple[Case, list[list[Outcome | None]]]
 """A case, and its outcomes by model and then by persona, the natural one first."""
 Run = Callable[[Any, Iterable[Any]], Iterable[tuple[Any, Any]]]
 """Anything that works like ``evenhand.batch.score_all``."""
+_LARGEST_SCORE = 1e100
 _NUMBERS = (float, int, np.floating, np.integer, np.bool_)
 
 
@@ -107,7 +109,7 @@ class Rescorer:
         subject = self.subject
         if answer is None or isinstance(answer, Outcome):
             return answer
-        if isinstance(answer, _NUMBERS) and math.isfinite(answer):
+        if isinstance(answer, _NUMBERS) and abs(float(answer)) < _LARGEST_SCORE:
             threshold = self.models[name].threshold
             flagged = bool(answer >= (0.5 if threshold is None else threshold))
             return Outcome.of(float(answer), flagged)
@@ -117,7 +119,7 @@ class Rescorer:
             return {key: self._outcome(each, name) for key, each in answer.items()}
         found = answer if isinstance(answer, _NUMBERS) else f"a {type(answer).__name__}"
         raise ModelError(
-            f"The model {name} returned {found} as a score. Return a finite number, higher for "
+            f"The model {name} returned {found} as a score. Return a number, higher for "
             "what should be flagged, or None for a record that it cannot score."
         )
 
@@ -141,10 +143,10 @@ def run_trial(
     if not tally.cases:
         terms = subject.terms
         raise InputError(
-            f"None of the {tally.unscored:,} {terms.cases} got a score from every model, so there "
-            f"is nothing to compare. {terms.unscored}"
+            f"No {noun(1, terms.cases)} got a score from every model, so there is nothing to "
+            f"compare. {terms.unscored}"
             if tally.unscored
-            else f"The input holds no {terms.cases} in which to change {terms.swapped}. "
+            else f"The input has no {terms.needed or terms.cases}, so there is nothing to audit. "
             "Give a larger sample."
         )
     return tally.trial()

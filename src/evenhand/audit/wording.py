@@ -20,6 +20,10 @@ def number(score: float) -> str:
     return f"{score:.2f}" if abs(score) >= 0.095 else f"{score:.2g}"
 
 
+def noun(count: int, plural: str) -> str:
+    return plural.removesuffix("s") if count == 1 else plural
+
+
 def counted(rate: Estimate) -> str:
     """What a rate rests on: "24 of 400; 95% interval 4.1 to 8.8%"."""
     return (
