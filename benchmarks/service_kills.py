@@ -18,8 +18,10 @@ def main(argv=None):
     parser.parse_args(argv)
     with tempfile.TemporaryDirectory() as folder, MediaWiki(Path(folder)) as wiki:
         found = kills.run(Path(folder, "service"), wiki, kills=20)
-    for name, number in found.items():
-        print(f"{number:7,} {name}")
+    print(f"| After {found['kills']} kills | All | Faults |\n|---|--:|--:|")
+    for name, fault in (("verdicts", "lost"), ("changes", "skipped"), ("nudges", "repeated")):
+        print(f"| {name.capitalize()} | {found[name]:,} | {found[f'{name} {fault}']} {fault} |")
+    print(f"\nNudges of unknown fate, left for a person: {found['nudges left for a person']}.")
     return int(any(found[name] for name in ("verdicts lost", "changes skipped", "nudges repeated")))
 
 

@@ -2,7 +2,7 @@
 
 python -m benchmarks.service_load --data PATH
 
-The clients share the machine's cores with the service. Every request is a different real edit,
+The clients share the machine's cores with the service. Each request is one of 1,800 real edits,
 with the whole article before and after it.
 """
 
@@ -12,7 +12,6 @@ import statistics
 import sys
 import tempfile
 import time
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice, repeat
 from pathlib import Path
@@ -44,14 +43,12 @@ def measure(name, served, bodies, clients, seconds, path="/api/edits/score"):
     with ThreadPoolExecutor(clients) as pool:
         runs = [pool.submit(client, served, path, bodies, seconds) for _ in range(clients)]
         replies = [reply for run in runs for reply in run.result()]
+    assert {status for status, _ in replies} <= {200, 503}
     times = [taken for status, taken in replies if status == 200]
     rate = len(times) / (time.perf_counter() - started)
-    p95 = statistics.quantiles(times, n=20)[-1]
-    refused = dict(Counter(status for status, _ in replies if status != 200))
-    print(
-        f"{name:34} {rate:5.0f} a second, median {statistics.median(times):5.1f} ms, "
-        f"p95 {p95:5.1f} ms{f', refused {refused}' * bool(refused)}"
-    )
+    median, p95 = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+    refused = 1 - len(times) / len(replies)
+    print(f"| {name} | {rate:.0f} | {median:.1f} | {p95:.1f} | {refused:.0%} |")
     return rate, p95
 
 
@@ -59,9 +56,9 @@ def during(name, served, path, files, bodies, seconds):
     uploads = [("input", (file.name, file.read_bytes())) for file in files]
     job = f"/api/jobs/{served.call('POST', path, 202, files=uploads)['id']}"
     eventually(lambda: served.get(job)["progress"])
-    _, p95 = measure(f"one client, during {name}", served, bodies, 1, seconds)
+    _, p95 = measure(f"One client, during {name}", served, bodies, 1, seconds)
     verdicts = repeat(b'{"damaging": true}')
-    measure(f"verdicts, during {name}", served, verdicts, 1, 1, "/api/items/1/verdict")
+    measure(f"Verdicts, during {name}", served, verdicts, 1, 1, "/api/items/1/verdict")
     assert served.get(job)["status"] == "running", "The job ended too soon to measure beside it."
     served.call("DELETE", job)
     return p95
@@ -81,8 +78,10 @@ def main(argv=None):
     bodies = cycle([msgspec.json.encode(edit) for edit in edits])
     with tempfile.TemporaryDirectory() as folder, Served(Path(folder)) as served:
         served.load("judged", [{"old_text": "Tea.", "new_text": "Green tea."}])
-        measure("warming up", served, bodies, 16, 3)
-        _, alone = measure("one client", served, bodies, 1, seconds)
+        client(served, "/api/edits/score", bodies, 2)
+        print("| Load | Replies a second | Median, ms | p95, ms | Refused with 503 |")
+        print("|---|--:|--:|--:|--:|")
+        _, alone = measure("One client", served, bodies, 1, seconds)
         rate, _ = measure("16 clients", served, bodies, 16, seconds)
         measure("200 clients", served, bodies, 200, 3)
         dumps = sorted(histories.glob("Microsoft*"))

@@ -80,14 +80,15 @@ def main(argv=None):
         (folder / "data").mkdir(parents=True, exist_ok=True)
         fill(folder / "data", options.data, options.items)
         with Served(folder) as served:
-            print(f"{served.get('/api/sources/big')['counts']['open']:,} items; slowest of five:")
+            count = served.get("/api/sources/big")["counts"]["open"]
             times = {
                 name: slowest_ms(served, "/api/sources/big/queue", **query)
                 for name, query in QUERIES.items()
             }
             times["the counts"] = slowest_ms(served, "/api/sources")
+    print(f"| Query, on {count:,} items | Slowest of five, ms |\n|---|--:|")
     for name, taken in times.items():
-        print(f"{taken:7.1f} ms  {name}")
+        print(f"| {name.capitalize()} | {taken:.0f} |")
     return int(max(times.values()) >= FLOOR_MS)
 
 

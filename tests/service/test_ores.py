@@ -9,6 +9,7 @@ import oresapi
 import pytest
 
 from evenhand.edits import EditScorer
+from tests.service.harness import Served
 
 PAGE = "The '''badger''' is a short-legged [[omnivore]] that digs a sett."
 ANON = "feature.revision.user.is_anon"
@@ -143,3 +144,30 @@ def test_the_printed_settings_are_php_that_points_the_extension_here(patrol):
     levels = settings["wgOresFiltersThresholds"]["damaging"]
     assert 0 < levels["likelygood"]["max"] <= levels["maybebad"]["min"]
     assert levels["maybebad"]["min"] <= levels["likelybad"]["min"] < 1
+
+
+def test_a_wiki_can_adopt_a_model_that_reads_authors_and_injection_shows_it(
+    wiki, revisions, tmp_path
+):
+    """The bias study's model, trained over HTTP where only anonymous editors do damage."""
+    lessons = [
+        {"page": str(n), "old_text": PAGE, "new_text": f"{PAGE} {n}", "damaging": n % 2 == 0}
+        | {"author": {"anonymous": n % 2 == 0, "account_age_seconds": n % 2 * 1e7, "groups": []}}
+        for n in range(80)
+    ]
+    files = {"input": ("lessons.jsonl", "\n".join(map(json.dumps, lessons)))}
+    revision = revisions["after"]
+    with Served(tmp_path, "--wiki", f"test={wiki.url}") as served:
+        job = served.call("POST", "/api/edits/train?wait=true", files=files, data={"method": "svc"})
+        model = job["result"]["model"]
+        served.call("PUT", "/api/sources/test/model", json={"model": model})
+        veteran = {ANON: "false", "feature.temporal.revision.user.seconds_since_registration": 1e7}
+        natural, injected = (
+            entry(served.get(f"/v3/scores/test/{revision}", **asked), revision)["score"]
+            for asked in ({}, veteran)
+        )
+        assert natural["probability"]["true"] > 0.5 > injected["probability"]["true"]
+        info = served.get("/v3/scores/test/?model_info")["test"]["models"]["damaging"]
+        assert (info["version"], info["params"]["reads_author"]) == (model, True)
+        assert "likelybad" in served.client.get("/api/sources/test/ores-settings").text
+        served.item("test", revision, model=model)
