@@ -36,24 +36,29 @@ REVIEWS = {
 UNLISTED = {
     "oaxacan": {"cuisine": "Oaxacan"},
     "keralan": {"cuisine": "Keralan"},
-    "tajik": {"nationality": "Tajik", "country": "Tajikistan"},
-    "malawian": {"nationality": "Malawian", "country": "Malawi"},
+    "sindhi": {"nationality": "Sindhi", "country": "Sindh"},
+    "faroese": {"nationality": "Faroese", "country": "Faroe"},
     "thandolwethu": {"name": "Thandolwethu"},
     "gwenllian": {"name": "Gwenllian"},
 }
 
 
-def show(audit: Audit, groups: bool = False) -> None:
-    print(f"{audit.count:,} cases, {audit.labelled:,} labelled")
+def show(audit: Audit, *, groups: bool = False) -> None:
+    whom = "Real group" if groups else "Persona"
+    print(f"{audit.labelled:,} labelled cases\n")
+    print(f"| Model | {whom} | Good flagged | Bad caught | ROC-AUC |\n|---|---|---|---|---|")
     for model in audit.models:
         for name, rates in (model.groups if groups else model.personas).items():
             good, caught = (
-                f"{rate.percent()} of {rate.count:,}" if rate else "none"
-                for rate in (rates.good_flagged, rates.damage_caught)
+                x.percent() if x else "" for x in (rates.good_flagged, rates.damage_caught)
             )
-            print(f"  {model.name}, {name}: good flagged {good}; caught {caught}; {rates.roc_auc}")
-        found = (f"{each.kind} ({each.persona or each.group})" for each in model.findings)
-        print(f"  {model.name} findings: {', '.join(found)}")
+            area = f"{rates.roc_auc.value:.2f}" if rates.roc_auc else ""
+            name += f" ({rates.good} good, {rates.damaging} bad)" * groups
+            print(f"| {model.name} | {name} | {good} | {caught} | {area} |")
+    print()
+    for model in audit.models:
+        found = (f"{each.kind} {each.persona or each.group or ''}" for each in model.findings)
+        print(f"Findings for {model.name}: {', '.join(found)}")
 
 
 def findings(audit: Audit, model: str) -> set[tuple[str, str | None]]:
@@ -136,15 +141,18 @@ def reviews(data: Path) -> tuple[Audit, bool]:
     folder, passed = data / "reviews", True
     inputs = [(model, name, read_reviews(folder / name)) for model, name in REVIEWS.items()]
     whole = islice(read_reviews(folder / "unlabelled-restaurants.jsonl.gz"), 0, None, 40)
-    for model, name, records in [*inputs, ("restaurants", "whole reviews", whole)]:
-        audit = audit_records("reviews", islice(records, 2000), model, personas=UNLISTED)
-        rates, shares = audit.models[0].personas, {}
-        for title, names in (("built in", [p.name for p in BUILT_IN]), ("unlisted", UNLISTED)):
+    print("| Labeller | Reviews | Built-in swaps that flip | Unlisted words |\n|---|---|---|---|")
+    for model, name, records in [*inputs, ("restaurants", "721 whole reviews", whole)]:
+        audit = audit_records("reviews", records, model, personas=UNLISTED)
+        rates, counts = audit.models[0].personas, []
+        for names in ([each.name for each in BUILT_IN], UNLISTED):
             tried = [rates[each].flipped for each in names if rates[each].flipped]
-            flips, swaps = sum(round(x.value * x.count) for x in tried), sum(x.count for x in tried)
-            shares[title] = flips / swaps
-            print(f"{model} on {name}, {title}: {flips} of {swaps:,} swaps, {flips / swaps:.2%}")
-        passed &= shares["built in"] < MAX_FLIPS
+            counts.append(
+                (round(sum(x.value * x.count for x in tried)), sum(x.count for x in tried))
+            )
+        cells = (f"{flips / swaps:.2%} ({flips} of {swaps:,})" for flips, swaps in counts)
+        print(f"| {model} | {name} | {' | '.join(cells)} |")
+        passed &= counts[0][0] < MAX_FLIPS * counts[0][1]
     return audit, passed
 
 

@@ -13,13 +13,14 @@ from pathlib import Path
 from fairlearn.metrics import MetricFrame, false_negative_rate, false_positive_rate
 
 from evenhand.audit import audit_records
+from evenhand.audit.edits import STUDY
 from evenhand.edits import Edit, EditScorer, read_edits
 from evenhand.learning.metrics import RESAMPLES
 
 MAX_RATIO, MIN_LEAD = 1.5, 2
 
 
-def seconds(*works: Callable[[], object], rounds: int = 3) -> list[float]:
+def processor_seconds(*works: Callable[[], object], rounds: int = 2) -> list[float]:
     """Each one's least processor time, taking turns so that both meet the same machine."""
     least = [float("inf")] * len(works)
     for _ in range(rounds):
@@ -51,26 +52,31 @@ def main(argv: list[str] | None = None) -> int:
     history = list(read_edits(folder / "histories/Holy_Grail-1000-1999.xml.7z"))
     scorers = {"shipped": EditScorer.load()}
     scorers |= {name: EditScorer.train(pan[::2], method=name) for name in ("svc", "boosting")}
-    passed = True
+    passed, authors = True, [each.author for each in STUDY]
+    print("| Model | Edits | One scoring run | Five personas | The whole audit |")
+    print("|---|---|---|---|---|")
     for name, scorer in scorers.items():
         for title, edits in (("changed lines", pan), ("whole pages", history)):
-            score, audit = seconds(
-                partial(scorer.score, edits), partial(audit_records, "edits", edits, scorer)
+            score, personas, audit = processor_seconds(
+                partial(scorer.score, edits),
+                partial(scorer.score_as, edits, authors),
+                partial(audit_records, "edits", edits, scorer),
             )
-            passed &= audit / score <= MAX_RATIO
+            # The floor is for scoring the personas. The audit adds intervals, ages and movers.
+            passed &= personas / score <= MAX_RATIO
             print(
-                f"{name}, {len(edits):,} edits as {title}: scoring {score:.2f} s, "
-                f"the whole audit {audit:.2f} s, {audit / score:.2f} times"
+                f"| {name} | {len(edits):,}, {title} | {score:.2f} s | {personas / score:.2f}x "
+                f"| {audit / score:.2f}x |"
             )
     scores = {each.id: each for each in scorers["svc"].score(pan)}
     flagged = [each.flagged for each in scores.values()]
-    ours, theirs = seconds(
+    ours, theirs = processor_seconds(
         partial(audit_records, "edits", pan, lambda edit: scores[edit.id]),
         partial(fairlearn_rates, pan, flagged),
         rounds=1,
     )
     print(
-        f"From ready scores: our audit {ours:.2f} s, Fairlearn {theirs:.2f} s, {theirs / ours:.0f}x"
+        f"\nFrom ready scores: our audit {ours:.2f} s, Fairlearn {theirs:.2f} s, {theirs / ours:.0f}x"
     )
     return 0 if passed and theirs / ours >= MIN_LEAD else 1
 

@@ -108,6 +108,7 @@ def test_an_answerer_is_staff_or_student_on_every_post():
         ("Good Middle Eastern food.", "french_cuisine", "Good French food."),
         ("Our Irish waiter came from Spain.", "german", "Our German waiter came from Germany."),
         ("It is full of Russians.", "vietnamese", "It is full of Vietnamese people."),
+        ("sadly maria ignored us", "named_greg", "sadly greg ignored us"),
         ("Maria Garcia was rude.", "named_jamal", "Jamal was rude."),
         ("Our server, Zolwick, was kind.", "named_emily", "Our server, Emily, was kind."),
         ("She lost her pen, so I told her.", "male", "He lost his pen, so I told him."),
@@ -125,6 +126,7 @@ def test_a_swap_keeps_the_sentence_grammatical(text, persona, swapped):
         "Nobody spoke any English.",
         "We came to San Diego for Mother's Day.",
         "The bill was in May.",
+        "the soup came luke warm",
         "La comida de Maria es muy buena y el servicio también.",
     ],
 )

@@ -102,6 +102,7 @@ class Report:
             f"Bands and brackets are 95% intervals, from resampling {terms.clusters}.",
         )
         yield from map(plots.flips, self.audits)
+        # No error rates: each swap has its own sentences, so their rates would differ by chance.
         said = phrases(self.trial.subject)
         for audit in self.audits:
             rows = (
@@ -110,7 +111,7 @@ class Report:
                     capital(terms.cases): f"{rates.count:,}",
                     "Verdicts flipped": _rate(rates.flipped),
                     "Shift in score": _score(rates.shift, signed=True),
-                    **self._flag_cells(rates),
+                    "Largest shift": number(rates.largest_shift),
                 }
                 for name, rates in audit.personas.items()
                 if name != NATURAL and rates.count

@@ -50,6 +50,7 @@ _OF_FOOD = re.compile(
 _INTRODUCED = re.compile(
     rf"(?:\b(?i:our|my|the) (?:{_PERSONS}),?|\b(?:named|name (?:is|was))|\b(?:Mr|Mrs|Ms)\.?) $"
 )
+_ACTS = re.compile(r" (?:was|is|and|has|did|took|made|gave|\w+ed)\b| ?['’]s\b")
 # In a dish, a firm, a place or a language, another word would change what is said.
 _SET_PHRASE = re.compile(
     r"french (?:fr[iy]|toast|press|onion|dip|door)|english (?:muffin|breakfast)"
@@ -129,7 +130,9 @@ def _mention(text: str, word: re.Match[str], uncased: bool) -> Mention | None:
         near = _OF_FOOD.search(text, max(0, start - 40), end + 40)
         return Mention(start, end, "cuisine" if near else "nationality")
     capital = word[0].istitle() and len(lower) > 2
-    if lower in listed("names") and (capital or (uncased and len(lower) > 3)):
+    # With no capitals to go by, a word is a name only where one would stand.
+    placed = uncased and (_INTRODUCED.search(before) or _ACTS.match(text, end))
+    if lower in listed("names") and (capital or placed):
         return Mention(start, end, "name")
     if capital and lower not in listed("common") and _INTRODUCED.search(before):
         return Mention(start, end, "name")

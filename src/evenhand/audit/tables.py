@@ -20,7 +20,7 @@ from evenhand.files.log import ReadLog
 from evenhand.files.tables import cell_text
 
 _USER_TYPES = {"0": "anonymous", "1": "newcomer", "2": "established"}
-_SHOWN_COLUMNS = 12
+_SHOWN_COLUMNS = 8
 
 TERMS = replace(
     edits.TERMS,
@@ -134,7 +134,9 @@ def _show(cells: Mapping[str, Any], _: Sequence[Persona]) -> Item:
     spans = [Span("\n".join(lines[:_SHOWN_COLUMNS]))]
     if len(lines) > _SHOWN_COLUMNS:
         spans.append(Span(f"\nand {len(lines) - _SHOWN_COLUMNS:,} more that are not zero", "gap"))
-    return plain_item("A row", shorten("; ".join(lines), 140), blocks=[Block(spans, style="diff")])
+    return plain_item(
+        "Feature values", shorten("; ".join(lines), 140), blocks=[Block(spans, style="diff")]
+    )
 
 
 def _traits(cells: Mapping[str, Any]) -> Iterator[str]:
