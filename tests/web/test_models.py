@@ -37,7 +37,7 @@ def test_verdicts_train_a_model_that_is_compared_adopted_and_rolled_back(page, v
 
     press(page, "Retrain")
     comparison = page.locator(".comparison")
-    expect(comparison.get_by_role("row", name="ROC-AUC").first).to_be_visible()
+    expect(comparison.get_by_role("group", name="ROC-AUC")).to_be_visible()
     expect(comparison).to_contain_text("No score moved")
     result = app.get("/api/sources/taught/latest/retrain")["job"]["result"]
     assert 10 < result["comparison"]["held_out"] == 100 - result["trained_on"] < 40
@@ -100,7 +100,7 @@ def test_verdicts_on_answers_train_a_threads_model(page, visit, app):
             app.call("POST", f"/api/items/{item['key']}/verdict", json={"branches": branches})
     visit("sources/school/model")
     press(page, "Retrain")
-    expect(page.get_by_role("row", name="Answers labelled as you did")).to_be_visible()
+    expect(page.get_by_role("group", name="Answers labelled as you did")).to_be_visible()
     expect(page.get_by_text("Too few verdicts are held out")).to_be_visible()
 
 

@@ -173,7 +173,9 @@ def test_on_a_phone_an_item_opens_over_the_list_and_back_returns(page, visit, ap
 
 def test_a_thread_shows_its_deciding_sentence_and_a_nudge_to_copy(page, visit, app, course):
     visit(f"sources/{course}/queue?search=kettle")
-    expect(page.locator("mark", has_text="deciding")).to_contain_text("does not work")
+    expect(page.locator("mark", has_text="deciding").first).to_contain_text("does not work")
+    page.keyboard.press("n")
+    expect(page.get_by_label("The nudge's text")).to_be_focused()
     page.get_by_label("The nudge's text").fill(f"Any luck? {MARKUP}")
     press(page, "Copy")
     expect(page.locator("#toast")).to_contain_text("Copied")
@@ -196,7 +198,8 @@ def test_a_thread_verdict_keeps_the_models_labels_only_if_it_agrees(page, visit,
 
     gives("a", {"status": score["status"], "branches": {"a": score["branches"][0]["label"]}})
     gives("1", {"status": "resolved"})
-    page.get_by_label("Press the switch").select_option("neutral")
+    expect(page.locator(".excerpt")).to_contain_text("Press the switch")
+    press(page.get_by_role("group", name="Answer 1"), "Neutral")
     gives("4", {"status": "unconfirmed", "branches": {"a": "neutral"}})
 
 
@@ -233,3 +236,14 @@ def test_the_summary_drills_down_to_clauses_whose_labels_can_be_corrected(page, 
     eventually(lambda: verdicts(app, diner) == {"marked": {"labels": [["price", "neutral"]]}})
     page.keyboard.press("u")
     eventually(lambda: not verdicts(app, diner))
+
+
+def test_the_summary_downloads_as_a_standalone_report(page, visit, app, diner, tmp_path):
+    visit(f"sources/{diner}/summary")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the report").click()
+    download.value.save_as(report := tmp_path / download.value.suggested_filename)
+    page.goto(report.as_uri())
+    expect(page.get_by_role("status")).to_have_text(f"Showing 30 of {len(app.queue(diner))}")
+    page.locator("#summary").get_by_role("button", name="food: negative").click()
+    expect(page.locator("#items .item")).to_have_count(len(app.queue(diner, tag="food: negative")))

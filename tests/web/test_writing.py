@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from tests.service.harness import Served, eventually
 from tests.web.checks import MARKUP, press, sound
 
+DRAFT = f"{MARKUP}\nThe soup was delicious."
 SITE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Review us</title>
 <meta http-equiv="Content-Security-Policy"
   content="default-src 'none'; script-src {service}; connect-src {service}">
@@ -73,12 +74,12 @@ def test_one_script_tag_fills_the_sites_own_text_box(page, app, site):
     expect(box).to_have_value(taken)
     page.get_by_label("Stars").select_option("5")
     expect(page.get_by_text("You gave 5 stars, but")).to_be_visible()
-    box.fill(f"The soup was delicious. {MARKUP}")
+    box.fill(DRAFT)
     expect(page.get_by_text("food: praised")).to_be_visible()
     counts(app, site.url, taken=1, edited=0, refused=0)
     assert page.url == f"{site.url}/"
     sent = page.evaluate("Object.fromEntries(new FormData(document.forms[0]))")
-    assert sent == {"stars": "5", "review": f"The soup was delicious. {MARKUP}"}
+    assert sent == {"stars": "5", "review": DRAFT}
 
 
 def test_the_site_gets_the_writing_routes_and_no_others(app, site):

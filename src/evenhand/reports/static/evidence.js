@@ -3,6 +3,7 @@ import { button, el, number, outsideLink } from "./dom.js";
 
 const WEIGHTED = /^(.*) \(([+-]\d+\.\d)\)$/s;
 const FULL_WEIGHT = 4;
+const LONG_LEAD = 400;
 
 function drawSpan([text, mark, note]) {
   if (!mark && !note) return text;
@@ -12,8 +13,14 @@ function drawSpan([text, mark, note]) {
 }
 
 function drawDiffKey(block) {
-  const used = ["removed", "inserted"].filter((mark) => block.spans.some((span) => span[1] === mark));
-  return el("p", { class: "diff-key", "aria-hidden": "true" }, used.map((mark) => drawSpan([mark, mark])));
+  const used = ["removed", "inserted"].filter((mark) =>
+    block.spans.some((span) => span[1] === mark),
+  );
+  return el(
+    "p",
+    { class: "diff-key", "aria-hidden": "true" },
+    used.map((mark) => drawSpan([mark, mark])),
+  );
 }
 
 export function drawBlocks(blocks) {
@@ -44,6 +51,14 @@ function drawReason(reason) {
   );
 }
 
+/** Where long posts come before the deciding sentence, it is also quoted above them. */
+function drawDeciding(blocks = []) {
+  const spans = blocks.flatMap((block) => block.spans);
+  const at = spans.findIndex(([, , note]) => note === "deciding");
+  const before = spans.slice(0, Math.max(at, 0)).reduce((sum, [text]) => sum + text.length, 0);
+  return before > LONG_LEAD && drawBlocks([{ spans: [spans[at]] }]);
+}
+
 export const drawBadge = (item) => el("span", { class: `badge tone-${item.tone}` }, item.badge);
 
 /** One item. `place` is its number in a ranking; `onTag` makes its tags buttons. */
@@ -67,10 +82,15 @@ export function drawItem(item, { place, onTag, heading = "h3" } = {}) {
         "div",
         { class: "item-name" },
         el(heading, { class: "item-title" }, el("bdi", {}, outsideLink(item.url, title) ?? title)),
-        el("p", { class: "facts" }, facts.filter(Boolean).map((fact) => el("bdi", {}, fact))),
+        el(
+          "p",
+          { class: "facts" },
+          facts.filter(Boolean).map((fact) => el("bdi", {}, fact)),
+        ),
       ),
     ),
     item.reasons?.length > 0 && el("ul", { class: "reasons" }, item.reasons.map(drawReason)),
+    drawDeciding(item.blocks),
     drawBlocks(item.blocks?.length ? item.blocks : [{ spans: [[item.gist]] }]),
     tags.length > 0 && el("p", { class: "tags" }, tags),
   );

@@ -47,7 +47,9 @@ function drawParts(panel, at, top, side, onTag) {
 }
 
 function drawLyingBars(panel, onTag) {
-  const top = Math.max(...totalsOf(panel));
+  const most = Math.max(...totalsOf(panel));
+  // Large shares are read against the whole, and small ones against each other.
+  const top = panel.percent && most > 1 / 3 ? Math.max(most, 1) : most;
   const values = (at) =>
     panel.series
       .filter((series) => series.values[at] > 0)
@@ -67,7 +69,8 @@ function drawPlot(panel, top, position, marks) {
   const longest = Math.max(1, ...panel.labels.map((label) => label.length));
   const step = Math.ceil(panel.labels.length / Math.max(2, Math.floor(42 / (longest + 1))));
   const ticks = panel.labels.map(
-    (label, at) => at % step === 0 && el("span", { style: { left: share(position(at), 1) } }, label),
+    (label, at) =>
+      at % step === 0 && el("span", { style: { left: share(position(at), 1) } }, label),
   );
   const spoken = panel.series.map(({ name, values }) => {
     const peak = Math.max(...values.map((value) => value ?? 0));
@@ -76,7 +79,11 @@ function drawPlot(panel, top, position, marks) {
   return el(
     "div",
     { class: "plot", role: "img", "aria-label": `${panel.title}. ${spoken.join(". ")}` },
-    el("div", { class: "y-axis" }, [top, top / 2, 0].map((y) => el("span", {}, amount(panel, y)))),
+    el(
+      "div",
+      { class: "y-axis" },
+      [top, top / 2, 0].map((y) => el("span", {}, amount(panel, y))),
+    ),
     el("div", { class: "marks" }, marks),
     el("div", { class: "x-axis" }, ticks),
   );
@@ -118,7 +125,9 @@ function drawLines(panel) {
 function drawStrip({ name, curves, ranges, summary }, marker) {
   const shapes = curves.map(({ values, tone }) => {
     const peak = Math.max(...values);
-    const line = values.map((v, at) => `${(100 * at) / (values.length - 1)} ${100 - (90 * v) / peak}`);
+    const line = values.map(
+      (v, at) => `${(100 * at) / (values.length - 1)} ${100 - (90 * v) / peak}`,
+    );
     return el(
       "svg:g",
       { class: `colour-${tone}` },
@@ -135,7 +144,8 @@ function drawStrip({ name, curves, ranges, summary }, marker) {
       el("svg:path", { class: "line point", d: `M${100 * at} ${y}h0` }),
     );
   });
-  const upright = marker != null && el("svg:path", { class: "marker", d: `M${100 * marker} 0v100` });
+  const upright =
+    marker != null && el("svg:path", { class: "marker", d: `M${100 * marker} 0v100` });
   const frame = { viewBox: "0 0 100 100", preserveAspectRatio: "none" };
   const spoken = summary ? { role: "img", "aria-label": summary } : { "aria-hidden": "true" };
   const values = ranges.map(({ text, tone }) => el("span", { class: `ink-${tone}` }, text));
@@ -149,7 +159,9 @@ function drawStrip({ name, curves, ranges, summary }, marker) {
 function drawStrips({ strips, ticks, legend, marker }) {
   const labels = ticks.map(([at, label]) => el("span", { style: { left: share(at, 1) } }, label));
   const rows = strips.map((strip) => drawStrip(strip, marker));
-  const keys = legend.map(([name, tone]) => el("span", {}, el("i", { class: `colour-${tone}` }), name));
+  const keys = legend.map(([name, tone]) =>
+    el("span", {}, el("i", { class: `colour-${tone}` }), name),
+  );
   return [
     el("div", { class: "strips" }, rows, el("div", { class: "x-axis" }, labels)),
     el("p", { class: "legend" }, keys),
@@ -157,7 +169,12 @@ function drawStrips({ strips, ticks, legend, marker }) {
 }
 
 function drawExamples({ items, unfolded }) {
-  const draw = (some) => el("div", { class: "items" }, some.map((item) => drawItem(item)));
+  const draw = (some) =>
+    el(
+      "div",
+      { class: "items" },
+      some.map((item) => drawItem(item)),
+    );
   const folded = items.slice(unfolded ?? items.length);
   return [
     draw(items.slice(0, unfolded ?? items.length)),
@@ -167,7 +184,11 @@ function drawExamples({ items, unfolded }) {
 }
 
 function drawGrid(panel) {
-  const head = el("tr", {}, panel.columns.map((name) => el(name ? "th" : "td", {}, name)));
+  const head = el(
+    "tr",
+    {},
+    panel.columns.map((name) => el(name ? "th" : "td", {}, name)),
+  );
   const drawCell = (cell) => el("td", { class: /^[+-]?\d.{0,32}$/.test(cell) && "figure" }, cell);
   const rows = panel.rows.map((row) => el("tr", {}, row.map(drawCell)));
   const table = el("table", {}, el("thead", {}, head), el("tbody", {}, rows));
@@ -215,11 +236,18 @@ function coloured(panels) {
       tones.set(name, palette.find(unused) ?? tones.size % PALETTE_SIZE);
       colours.set(name, tones.get(name));
     }
-    return { ...panel, series: panel.series?.map((each) => ({ ...each, tone: each.tone ?? tones.get(each.name) })) };
+    return {
+      ...panel,
+      series: panel.series?.map((each) => ({ ...each, tone: each.tone ?? tones.get(each.name) })),
+    };
   });
 }
 
-const classesOf = ({ type, wide }) => [`panel panel-${type}`, wide && "wide", !UNFRAMED.includes(type) && "card"];
+const classesOf = ({ type, wide }) => [
+  `panel panel-${type}`,
+  wide && "wide",
+  !UNFRAMED.includes(type) && "card",
+];
 
 /** `onTag(...names)` is called with the tags that a clicked bar may stand for, likeliest first. */
 export function drawPanels(panels, { onTag } = {}) {

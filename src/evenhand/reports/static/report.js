@@ -6,7 +6,14 @@ import { drawPanels } from "./panels.js";
 const PAGE_ITEMS = 30;
 const page = JSON.parse(document.getElementById("page").textContent);
 const [summary, ranking, search, tagMenu, status, list, more, about] = [
-  "summary", "ranking", "search", "tag", "status", "items", "more", "about",
+  "summary",
+  "ranking",
+  "search",
+  "tag",
+  "status",
+  "items",
+  "more",
+  "about",
 ].map((id) => document.getElementById(id));
 const tagCounts = new Map(page.tags);
 
@@ -63,7 +70,9 @@ async function showMore() {
   const shown = number(list.children.length);
   const found = ended ? `${shown} found` : `The first ${shown} found`;
   status.textContent = list.children.length
-    ? mine.total ? `Showing ${shown} of ${number(mine.total)}` : found
+    ? mine.total
+      ? `Showing ${shown} of ${number(mine.total)}`
+      : found
     : "Nothing matches. Clear the search or the filter.";
   mine.busy = false;
   more.hidden = ended;
@@ -72,7 +81,8 @@ async function showMore() {
 function showTag(...names) {
   const tag = names.find((name) => tagCounts.has(name)) ?? names[0];
   // The menu starts with only the commonest tags.
-  if (![...tagMenu.options].some(({ value }) => value === tag)) tagMenu.append(el("option", { value: tag }, tag));
+  if (![...tagMenu.options].some(({ value }) => value === tag))
+    tagMenu.append(el("option", { value: tag }, tag));
   tagMenu.value = tag;
   startList();
   ranking.scrollIntoView();

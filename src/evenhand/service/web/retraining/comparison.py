@@ -5,7 +5,6 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from evenhand.evidence import Grid
 from evenhand.learning.metrics import Estimate, bootstrap
 from evenhand.learning.scorer import Scorer
 from evenhand.service.kinds import Verdict
@@ -34,29 +33,6 @@ class Comparison(Struct, frozen=True):
     It is "mixed" if that measure is not clearly worse, but another is.
     """
     figures: Sequence[Figure]
-
-    def table(self) -> Grid:
-        def shown(estimate: Estimate, sign: str = "") -> str:
-            value, low, high = (100 * x for x in (estimate.value, estimate.low, estimate.high))
-            return f"{value:{sign}.1f} ({low:{sign}.1f} to {high:{sign}.1f})"
-
-        words = {"better": ", better", "worse": ", worse"}
-        return Grid(
-            ["Out of 100", "In use", "New", "Change"],
-            [
-                [
-                    f.name,
-                    shown(f.old),
-                    shown(f.new),
-                    shown(f.change, "+") + words.get(f.outcome, ""),
-                ]
-                for f in self.figures
-            ],
-            title=f"{self.held_out:,} verdict{'s' * (self.held_out != 1)}",
-            caption="With 95% intervals. Verdicts come mostly from the top of the queue, so these "
-            "figures compare the models, and do not describe the whole site.",
-            wide=True,
-        )
 
 
 def compare(

@@ -56,7 +56,6 @@ def retrain(work: Work, *, source: Source, model: str | None) -> dict[str, Any]:
         "trained_on": len(training) if trained else None,
         "warnings": new.card.limits,
         "comparison": comparison,
-        "panels": analyses.drawable([comparison.table()] if comparison.figures else []),
         "audit_panels": analyses.drawable(audit_panels),
         "audit_notes": notes,
     }

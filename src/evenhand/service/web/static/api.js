@@ -21,7 +21,10 @@ export function replied(status, text) {
 export async function request(method, url, body) {
   let status, text;
   try {
-    const reply = await fetch(url, { method, body: body instanceof FormData ? body : JSON.stringify(body) });
+    const reply = await fetch(url, {
+      method,
+      body: body instanceof FormData ? body : JSON.stringify(body),
+    });
     [status, text] = [reply.status, await reply.text()];
   } catch {
     throw new Error(UNREACHABLE);

@@ -39,7 +39,13 @@ function find([first, name, tab, id], signal) {
   const source = first === "sources" && sourceNamed(name);
   if (source && hasTab(source, tab)) {
     const page = tab === "studies" && id ? studyPage : SOURCE_PAGES[tab];
-    return { title: `${capital(tab)} · ${source.id}`, header: sourceHeader(source, tab, signal), page, source, id };
+    return {
+      title: `${capital(tab)} · ${source.id}`,
+      header: sourceHeader(source, tab, signal),
+      page,
+      source,
+      id,
+    };
   }
   const plain = (title, page) => ({ title, header: pageHeader(title), page, id: name });
   if (!first) return plain("Overview", homePage);
@@ -71,7 +77,9 @@ async function route() {
   scrollTo(0, 0);
   main.focus({ preventScroll: true });
   started = true;
-  load(body, "the page", () => page({ source, id, query: new URLSearchParams(query), signal, reload: route }));
+  load(body, "the page", () =>
+    page({ source, id, query: new URLSearchParams(query), signal, reload: route }),
+  );
 }
 
 drawSidebar(document.getElementById("sidebar"));

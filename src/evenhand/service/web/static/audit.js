@@ -8,15 +8,22 @@ import { sourceApi, when } from "./words.js";
 
 const MOST_MODELS = 4;
 const EXPLAINED = {
-  edits: "Each edit is scored again as if a newcomer, a veteran or an anonymous editor had made it.",
+  edits:
+    "Each edit is scored again as if a newcomer, a veteran or an anonymous editor had made it.",
   threads: "Each thread is scored again as if other people had written it.",
   reviews: "Each review is scored again with other names and identities in it.",
 };
 
-export const drawAudit = (panels, notes) => [notes.length > 0 && notice("info", notes.join("\n")), drawPanels(panels)];
+export const drawAudit = (panels, notes) => [
+  notes.length > 0 && notice("info", notes.join("\n")),
+  drawPanels(panels),
+];
 
 export async function auditPage({ source, signal }) {
-  const [choices, latest] = await Promise.all([get(sourceApi(source, "/choices")), get(sourceApi(source, "/latest/audit"))]);
+  const [choices, latest] = await Promise.all([
+    get(sourceApi(source, "/choices")),
+    get(sourceApi(source, "/latest/audit")),
+  ]);
   const inUse = choices.history.at(-1);
   const result = el("div", { class: "stack" });
   const run = el("button", { class: "primary" }, "Run the audit");
@@ -27,24 +34,38 @@ export async function auditPage({ source, signal }) {
       const { result: found, created } = await follow(job, result, signal);
       fill(
         result,
-        stale && notice("warn", "The source's items or model have changed since this audit. Run it again."),
+        stale &&
+          notice(
+            "warn",
+            "The source's items or model have changed since this audit. Run it again.",
+          ),
         drawAudit(found.panels, found.notes),
         caption(`Audited on ${when(created)}.`),
       );
     } catch (error) {
-      fill(result, failed(error, () => order.requestSubmit()));
+      fill(
+        result,
+        failed(error, () => order.requestSubmit()),
+      );
     }
     run.disabled = false;
   }
 
   async function start(fields) {
     const models = fields.getAll("model");
-    if (models.length < 1 || models.length > MOST_MODELS) throw new Error(`Tick from one to ${MOST_MODELS} models.`);
+    if (models.length < 1 || models.length > MOST_MODELS)
+      throw new Error(`Tick from one to ${MOST_MODELS} models.`);
     await show(await post(sourceApi(source, "/audit"), { models }));
   }
 
   const boxes = choices.models.map(({ id, name }) =>
-    el("label", { class: "pick" }, el("input", { type: "checkbox", name: "model", value: id, checked: id === inUse }), name, id === inUse && " (in use)"),
+    el(
+      "label",
+      { class: "pick" },
+      el("input", { type: "checkbox", name: "model", value: id, checked: id === inUse }),
+      name,
+      id === inUse && " (in use)",
+    ),
   );
   const order = form(
     { class: "card row" },
@@ -58,6 +79,14 @@ export async function auditPage({ source, signal }) {
     run,
   );
   if (latest.job) show(latest.job, latest.stale);
-  else fill(result, state("scales", "No audit yet", "Tick the models to compare, and run the audit. It changes nothing in the queue."));
+  else
+    fill(
+      result,
+      state(
+        "scales",
+        "No audit yet",
+        "Tick the models to compare, and run the audit. It changes nothing in the queue. To audit another model, upload it on the Model tab.",
+      ),
+    );
   return el("div", { class: "sheet stack" }, order, result);
 }

@@ -6,7 +6,9 @@ export const SENTIMENT_TONES = { positive: "good", neutral: "plain", negative: "
 /** Joined buttons, of which one is pressed. An option is [value, content, tone]. */
 export function toggles(label, options, value, onChange, { clearable = false } = {}) {
   const buttons = options.map(([own, content, tone]) =>
-    button(content, () => choose(own === value && clearable ? null : own), { class: tone && `press-${tone}` }),
+    button(content, () => choose(own === value && clearable ? null : own), {
+      class: tone && `press-${tone}`,
+    }),
   );
   const show = () => buttons.forEach((each, at) => (each.ariaPressed = options[at][0] === value));
   function choose(next) {
@@ -20,10 +22,17 @@ export function toggles(label, options, value, onChange, { clearable = false } =
 
 /** A menu. An option is [value, text]. */
 export function menu(options, value, attributes = {}) {
-  const drawn = options.map(([own, text]) => el("option", { value: own, selected: own === value }, text));
+  const drawn = options.map(([own, text]) =>
+    el("option", { value: own, selected: own === value }, text),
+  );
   return el("select", attributes, drawn);
 }
 
 /** A control with its name above it, and any hint below. */
 export const field = (name, control, hint) =>
-  el("div", { class: "field" }, el("label", {}, el("span", {}, name), control), hint && el("small", {}, hint));
+  el(
+    "div",
+    { class: "field" },
+    el("label", {}, el("span", {}, name), control),
+    hint && el("small", {}, hint),
+  );

@@ -3,11 +3,19 @@ import { icon } from "./icons.js";
 
 /** Show a modal dialog, which leaves the page when it closes. */
 export function dialog(title, ...content) {
-  const close = button(icon("close"), () => drawn.close(), { class: "quiet", "aria-label": "Close" });
+  const close = button(icon("close"), () => drawn.close(), {
+    class: "quiet",
+    "aria-label": "Close",
+  });
   const drawn = el(
     "dialog",
     { class: "card", "aria-label": title, onclose: () => drawn.remove() },
-    el("div", { class: "stack" }, el("div", { class: "row" }, el("h2", { class: "grow" }, title), close), content),
+    el(
+      "div",
+      { class: "stack" },
+      el("div", { class: "row" }, el("h2", { class: "grow" }, title), close),
+      content,
+    ),
   );
   document.body.append(drawn);
   drawn.showModal();
@@ -26,5 +34,7 @@ export function confirmed(title, text, verb) {
       button(verb, () => drawn.close("yes"), { class: "danger" }),
     ),
   );
-  return new Promise((resolve) => drawn.addEventListener("close", () => resolve(drawn.returnValue === "yes")));
+  return new Promise((resolve) =>
+    drawn.addEventListener("close", () => resolve(drawn.returnValue === "yes")),
+  );
 }

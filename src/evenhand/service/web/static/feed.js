@@ -72,7 +72,9 @@ export class Ledger {
     const entry = { item, before: { verdict: item.verdict, status: item.status } };
     this.#given.push(entry);
     this.#set(item, { verdict, status: item.closed ? "closed" : "judged" });
-    const query = new URLSearchParams(localStorage.steward ? { steward: localStorage.steward } : {});
+    const query = new URLSearchParams(
+      localStorage.steward ? { steward: localStorage.steward } : {},
+    );
     try {
       await send(() =>
         post(`/api/items/${item.key}/verdict?${query}`, verdict).catch((error) => {
@@ -96,7 +98,9 @@ export class Ledger {
     this.#set(item, guess);
     try {
       // If the verdict never arrived, deleting the latest would take an older one.
-      const stored = await send(() => (entry?.lost ? null : remove(`/api/items/${item.key}/verdict`)));
+      const stored = await send(() =>
+        entry?.lost ? null : remove(`/api/items/${item.key}/verdict`),
+      );
       if (stored && !entry && item.verdict === null) this.#set(item, stored);
     } catch (error) {
       if (entry) this.#given.push(entry);

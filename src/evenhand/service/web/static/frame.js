@@ -26,7 +26,13 @@ function sideLink(href, picture, name, count) {
     { href, "aria-current": current && "true" },
     icon(picture),
     el("span", { class: "side-name" }, name),
-    count > 0 && el("span", { class: "side-count" }, number(count), el("span", { class: "unseen" }, " waiting")),
+    count > 0 &&
+      el(
+        "span",
+        { class: "side-count" },
+        number(count),
+        el("span", { class: "unseen" }, " waiting"),
+      ),
   );
 }
 
@@ -35,20 +41,27 @@ function drawLinks() {
     sideLink("#/", "home", "Overview"),
     sideLink("#/write", "write", "Write a review"),
     overview.sources.length > 0 && el("p", { class: "side-heading" }, "Queues"),
-    overview.sources.map((source) => sideLink(sourceLink(source), source.kind, source.id, source.counts.open)),
+    overview.sources.map((source) =>
+      sideLink(sourceLink(source), source.kind, source.id, source.counts.open),
+    ),
   ];
 }
 
 const drawActivity = () => [
   overview.offline && el("p", { class: "side-job offline", role: "alert" }, overview.offline),
   overview.jobs.map((job) => {
-    const title = [JOB_TITLES[job.name] ?? capital(job.name), job.source].filter(Boolean).join(": ");
+    const title = [JOB_TITLES[job.name] ?? capital(job.name), job.source]
+      .filter(Boolean)
+      .join(": ");
     return el("p", { class: "side-job" }, title, progressBar(title, job.progress));
   }),
 ];
 
 export function drawSidebar(sidebar) {
-  const [links, activity] = [el("div", { class: "side-links" }), el("div", { class: "side-activity" })];
+  const [links, activity] = [
+    el("div", { class: "side-links" }),
+    el("div", { class: "side-activity" }),
+  ];
   const name = el("input", {
     value: localStorage.steward ?? "",
     maxlength: 100,
@@ -75,7 +88,10 @@ export function drawSidebar(sidebar) {
   }
   watch(redraw);
   addEventListener("hashchange", redraw);
-  sidebar.addEventListener("click", (event) => event.target.closest("a, button") && sidebar.hidePopover());
+  sidebar.addEventListener(
+    "click",
+    (event) => event.target.closest("a, button") && sidebar.hidePopover(),
+  );
 }
 
 /** Whether a source is imported or followed, and how the following goes. */
@@ -96,19 +112,37 @@ export function sourceHeader(source, current, signal) {
     const now = sourceNamed(source.id) ?? source;
     const error = now.following?.error;
     fill(standing, drawStanding(now));
-    fill(trouble, error && notice("warn", `${error} The service keeps trying. If this lasts, tell whoever runs it.`));
+    fill(
+      trouble,
+      error &&
+        notice("warn", `${error} The service keeps trying. If this lasts, tell whoever runs it.`),
+    );
   }, signal);
   const tabs = TABS[source.kind].map((tab) =>
-    el("a", { href: sourceLink(source, tab), "aria-current": tab === current && "page" }, capital(tab)),
+    el(
+      "a",
+      { href: sourceLink(source, tab), "aria-current": tab === current && "page" },
+      capital(tab),
+    ),
   );
   return el(
     "header",
     { class: "page-head" },
-    el("div", { class: "row page-title" }, el("h1", {}, source.id), standing, outsideLink(source.url, "Visit the site")),
+    el(
+      "div",
+      { class: "row page-title" },
+      el("h1", {}, source.id),
+      standing,
+      outsideLink(source.url, "Visit the site"),
+    ),
     el("nav", { class: "tabs", "aria-label": "This source" }, tabs),
     trouble,
   );
 }
 
 export const pageHeader = (title, ...more) =>
-  el("header", { class: "page-head" }, el("div", { class: "row page-title" }, el("h1", { class: "grow" }, title), more));
+  el(
+    "header",
+    { class: "page-head" },
+    el("div", { class: "row page-title" }, el("h1", { class: "grow" }, title), more),
+  );

@@ -17,8 +17,15 @@ const QUESTIONS = {
 };
 const URGENT = {
   edits: [["flagged", "bad"]],
-  threads: [["disputed", "bad"], ["open", "warn"], ["unanswered", "info"]],
-  reviews: [["critical", "bad"], ["mixed", "warn"]],
+  threads: [
+    ["disputed", "bad"],
+    ["open", "warn"],
+    ["unanswered", "info"],
+  ],
+  reviews: [
+    ["critical", "bad"],
+    ["mixed", "warn"],
+  ],
 };
 
 async function removeSource(source) {
@@ -35,7 +42,11 @@ function drawSource(source) {
   const urgent = URGENT[source.kind]
     .filter(([tag]) => source.tags.open[tag])
     .map(([tag, tone]) =>
-      el("a", { class: `tag tone-${tone}`, href: sourceLink(source, "queue", { tag }) }, `${number(source.tags.open[tag])} ${tag}`),
+      el(
+        "a",
+        { class: `tag tone-${tone}`, href: sourceLink(source, "queue", { tag }) },
+        `${number(source.tags.open[tag])} ${tag}`,
+      ),
     );
   return el(
     "section",
@@ -46,15 +57,24 @@ function drawSource(source) {
       el("span", { class: "state-icon" }, icon(source.kind)),
       el("div", { class: "grow" }, el("h2", {}, source.id), caption(QUESTIONS[source.kind])),
     ),
-    el("p", { class: "row source-count" }, el("strong", {}, number(open)), el("span", {}, "waiting"), drawStanding(source)),
+    el(
+      "p",
+      { class: "row source-count" },
+      el("strong", {}, number(open)),
+      el("span", {}, "waiting"),
+      drawStanding(source),
+    ),
     el("p", { class: "tags" }, urgent),
     progressBar("Share handled", (judged + closed) / (total || 1)),
-    caption(`Of ${counted(total, source.kind)}, ${number(judged)} judged and ${number(closed)} closed`),
+    caption(
+      `Of ${counted(total, source.kind)}, ${number(judged)} judged and ${number(closed)} closed`,
+    ),
     el(
       "div",
       { class: "row" },
       el("a", { class: "button primary", href: sourceLink(source) }, "Work the queue"),
-      source.type === "import" && button("Add", () => openImport({ into: source.id }), { title: "Import a newer export" }),
+      source.type === "import" &&
+        button("Add", () => openImport({ into: source.id }), { title: "Import a newer export" }),
       !source.following && action("Remove", () => removeSource(source), { class: "quiet" }),
     ),
   );
@@ -74,23 +94,42 @@ export async function homePage({ signal }) {
     action("Try the samples", trySamples),
   );
   const more = button(
-    [icon("upload"), el("strong", {}, "Import an export"), el("span", { class: "caption" }, "Or drop it on any page")],
+    [
+      icon("upload"),
+      el("strong", {}, "Import an export"),
+      el("span", { class: "caption" }, "Or drop it on any page"),
+    ],
     () => openImport(),
     { class: "dropzone" },
   );
   let shown;
   watch(() => {
     // A followed site's delay changes all the time, and redrawing for it would take the focus away.
-    const now = JSON.stringify(overview.sources, (key, value) => (key === "behind_seconds" ? 0 : value));
+    const now = JSON.stringify(overview.sources, (key, value) =>
+      key === "behind_seconds" ? 0 : value,
+    );
     if (now === shown) return;
     shown = now;
-    fill(sources, overview.sources.length > 0 ? el("div", { class: "sources" }, overview.sources.map(drawSource), more) : welcome);
+    fill(
+      sources,
+      overview.sources.length > 0
+        ? el("div", { class: "sources" }, overview.sources.map(drawSource), more)
+        : welcome,
+    );
   }, signal);
   return el(
     "div",
     { class: "sheet stack" },
     progress,
     sources,
-    el("p", { class: "caption centred" }, "To follow a live site, start the service with ", el("code", {}, "--wiki"), " or ", el("code", {}, "--forum"), "."),
+    el(
+      "p",
+      { class: "caption centred" },
+      "To follow a live site, start the service with ",
+      el("code", {}, "--wiki"),
+      " or ",
+      el("code", {}, "--forum"),
+      ".",
+    ),
   );
 }

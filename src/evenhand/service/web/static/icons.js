@@ -26,4 +26,8 @@ const PATHS = {
 };
 
 export const icon = (name) =>
-  el("svg:svg", { class: "icon", viewBox: "0 0 20 20", "aria-hidden": "true" }, el("svg:path", { d: PATHS[name] }));
+  el(
+    "svg:svg",
+    { class: "icon", viewBox: "0 0 20 20", "aria-hidden": "true" },
+    el("svg:path", { d: PATHS[name] }),
+  );

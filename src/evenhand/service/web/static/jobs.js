@@ -19,7 +19,8 @@ export const JOB_TITLES = {
 
 export const unfinished = (job) => job?.status === "waiting" || job?.status === "running";
 
-export const progressBar = (title, share) => el("progress", { "aria-label": title, max: 1, value: share });
+export const progressBar = (title, share) =>
+  el("progress", { "aria-label": title, max: 1, value: share });
 
 /** Show a job's progress in `node`, and resolve to the finished job. It throws unless that is done. */
 export async function follow(job, node, signal) {
@@ -30,15 +31,21 @@ export async function follow(job, node, signal) {
     el(
       "div",
       { class: "job stack card" },
-      el("div", { class: "row" }, el("h2", { class: "grow" }, title), action("Cancel", () => remove(`/api/jobs/${job.id}`))),
+      el(
+        "div",
+        { class: "row" },
+        el("h2", { class: "grow" }, title),
+        action("Cancel", () => remove(`/api/jobs/${job.id}`)),
+      ),
       bar,
       message,
       caption("You can leave this page. The work goes on."),
     ),
   );
   refreshSoon();
-  for (let misses = 0; unfinished(job) && !signal?.aborted; ) {
-    message.textContent = job.status === "waiting" ? "Waiting for its turn" : job.message || "Starting";
+  for (let misses = 0; unfinished(job) && !signal?.aborted;) {
+    message.textContent =
+      job.status === "waiting" ? "Waiting for its turn" : job.message || "Starting";
     if (job.progress == null) bar.removeAttribute("value");
     else bar.value = job.progress;
     await new Promise((resolve) => setTimeout(resolve, POLL_MILLISECONDS));
@@ -51,7 +58,8 @@ export async function follow(job, node, signal) {
   refreshSoon();
   // Once the page has gone, nobody is left to hear how the job ends.
   if (signal?.aborted) await new Promise(() => {});
-  if (job.status === "cancelled") throw new Error("It was cancelled. Start it again when you want it.");
+  if (job.status === "cancelled")
+    throw new Error("It was cancelled. Start it again when you want it.");
   if (job.status === "failed") throw new Error(job.message);
   return job;
 }

@@ -14,12 +14,16 @@ const pairsOf = (segment) => [
 
 /** Under a label's filter, a row shows the clauses that carry that label. */
 function row(item, tags) {
-  const wanted = segmentsOf(item).filter((segment) => pairsOf(segment).some((pair) => tags.includes(pair.join(": "))));
+  const wanted = segmentsOf(item).filter((segment) =>
+    pairsOf(segment).some((pair) => tags.includes(pair.join(": "))),
+  );
   return [wanted.map(({ text }) => text).join(" … ") || item.view.gist, item.view.title];
 }
 
 function open(known, item) {
-  const modelled = segmentsOf(item).flatMap(({ labels }) => labels.map(({ aspect, sentiment }) => [aspect, sentiment]));
+  const modelled = segmentsOf(item).flatMap(({ labels }) =>
+    labels.map(({ aspect, sentiment }) => [aspect, sentiment]),
+  );
   const given = item.verdict?.labels ?? modelled;
   const labels = new Map(given.map((pair) => [JSON.stringify(pair), pair]));
   const drawSign = (aspect, sentiment) => {
@@ -37,7 +41,16 @@ function open(known, item) {
     return drawn;
   };
   const rows = [...new Set([...known, ...given.map(([aspect]) => aspect)])].map((aspect) =>
-    el("div", { class: "aspect-row" }, el("span", {}, aspect), el("div", { class: "toggles" }, Object.keys(SIGNS).map((sentiment) => drawSign(aspect, sentiment)))),
+    el(
+      "div",
+      { class: "aspect-row" },
+      el("span", {}, aspect),
+      el(
+        "div",
+        { class: "toggles" },
+        Object.keys(SIGNS).map((sentiment) => drawSign(aspect, sentiment)),
+      ),
+    ),
   );
   return {
     view: item.view,
@@ -45,7 +58,14 @@ function open(known, item) {
     controls: el(
       "section",
       { class: "card stack" },
-      el("div", {}, el("h3", {}, "What does this review hold?"), caption("Press + for praise, − for criticism and = for neither, until the labels are right. Then confirm them.")),
+      el(
+        "div",
+        {},
+        el("h3", {}, "What does this review hold?"),
+        caption(
+          "Press + for praise, − for criticism and = for neither, until the labels are right. Then confirm them.",
+        ),
+      ),
       el("div", { class: "aspect-rows" }, rows),
     ),
   };
@@ -58,7 +78,8 @@ export async function reviewJudge(source) {
       { key: "a", name: "Confirm labels", tone: "primary" },
       { key: "n", name: "No opinion", tone: "tone-plain" },
     ],
-    words: ({ labels }) => (labels.length > 0 ? [counted(labels.length, "labels"), "good"] : ["no opinion", "plain"]),
+    words: ({ labels }) =>
+      labels.length > 0 ? [counted(labels.length, "labels"), "good"] : ["no opinion", "plain"],
     row,
     open: (item) => open(known, item),
   };

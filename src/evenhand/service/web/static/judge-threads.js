@@ -1,14 +1,26 @@
 // Verdicts on threads: a status, and a label for each answer that has replies.
 import { get } from "./api.js";
-import { menu } from "./choices.js";
+import { toggles } from "./choices.js";
 import { caption, el, fill } from "./dom.js";
 import { drawBlocks } from "./evidence.js";
 import { drawNudge } from "./nudges.js";
 import { load, toast } from "./states.js";
 import { capital, spoken } from "./words.js";
 
-const STATUSES = { resolved: "good", open: "warn", disputed: "bad", unconfirmed: "plain", unanswered: "info" };
-const LABELS = ["strong_agreement", "partial_agreement", "neutral", "partial_disagreement", "strong_disagreement"];
+const STATUSES = {
+  resolved: "good",
+  open: "warn",
+  disputed: "bad",
+  unconfirmed: "plain",
+  unanswered: "info",
+};
+const LABELS = [
+  ["strong_agreement", "Strong agreement", "good"],
+  ["partial_agreement", "Partial agreement", "good"],
+  ["neutral", "Neutral", "plain"],
+  ["partial_disagreement", "Partial disagreement", "bad"],
+  ["strong_disagreement", "Strong disagreement", "bad"],
+];
 /** Of the answers, the evidence shows this many. Agreeing must not confirm a label that went unread. */
 const ANSWERS_SHOWN = 3;
 
@@ -21,41 +33,62 @@ function drawWhole({ posts }) {
     depths.set(post.id, depth);
     if (!parts.has(post.author)) parts.set(post.author, `Person ${parts.size}`);
     const heading = at === 0 || post.author ? parts.get(post.author) : "Someone";
-    return { heading, indent: depth, spans: [post.kind === "deleted" ? ["Deleted", "gap"] : [post.text]] };
+    return {
+      heading,
+      indent: depth,
+      spans: [post.kind === "deleted" ? ["Deleted", "gap"] : [post.text]],
+    };
   });
   return drawBlocks(blocks);
 }
 
 function open(source, item) {
   let fetched;
-  const record = () => (fetched ??= get(`/api/items/${item.key}/record`).catch((error) => ((fetched = null), Promise.reject(error))));
+  const record = () =>
+    (fetched ??= get(`/api/items/${item.key}/record`).catch(
+      (error) => ((fetched = null), Promise.reject(error)),
+    ));
   const branches = (item.score?.branches ?? []).filter(({ replies }) => replies.length > 0);
   const chosen = { ...item.verdict?.branches };
-  const seen = item.score?.branches.length <= ANSWERS_SHOWN ? branches.filter(({ label }) => label) : [];
+  const seen =
+    item.score?.branches.length <= ANSWERS_SHOWN ? branches.filter(({ label }) => label) : [];
   const excerpts = branches.map((_, at) => el("span", { class: "excerpt" }, `Answer ${at + 1}`));
   const rows = branches.map(({ id, label }, at) => {
-    const options = [["", label ? `Model: ${spoken(label)}` : "No label"], ...LABELS.map((each) => [each, capital(spoken(each))])];
-    const onchange = ({ target }) => {
-      if (target.value) chosen[id] = target.value;
-      else delete chosen[id];
-    };
-    return el("label", { class: "answer" }, excerpts[at], menu(options, chosen[id] ?? "", { onchange }));
+    const choose = (own) => (own ? (chosen[id] = own) : delete chosen[id]);
+    return el(
+      "div",
+      { class: "answer" },
+      excerpts[at],
+      caption(label ? `The model says ${spoken(label)}` : "The model gave no label"),
+      toggles(`Answer ${at + 1}`, LABELS, chosen[id], choose, { clearable: true }),
+    );
   });
   if (branches.length > 0) {
     record().then(
-      (thread) => branches.forEach(({ id }, at) => fill(excerpts[at], thread?.posts.find((post) => post.id === id)?.text.slice(0, 200) || `Answer ${at + 1}`)),
+      (thread) =>
+        branches.forEach(({ id }, at) =>
+          fill(
+            excerpts[at],
+            thread?.posts.find((post) => post.id === id)?.text.slice(0, 200) || `Answer ${at + 1}`,
+          ),
+        ),
       // The rows keep their numbers, and the whole thread offers to try again.
       () => {},
     );
   }
   const whole = el("div", { class: "whole" });
-  const ontoggle = ({ target }) => target.open && load(whole, "the thread", () => record().then(drawWhole));
+  const ontoggle = ({ target }) =>
+    target.open && load(whole, "the thread", () => record().then(drawWhole));
 
   function verdict(key) {
     const status = key === "a" ? item.score?.status : Object.keys(STATUSES)[key - 1];
-    if (!status) return toast("The model gave this thread no status. Choose one with the keys 1 to 5.");
-    const agreed = status === item.score?.status ? Object.fromEntries(seen.map(({ id, label }) => [id, label])) : {};
-    return { status, branches: { ...agreed, ...chosen } };
+    if (!status)
+      return toast("The model gave this thread no status. Choose one with the keys 1 to 5.");
+    const agreed =
+      status === item.score?.status
+        ? Object.fromEntries(seen.map(({ id, label }) => [id, label]))
+        : {};
+    return { status, branches: { ...agreed, ...chosen }, stances: item.verdict?.stances };
   }
 
   return {
@@ -67,10 +100,18 @@ function open(source, item) {
         el(
           "section",
           { class: "card stack" },
-          el("div", {}, el("h3", {}, "How was each answer received?"), caption("Retraining learns from these labels. Correct any that are wrong, then give your verdict.")),
+          el(
+            "div",
+            {},
+            el("h3", {}, "How was each answer received?"),
+            caption(
+              "Retraining learns from these labels. Correct any that are wrong, then give your verdict.",
+            ),
+          ),
           rows,
         ),
-      item.score && el("details", { class: "card", ontoggle }, el("summary", {}, "The whole thread"), whole),
+      item.score &&
+        el("details", { class: "card", ontoggle }, el("summary", {}, "The whole thread"), whole),
     ],
   };
 }
@@ -78,7 +119,18 @@ function open(source, item) {
 export const threadJudge = async (source) => ({
   verdicts: [
     { key: "a", name: "Agree", tone: "primary" },
-    ...Object.entries(STATUSES).map(([status, tone], at) => ({ key: `${at + 1}`, name: capital(status), tone: `tone-${tone}` })),
+    ...Object.entries(STATUSES).map(([status, tone], at) => ({
+      key: `${at + 1}`,
+      name: capital(status),
+      tone: `tone-${tone}`,
+    })),
+  ],
+  shortcuts: [
+    {
+      keys: ["n"],
+      name: "Go to the nudge",
+      run: () => document.querySelector(".nudge textarea")?.focus(),
+    },
   ],
   words: ({ status }) => [status ?? "labelled", STATUSES[status] ?? "plain"],
   row: ({ view }) => [view.title, view.gist],

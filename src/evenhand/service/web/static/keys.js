@@ -3,7 +3,7 @@ import { dialog } from "./dialogs.js";
 import { caption, el } from "./dom.js";
 
 const TYPING = "textarea, select, input:not([type=checkbox], [type=radio])";
-const SHOWN = { ArrowDown: "↓", ArrowUp: "↑" };
+const SHOWN = { ArrowDown: "↓", ArrowUp: "↑", PageDown: "Page Down", PageUp: "Page Up" };
 const bindings = new Set();
 
 export const kbd = (key) => el("kbd", { "aria-hidden": "true" }, SHOWN[key] ?? key.toUpperCase());
@@ -11,12 +11,23 @@ export const kbd = (key) => el("kbd", { "aria-hidden": "true" }, SHOWN[key] ?? k
 /** A shortcut is {keys, name, run, repeats}. It lasts until `signal` aborts. */
 export function bindKeys(shortcuts, signal) {
   for (const shortcut of shortcuts) bindings.add(shortcut);
-  signal?.addEventListener("abort", () => shortcuts.forEach((shortcut) => bindings.delete(shortcut)));
+  signal?.addEventListener("abort", () =>
+    shortcuts.forEach((shortcut) => bindings.delete(shortcut)),
+  );
 }
 
 export function showKeys() {
   const rows = [...bindings].map(({ keys, name }) =>
-    el("tr", {}, el("td", {}, name), el("td", {}, keys.map((key) => el("kbd", {}, SHOWN[key] ?? key.toUpperCase())))),
+    el(
+      "tr",
+      {},
+      el("td", {}, name),
+      el(
+        "td",
+        {},
+        keys.map((key) => el("kbd", {}, SHOWN[key] ?? key.toUpperCase())),
+      ),
+    ),
   );
   const enabled = el("input", {
     type: "checkbox",
@@ -38,7 +49,9 @@ document.addEventListener("keydown", (event) => {
     if (event.key === "Escape") event.target.blur();
     return;
   }
-  const shortcut = [...bindings].find(({ keys }) => keys.some((key) => key.toLowerCase() === event.key.toLowerCase()));
+  const shortcut = [...bindings].find(({ keys }) =>
+    keys.some((key) => key.toLowerCase() === event.key.toLowerCase()),
+  );
   if (!shortcut) return;
   event.preventDefault();
   // A key that is held down must not judge a whole page.

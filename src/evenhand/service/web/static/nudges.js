@@ -18,13 +18,31 @@ const drafts = new Map();
 
 function editor(item, nudge, ...actions) {
   const key = `${item.key} ${nudge.text}`;
-  const box = el("textarea", { "aria-label": "The nudge's text", rows: 4, maxlength: 4000, oninput: () => drafts.set(key, box.value) });
+  const box = el("textarea", {
+    "aria-label": "The nudge's text",
+    rows: 4,
+    maxlength: 4000,
+    oninput: () => drafts.set(key, box.value),
+  });
   box.value = drafts.get(key) ?? nudge.text;
-  return [box, el("div", { class: "row" }, actions.map((make) => make(box)), action("Copy", () => copy(box.value, "nudge")))];
+  return [
+    box,
+    el(
+      "div",
+      { class: "row" },
+      actions.map((make) => make(box)),
+      action("Copy", () => copy(box.value, "nudge")),
+    ),
+  ];
 }
 
 const heading = (nudge) =>
-  el("div", { class: "row" }, el("h3", {}, "Suggested nudge"), el("span", { class: "tag tone-plain" }, spoken(nudge.rule)));
+  el(
+    "div",
+    { class: "row" },
+    el("h3", {}, "Suggested nudge"),
+    el("span", { class: "tag tone-plain" }, spoken(nudge.rule)),
+  );
 
 function drawStored(node, item, nudge) {
   const redraw = (changed) => fill(node, drawStored(node, item, changed));
@@ -39,7 +57,11 @@ function drawStored(node, item, nudge) {
   }
   if (nudge.status in OUTCOMES) {
     const [tone, text] = OUTCOMES[nudge.status];
-    return [heading(nudge), notice(tone, [text, nudge.note].join(" "), outsideLink(nudge.url, "See the post")), nudge.text && el("p", { class: "block-text soft" }, nudge.text)];
+    return [
+      heading(nudge),
+      notice(tone, [text, nudge.note].join(" "), outsideLink(nudge.url, "See the post")),
+      nudge.text && el("p", { class: "block-text soft" }, nudge.text),
+    ];
   }
   return [
     heading(nudge),
@@ -47,7 +69,10 @@ function drawStored(node, item, nudge) {
     editor(
       item,
       nudge,
-      (box) => action("Approve and post", () => decide("approve", { text: box.value }), { class: "primary" }),
+      (box) =>
+        action("Approve and post", () => decide("approve", { text: box.value }), {
+          class: "primary",
+        }),
       () => action("Dismiss", () => decide("dismiss")),
     ),
   ];
@@ -57,7 +82,15 @@ export function drawNudge(source, item) {
   const node = el("section", { class: "card stack nudge" });
   const suggested = item.score?.nudge;
   if (source.type !== "forum") {
-    return suggested && fill(node, heading(suggested), editor(item, suggested), caption("This forum is not followed, so post the nudge there yourself."));
+    return (
+      suggested &&
+      fill(
+        node,
+        heading(suggested),
+        editor(item, suggested),
+        caption("This forum is not followed, so post the nudge there yourself."),
+      )
+    );
   }
   node.hidden = !suggested;
   load(node, "the nudge", async () => {

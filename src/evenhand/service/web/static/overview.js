@@ -19,7 +19,8 @@ export function watch(listener, signal) {
 
 function update(news) {
   const before = JSON.stringify(overview);
-  if (JSON.stringify(Object.assign(overview, news)) !== before) changes.dispatchEvent(new Event("change"));
+  if (JSON.stringify(Object.assign(overview, news)) !== before)
+    changes.dispatchEvent(new Event("change"));
 }
 
 export async function refresh() {
@@ -28,7 +29,8 @@ export async function refresh() {
     // In this order, a job that has ended has left its items in the counts.
     const app = await get("/api/app");
     const sources = await get("/api/sources");
-    if (mine === asked || overview.sources.length < sources.length) update({ ...app, sources, offline: false });
+    if (mine === asked || overview.sources.length < sources.length)
+      update({ ...app, sources, offline: false });
   } catch (error) {
     update({ offline: error.message });
     throw error;

@@ -10,14 +10,16 @@ import { reviewJudge } from "./judge-reviews.js";
 import { threadJudge } from "./judge-threads.js";
 import { bindKeys, kbd } from "./keys.js";
 import { overview, refreshSoon, sourceNamed, watch } from "./overview.js";
-import { action, complain, copy, failed, loading, state } from "./states.js";
+import { drawEmpty, drawEnd, drawHandling } from "./queue-states.js";
+import { action, complain, copy, failed, loading } from "./states.js";
 import { capital, sourceLink } from "./words.js";
 
 /**
  * A judge is one kind's part of the page:
  * - `verdicts`: each {key, name, tone}, which `open(item).verdict(key)` turns into a request's body;
  * - `open(item)`: also gives the `view` to draw, and any `controls` to put under it;
- * - `words(verdict)`: a verdict as [text, tone]; `row(item, tags)`: a row's two lines.
+ * - `words(verdict)`: a verdict as [text, tone]; `row(item, tags)`: a row's two lines;
+ * - `shortcuts`, if it has any of its own.
  */
 const JUDGES = { edits: editJudge, threads: threadJudge, reviews: reviewJudge };
 const FETCH_AHEAD = 20;
@@ -26,7 +28,12 @@ const ONE_PANE = matchMedia("(max-width: 860px)");
 export async function queuePage({ source, query, signal }) {
   const queue = new Queue(source, await JUDGES[source.kind](source), query, signal);
   const linked = query.get("item");
-  await queue.restart(linked && [await get(`/api/items/${encodeURIComponent(linked)}`)].filter((item) => item.source === source.id));
+  await queue.restart(
+    linked &&
+      [await get(`/api/items/${encodeURIComponent(linked)}`)].filter(
+        (item) => item.source === source.id,
+      ),
+  );
   return queue.node;
 }
 
@@ -40,21 +47,47 @@ class Queue {
     this.list = el("ol", { class: "rows" });
     this.tail = el("div", { class: "tail" });
     this.news = el("div", { class: "news" });
-    this.detail = el("div", { class: "detail", tabindex: 0, role: "region", "aria-label": "The chosen item" });
+    this.detail = el("div", {
+      class: "detail",
+      tabindex: 0,
+      role: "region",
+      "aria-label": "The chosen item",
+    });
     this.last = el("p", { class: "last", role: "status" });
-    this.undoButton = button([icon("undo"), "Undo", kbd("u")], () => this.undo(), { class: "quiet", disabled: true });
+    this.undoButton = button([icon("undo"), "Undo", kbd("u")], () => this.undo(), {
+      class: "quiet",
+      disabled: true,
+    });
     this.verdictButtons = judge.verdicts.map(({ key, name, tone }) =>
-      button([name, kbd(key)], () => this.give(key), { class: `verdict ${tone}`, "aria-keyshortcuts": key }),
+      // The second click of a double click would judge an item that nobody has read.
+      button([name, kbd(key)], ({ detail }) => detail < 2 && this.give(key), {
+        class: `verdict ${tone}`,
+        "aria-keyshortcuts": key,
+      }),
     );
     this.panes = el(
       "div",
       { class: "panes" },
       el("div", { class: "ranked" }, this.news, this.list, this.tail),
-      el("div", { class: "reader" }, this.drawTools(), this.detail, el("div", { class: "verdicts" }, this.verdictButtons)),
+      el(
+        "div",
+        { class: "reader" },
+        this.drawTools(),
+        this.detail,
+        el("div", { class: "verdicts" }, this.verdictButtons),
+      ),
     );
     this.blank = el("div", { class: "blank" });
-    this.node = el("div", { class: `queue of-${source.kind}` }, this.filters.node, this.panes, this.blank);
-    this.nearEnd = new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && this.fetchMore());
+    this.node = el(
+      "div",
+      { class: `queue of-${source.kind}` },
+      this.filters.node,
+      this.panes,
+      this.blank,
+    );
+    this.nearEnd = new IntersectionObserver(
+      ([{ isIntersecting }]) => isIntersecting && this.fetchMore(),
+    );
     this.nearEnd.observe(this.tail);
     signal.addEventListener("abort", () => this.nearEnd.disconnect());
     addEventListener("popstate", () => this.read(false), { signal });
@@ -70,24 +103,57 @@ class Queue {
     return [
       { keys: ["j", "ArrowDown"], name: "Next item", run: () => this.step(1), repeats: true },
       { keys: ["k", "ArrowUp"], name: "Previous item", run: () => this.step(-1), repeats: true },
-      ...this.judge.verdicts.map(({ key, name }) => ({ keys: [key], name: `Verdict: ${name}`, run: () => this.give(key) })),
+      ...this.judge.verdicts.map(({ key, name }) => ({
+        keys: [key],
+        name: `Verdict: ${name}`,
+        run: () => this.give(key),
+      })),
       { keys: ["u"], name: "Undo the last verdict", run: () => this.undo() },
-      { keys: ["o"], name: "Open the item on its site", run: () => this.site.querySelector("a")?.click() },
+      {
+        keys: ["PageDown"],
+        name: "Read further down the item",
+        run: () => this.scroll(1),
+        repeats: true,
+      },
+      {
+        keys: ["PageUp"],
+        name: "Read further up the item",
+        run: () => this.scroll(-1),
+        repeats: true,
+      },
+      ...(this.judge.shortcuts ?? []),
+      { keys: ["r"], name: "Show the queue afresh", run: () => this.restart() },
+      {
+        keys: ["o"],
+        name: "Open the item on its site",
+        run: () => this.site.querySelector("a")?.click(),
+      },
       { keys: ["/"], name: "Search", run: () => this.filters.search.select() },
     ];
   }
 
+  scroll(by) {
+    this.detail.scrollBy(0, 0.8 * by * this.detail.clientHeight);
+  }
+
   drawTools() {
     const tool = (picture, name) => [icon(picture), el("span", { class: "unseen" }, name)];
-    const link = () => new URL(sourceLink(this.source, "queue", { item: this.item.key }), location).href;
+    const link = () =>
+      new URL(sourceLink(this.source, "queue", { item: this.item.key }), location).href;
     this.site = el("span");
     this.place = el("span", { class: "caption place" });
-    this.linkButton = action(tool("link", "Copy a link to this item"), () => copy(link(), "link"), { class: "quiet", title: "Copy a link" });
+    this.linkButton = action(tool("link", "Copy a link to this item"), () => copy(link(), "link"), {
+      class: "quiet",
+      title: "Copy a link",
+    });
     return el(
       "div",
       { class: "tools" },
       button([icon("back"), "Queue"], () => history.back(), { class: "quiet to-list" }),
-      button(tool("up", "Previous item"), () => this.step(-1), { class: "quiet", title: "Previous (K)" }),
+      button(tool("up", "Previous item"), () => this.step(-1), {
+        class: "quiet",
+        title: "Previous (K)",
+      }),
       button(tool("down", "Next item"), () => this.step(1), { class: "quiet", title: "Next (J)" }),
       this.place,
       this.last,
@@ -110,12 +176,13 @@ class Queue {
     try {
       await feed.more((items) => feed === this.feed && this.append(items));
     } catch (error) {
-      const clear = this.filters.narrowed && button("Clear the filters", () => this.filters.reset("open"));
+      const clear =
+        this.filters.narrowed && button("Clear the filters", () => this.filters.reset("open"));
       if (feed === this.feed) this.showBlank(failed(error, () => this.restart(), clear));
       return;
     }
     if (feed !== this.feed) return;
-    this.showBlank(feed.items.length === 0 && this.drawEmpty());
+    this.showBlank(feed.items.length === 0 && drawEmpty(this.source, this.filters));
     this.select(0);
     if (first?.length > 0) this.read(true);
   }
@@ -127,32 +194,12 @@ class Queue {
     if (content) this.read(false);
   }
 
-  drawEmpty() {
-    const { filters } = this;
-    const { kind, following } = sourceNamed(this.source.id) ?? this.source;
-    const show = (text, status) => button(text, () => filters.reset(status), { class: "primary" });
-    if (filters.narrowed) {
-      const everywhere = filters.status !== "all" && button("Look in every status", () => filters.widen());
-      return state("search", "Nothing matches", "Try fewer words or filters.", show("Clear the filters", filters.status), everywhere);
-    }
-    if (filters.status === "judged") {
-      return state("check", "No verdicts yet", `Judge some waiting ${kind}, and they gather here.`, show("Go to the waiting items", "open"));
-    }
-    if (filters.status === "closed") {
-      return state("check", "Nothing is closed", "Items close when they are handled on their site.", show("Go to the waiting items", "open"));
-    }
-    const next = following ? `New ${kind} appear here as the site gets them.` : "Import a newer export for more, or put your verdicts to use.";
-    return state("check", "Nothing is waiting", next, this.retrainLink());
-  }
-
-  retrainLink() {
-    return el("a", { class: "button", href: sourceLink(this.source, "model") }, "Retrain from the verdicts");
-  }
-
   /** Changes when the source gains items or is scored again, but not with a verdict. */
   fingerprint() {
     const { counts, model } = sourceNamed(this.source.id) ?? this.source;
-    const rescoring = overview.jobs.some(({ name, source }) => name === "rescore" && source === this.source.id);
+    const rescoring = overview.jobs.some(
+      ({ name, source }) => name === "rescore" && source === this.source.id,
+    );
     return [counts.open + counts.judged, counts.closed, model, rescoring].join();
   }
 
@@ -160,17 +207,27 @@ class Queue {
   noticeNews() {
     if (!this.feed || this.seen === this.fingerprint()) return;
     if (this.feed.items.length === 0) this.restart();
-    else if (!this.news.firstChild) fill(this.news, button("The queue has changed. Show it afresh", () => this.restart()));
+    else if (!this.news.firstChild)
+      fill(
+        this.news,
+        button("The queue has changed. Show it afresh", () => this.restart()),
+      );
   }
 
   append(items) {
     for (const item of items) {
       const at = this.rows.size;
-      const row = button(this.drawRow(item), () => (this.select(at), this.read(true)), { class: "item-row", tabindex: -1 });
+      const row = button(this.drawRow(item), () => (this.select(at), this.read(true)), {
+        class: "item-row",
+        tabindex: -1,
+      });
       this.rows.set(item.key, row);
       this.list.append(el("li", {}, row));
     }
-    fill(this.tail, !this.feed.ended && button("Show more", () => this.fetchMore(), { class: "quiet" }));
+    fill(
+      this.tail,
+      !this.feed.ended && button("Show more", () => this.fetchMore(), { class: "quiet" }),
+    );
   }
 
   drawRow(item) {
@@ -179,7 +236,9 @@ class Queue {
     return [
       drawBadge(item.view),
       el("span", { class: "row-title" }, el("bdi", {}, title || "Untitled")),
-      verdict ? el("span", { class: `row-mark ink-${tone}` }, icon("check"), verdict) : el("span", { class: "row-mark soft" }, item.closed !== item.view.badge && item.closed),
+      verdict
+        ? el("span", { class: `row-mark ink-${tone}` }, icon("check"), verdict)
+        : el("span", { class: "row-mark soft" }, item.closed !== item.view.badge && item.closed),
       el("span", { class: "row-gist" }, el("bdi", {}, gist)),
     ];
   }
@@ -190,7 +249,12 @@ class Queue {
     try {
       await feed.more((items) => feed === this.feed && this.append(items));
     } catch (error) {
-      if (feed === this.feed) fill(this.tail, notice("bad", error.message), button("Try again", () => this.fetchMore()));
+      if (feed === this.feed)
+        fill(
+          this.tail,
+          notice("bad", error.message),
+          button("Try again", () => this.fetchMore()),
+        );
     }
   }
 
@@ -198,7 +262,8 @@ class Queue {
     const { feed, at } = this;
     if (at < 0) return;
     if (at + by >= feed.items.length) await this.fetchMore();
-    if (feed === this.feed && at === this.at) this.select(Math.max(0, Math.min(at + by, feed.items.length)));
+    if (feed === this.feed && at === this.at)
+      this.select(Math.max(0, Math.min(at + by, feed.items.length)));
   }
 
   /** One past the last item is the end of the queue. */
@@ -222,34 +287,31 @@ class Queue {
     const hadFocus = this.detail.contains(document.activeElement);
     this.opened = item && this.judge.open(item);
     for (const each of [...this.verdictButtons, this.linkButton]) each.disabled = !item;
-    this.place.textContent = item ? `${this.at + 1} of ${feed.items.length}${feed.ended ? "" : "+"}` : "";
-    fill(this.site, outsideLink(item?.view.url, [icon("outside"), el("span", { class: "wordy" }, "Open on the site"), kbd("o")], { class: "button quiet", "aria-label": "Open on the site" }));
+    this.place.textContent = item
+      ? `${this.at + 1} of ${feed.items.length}${feed.ended ? "" : "+"}`
+      : "";
+    fill(
+      this.site,
+      outsideLink(
+        item?.view.url,
+        [icon("outside"), el("span", { class: "wordy" }, "Open on the site"), kbd("o")],
+        { class: "button quiet", "aria-label": "Open on the site" },
+      ),
+    );
     fill(
       this.detail,
       item
-        ? [this.drawStanding(item), drawItem(this.opened.view, { heading: "h2", onTag: (tag) => this.filters.toggle("tag", tag) }), this.opened.controls]
-        : this.drawEnd(),
+        ? [
+            drawHandling(item, this.judge, () => this.undo(item)),
+            drawItem(this.opened.view, {
+              heading: "h2",
+              onTag: (tag) => this.filters.toggle("tag", tag),
+            }),
+            this.opened.controls,
+          ]
+        : drawEnd(this.source, feed, () => this.restart()),
     );
     if (hadFocus) this.detail.focus();
-  }
-
-  drawEnd() {
-    const afresh = button("Show the queue afresh", () => this.restart(), { class: "primary" });
-    return this.feed.ended
-      ? state("check", "That was the last one", "Go back to any that you skipped, or put your verdicts to use.", afresh, this.retrainLink())
-      : state("alert", "The next items did not come", "Check your connection, then try again.", afresh);
-  }
-
-  drawStanding(item) {
-    if (!item.verdict) return item.closed && notice("plain", `Closed: ${item.closed}.`);
-    const [text, tone] = this.judge.words(item.verdict);
-    const reopened = item.status === "open" ? " There are new posts since." : "";
-    return el(
-      "div",
-      { class: `notice row tone-${tone}` },
-      el("span", { class: "grow" }, "Verdict: ", el("strong", {}, text), `.${reopened}`),
-      button("Take it back", () => this.undo(item)),
-    );
   }
 
   /** On a phone, the item covers the list, and the browser's Back returns to the list. */
@@ -264,13 +326,22 @@ class Queue {
   changed(item) {
     // A list that was loaded since the verdict holds its own copy of the item.
     const shown = this.feed.items.find(({ key }) => key === item.key);
-    if (shown) fill(this.rows.get(item.key), this.drawRow(Object.assign(shown, { verdict: item.verdict, status: item.status })));
+    if (shown)
+      fill(
+        this.rows.get(item.key),
+        this.drawRow(Object.assign(shown, { verdict: item.verdict, status: item.status })),
+      );
     if (shown && shown === this.item) this.drawDetail();
     this.undoButton.disabled = !this.ledger.last;
   }
 
   report(item, text) {
-    fill(this.last, el("strong", {}, capital(text)), " ", el("bdi", {}, this.judge.row(item, [])[0]));
+    fill(
+      this.last,
+      el("strong", {}, capital(text)),
+      " ",
+      el("bdi", {}, this.judge.row(item, [])[0]),
+    );
   }
 
   give(key) {
@@ -283,7 +354,9 @@ class Queue {
       () => refreshSoon(),
       (error) => {
         this.report(item, "not saved:");
-        complain(new Error(`A verdict was not saved, and its item is unmarked again. ${error.message}`));
+        complain(
+          new Error(`A verdict was not saved, and its item is unmarked again. ${error.message}`),
+        );
       },
     );
   }

@@ -8,29 +8,70 @@ import { counted, sourceLink } from "./words.js";
 
 const OUTCOMES = {
   accepted: ["check", "Thank you", "Your sheet counts."],
-  inattentive: ["alert", "This sheet was set aside", "One item asked for a particular answer, and got another. Read each item of the next sheet to its end."],
-  hasty: ["alert", "This sheet was set aside", "It came in before the least time was up. Take longer over the next."],
-  spare: ["check", "Thank you", "Three other raters finished this sheet first, so it is kept as a spare."],
+  inattentive: [
+    "alert",
+    "This sheet was set aside",
+    "One item asked for a particular answer, and got another. Read each item of the next sheet to its end.",
+  ],
+  hasty: [
+    "alert",
+    "This sheet was set aside",
+    "It came in before the least time was up. Take longer over the next.",
+  ],
+  spare: [
+    "check",
+    "Thank you",
+    "Three other raters finished this sheet first, so it is kept as a spare.",
+  ],
 };
 
 function drawGuide({ questions }) {
-  const drawChoice = ({ name, examples }) => [el("dt", {}, name), examples.map((text) => el("dd", {}, el("q", {}, text)))];
+  const drawChoice = ({ name, examples }) => [
+    el("dt", {}, name),
+    examples.map((text) => el("dd", {}, el("q", {}, text))),
+  ];
   return el(
     "details",
     { class: "card aside guide", open: true },
     el("summary", {}, "Guide: examples of each answer"),
-    questions.map(({ text, choices }) => [el("h2", {}, text), el("dl", {}, choices.map(drawChoice))]),
+    questions.map(({ text, choices }) => [
+      el("h2", {}, text),
+      el("dl", {}, choices.map(drawChoice)),
+    ]),
   );
 }
 
 /** One item's questions. `saved` holds the answers by their controls' names. */
 function drawCase(guide, blocks, at, saved) {
-  const radio = (name, value) => el("label", { class: "pick" }, el("input", { type: "radio", name, value, checked: saved[name] === value }), value);
+  const radio = (name, value) =>
+    el(
+      "label",
+      { class: "pick" },
+      el("input", { type: "radio", name, value, checked: saved[name] === value }),
+      value,
+    );
   const questions = guide.questions.map(({ text, choices }, number) => {
-    const names = [...choices.map(({ name }) => name), number === 0 && guide.way_out].filter(Boolean);
-    return el("fieldset", {}, el("legend", { class: "caption" }, text), el("div", { class: "row" }, names.map((name) => radio(`${at}-${number}`, name))));
+    const names = [...choices.map(({ name }) => name), number === 0 && guide.way_out].filter(
+      Boolean,
+    );
+    return el(
+      "fieldset",
+      {},
+      el("legend", { class: "caption" }, text),
+      el(
+        "div",
+        { class: "row" },
+        names.map((name) => radio(`${at}-${number}`, name)),
+      ),
+    );
   });
-  return el("section", { class: "card stack case", "aria-label": `Item ${at + 1}` }, el("span", { class: "case-number" }, at + 1), drawBlocks(blocks), questions);
+  return el(
+    "section",
+    { class: "card stack case", "aria-label": `Item ${at + 1}` },
+    el("span", { class: "case-number" }, at + 1),
+    drawBlocks(blocks),
+    questions,
+  );
 }
 
 function labelOf(guide, at, saved) {
@@ -44,17 +85,27 @@ function drawSheet({ id, guide }, sheet, onDone, signal) {
   const saved = JSON.parse(sessionStorage[memory] ?? "{}");
   const cases = sheet.items.map((blocks, at) => drawCase(guide, blocks, at, saved));
   const labels = () => cases.map((_, at) => labelOf(guide, at, saved));
-  const [status, handIn] = [el("p", { class: "grow" }), el("button", { class: "primary" }, "Hand in")];
+  const [status, handIn] = [
+    el("p", { class: "grow" }),
+    el("button", { class: "primary" }, "Hand in"),
+  ];
   const due = performance.now() + 1000 * sheet.seconds_left;
 
   function show() {
     const seconds = Math.ceil((due - performance.now()) / 1000);
-    const wait = seconds > 0 && el("span", { class: "soft" }, ` You can hand in after ${counted(seconds, "seconds")}.`);
-    fill(status, el("strong", {}, `${labels().filter(Boolean).length} of ${cases.length} answered.`), wait);
+    const wait =
+      seconds > 0 &&
+      el("span", { class: "soft" }, ` You can hand in after ${counted(seconds, "seconds")}.`);
+    fill(
+      status,
+      el("strong", {}, `${labels().filter(Boolean).length} of ${cases.length} answered.`),
+      wait,
+    );
     handIn.disabled = seconds > 0;
     labels().forEach((label, at) => {
       cases[at].classList.toggle("answered", Boolean(label));
-      for (const later of [...cases[at].querySelectorAll("fieldset")].slice(1)) later.hidden = label === guide.way_out;
+      for (const later of [...cases[at].querySelectorAll("fieldset")].slice(1))
+        later.hidden = label === guide.way_out;
     });
     return seconds > 0;
   }
@@ -65,7 +116,9 @@ function drawSheet({ id, guide }, sheet, onDone, signal) {
       cases[missing].querySelector("fieldset:not(:has(:checked)) input").focus();
       throw new Error(`Answer item ${missing + 1} first.`);
     }
-    const reply = await request("PUT", `/api/studies/${id}/sittings/${sheet.sitting}`, { answers: labels() });
+    const reply = await request("PUT", `/api/studies/${id}/sittings/${sheet.sitting}`, {
+      answers: labels(),
+    });
     sessionStorage.removeItem(memory);
     onDone(reply.status);
   }
@@ -78,18 +131,41 @@ function drawSheet({ id, guide }, sheet, onDone, signal) {
 
   const clock = setInterval(() => (signal.aborted || !show()) && clearInterval(clock), 500);
   show();
-  return el("div", { class: "with-aside" }, drawGuide(guide), form({ class: "stack", onchange }, submit, cases, el("div", { class: "card row hand-in" }, status, handIn)));
+  return el(
+    "div",
+    { class: "with-aside" },
+    drawGuide(guide),
+    form(
+      { class: "stack", onchange },
+      submit,
+      cases,
+      el("div", { class: "card row hand-in" }, status, handIn),
+    ),
+  );
 }
 
 export async function ratingPage({ id, signal }) {
   const { study } = await get(`/api/studies/${encodeURIComponent(id)}`);
   const node = el("div", { class: "sheet" });
-  const name = el("input", { required: true, maxlength: 100, value: sessionStorage.rater ?? "", autocomplete: "off" });
+  const name = el("input", {
+    required: true,
+    maxlength: 100,
+    value: sessionStorage.rater ?? "",
+    autocomplete: "off",
+  });
   const other = () => button("Change rater", () => fill(node, welcome));
-  const results = () => el("a", { class: "button", href: sourceLink({ id: study.source }, `studies/${study.id}`) }, "See the results");
+  const results = () =>
+    el(
+      "a",
+      { class: "button", href: sourceLink({ id: study.source }, `studies/${study.id}`) },
+      "See the results",
+    );
 
   function onDone(status) {
-    fill(node, state(...OUTCOMES[status], button("Next sheet", nextSheet, { class: "primary" }), other()));
+    fill(
+      node,
+      state(...OUTCOMES[status], button("Next sheet", nextSheet, { class: "primary" }), other()),
+    );
     scrollTo(0, 0);
   }
 
@@ -98,15 +174,27 @@ export async function ratingPage({ id, signal }) {
       sessionStorage.rater = name.value;
       const sheet = await post(`/api/studies/${study.id}/sittings`, { rater: name.value });
       if (sheet) return drawSheet(study, sheet, onDone, signal);
-      return state("check", "No sheets are left for you", "You have done yours, or other raters hold the rest. You can close this page.", other(), results());
+      return state(
+        "check",
+        "No sheets are left for you",
+        "You have done yours, or other raters hold the rest. You can close this page.",
+        other(),
+        results(),
+      );
     });
 
   const welcome = form(
     { class: "card stack welcome" },
     nextSheet,
     el("h2", {}, "Help check a model's labels"),
-    el("p", {}, "Read each short text, and choose the answer that fits it best. The examples beside the sheet are your guide. Work alone, and read every item to its end."),
-    caption(`A sheet has ten items and one check of attention, and takes at least ${counted(study.least_seconds, "seconds")}.`),
+    el(
+      "p",
+      {},
+      "Read each short text, and choose the answer that fits it best. The examples beside the sheet are your guide. Work alone, and read every item to its end.",
+    ),
+    caption(
+      `A sheet has ten items and one check of attention, and takes at least ${counted(study.least_seconds, "seconds")}.`,
+    ),
     field("Your name", name, "Use the same name for every sheet."),
     el("button", { class: "primary" }, "Start"),
   );

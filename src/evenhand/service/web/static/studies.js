@@ -5,38 +5,70 @@ import { confirmed } from "./dialogs.js";
 import { caption, el, fill, notice, number } from "./dom.js";
 import { icon } from "./icons.js";
 import { follow, progressBar } from "./jobs.js";
+import { overview } from "./overview.js";
 import { drawPanels } from "./panels.js";
 import { action, copy, form, state } from "./states.js";
 import { counted, sourceApi, sourceLink, when } from "./words.js";
 
 const UNITS = {
   threads: [["branches", "Answers with their replies"]],
-  reviews: [["segments", "Segments of reviews"], ["passages", "Passages from the writer"]],
+  reviews: [
+    ["segments", "Segments of reviews"],
+    ["passages", "Passages from the writer"],
+  ],
 };
-const SET_ASIDE = { inattentive: "failed the attention check", hasty: "came too quickly", spare: "came after three others" };
+const SET_ASIDE = {
+  inattentive: "failed the attention check",
+  hasty: "came too quickly",
+  spare: "came after three others",
+};
 
 const titleOf = (study) => `Study ${study.id}: ${study.unit}`;
 const accepted = (results) => results.sheets.accepted ?? 0;
-const sheetsDone = (results) => `${number(accepted(results))} of ${counted(results.sheets_needed, "sheets")} rated`;
-const drawProgress = (results) => progressBar("Sheets rated", accepted(results) / (results.sheets_needed || 1));
+const sheetsDone = (results) =>
+  `${number(accepted(results))} of ${counted(results.sheets_needed, "sheets")} rated`;
+const drawProgress = (results) =>
+  progressBar("Sheets rated", accepted(results) / (results.sheets_needed || 1));
 
 const drawListed = (source, { study, results }) =>
   el(
     "a",
     { class: "card stack listed", href: sourceLink(source, `studies/${study.id}`) },
-    el("div", { class: "row" }, el("h2", { class: "grow" }, titleOf(study)), results.accuracy && el("span", { class: "tag tone-good" }, `${Math.round(100 * results.accuracy.value)}% accuracy`)),
+    el(
+      "div",
+      { class: "row" },
+      el("h2", { class: "grow" }, titleOf(study)),
+      results.accuracy &&
+        el(
+          "span",
+          { class: "tag tone-good" },
+          `${Math.round(100 * results.accuracy.value)}% accuracy`,
+        ),
+    ),
     drawProgress(results),
     caption(`${sheetsDone(results)} · ${study.model} · ${when(study.created)}`),
   );
 
 export async function studiesPage({ source, signal }) {
-  const [studies, models] = await Promise.all([get(sourceApi(source, "/studies")), get("/api/models")]);
-  const writers = models.filter(({ kind }) => kind === "writer").map(({ id, card }) => [id, card.name]);
+  const [studies, models] = await Promise.all([
+    get(sourceApi(source, "/studies")),
+    get("/api/models"),
+  ]);
+  const writers = models
+    .filter(({ kind }) => kind === "writer")
+    .map(({ id, card }) => [id, card.name]);
   const progress = el("div");
-  const writer = field("Writer", menu([["", "The service's writer"], ...writers], "", { name: "writer" }));
-  const unit = menu(UNITS[source.kind], null, { name: "unit", onchange: () => (writer.hidden = unit.value !== "passages" || writers.length === 0) });
+  const writer = field(
+    "Writer",
+    menu([["", "The service's writer"], ...writers], "", { name: "writer" }),
+  );
+  const unit = menu(UNITS[source.kind], null, {
+    name: "unit",
+    onchange: () => (writer.hidden = unit.value !== "passages" || writers.length === 0),
+  });
   writer.hidden = true;
-  const whole = (name, value, max) => el("input", { type: "number", name, value, min: 1, max, required: true });
+  const whole = (name, value, max) =>
+    el("input", { type: "number", name, value, min: 1, max, required: true });
 
   async function start(fields) {
     const design = {
@@ -47,7 +79,11 @@ export async function studiesPage({ source, signal }) {
       seed: Math.floor(Math.random() * 2 ** 30),
     };
     try {
-      const { result } = await follow(await post(sourceApi(source, "/studies"), design), progress, signal);
+      const { result } = await follow(
+        await post(sourceApi(source, "/studies"), design),
+        progress,
+        signal,
+      );
       location.hash = sourceLink(source, `studies/${result.study}`);
     } catch (error) {
       fill(progress, notice("bad", error.message));
@@ -60,7 +96,12 @@ export async function studiesPage({ source, signal }) {
     form(
       { class: "card stack aside" },
       start,
-      el("div", {}, el("h2", {}, "New study"), caption("Raters label a blind sample, even across labels. Each item gets three ratings.")),
+      el(
+        "div",
+        {},
+        el("h2", {}, "New study"),
+        caption("Raters label a blind sample, even across labels. Each item gets three ratings."),
+      ),
       field("What to rate", unit),
       writer,
       field("Sheets", whole("sheets", 5, 100), "Ten items each, and an attention check."),
@@ -73,7 +114,11 @@ export async function studiesPage({ source, signal }) {
       progress,
       studies.length > 0
         ? studies.map((each) => drawListed(source, each))
-        : state("sheet", "No studies yet", "A study measures how often people agree with the model's labels. Draw a sample, then send its link to three or more raters."),
+        : state(
+            "sheet",
+            "No studies yet",
+            "A study measures how often people agree with the model's labels. Draw a sample, then send its link to three or more raters.",
+          ),
     ),
   );
 }
@@ -83,9 +128,18 @@ export async function studyPage({ source, id }) {
   const link = new URL(`#/rate/${study.id}`, location).href;
   const setAside = Object.entries(SET_ASIDE)
     .filter(([status]) => results.sheets[status])
-    .map(([status, why]) => ` Set aside: ${counted(results.sheets[status], "sheets")} that ${why}.`);
+    .map(
+      ([status, why]) => ` Set aside: ${counted(results.sheets[status], "sheets")} that ${why}.`,
+    );
   async function removeStudy() {
-    if (!(await confirmed(`Remove study ${study.id}?`, "Its sample and its ratings go for good.", "Remove"))) return;
+    if (
+      !(await confirmed(
+        `Remove study ${study.id}?`,
+        "Its sample and its ratings go for good.",
+        "Remove",
+      ))
+    )
+      return;
     await remove(`/api/studies/${study.id}`);
     location.hash = sourceLink(source, "studies");
   }
@@ -98,21 +152,49 @@ export async function studyPage({ source, id }) {
       el(
         "div",
         { class: "row" },
-        el("div", { class: "grow" }, el("h2", {}, titleOf(study)), caption(`${counted(results.items, "items")} from ${study.model} · ${when(study.created)}`)),
-        results.rated > 0 && el("a", { class: "button", href: `/api/studies/${study.id}/ratings.csv` }, icon("download"), "Export ratings"),
+        el(
+          "div",
+          { class: "grow" },
+          el("h2", {}, titleOf(study)),
+          caption(
+            `${counted(results.items, "items")} · Model: ${study.model} · ${when(study.created)}`,
+          ),
+        ),
+        results.rated > 0 &&
+          el(
+            "a",
+            { class: "button", href: `/api/studies/${study.id}/ratings.csv` },
+            icon("download"),
+            "Export ratings",
+          ),
         action("Remove", removeStudy, { class: "quiet" }),
       ),
       drawProgress(results),
       caption(`${sheetsDone(results)}, by ${counted(results.raters, "raters")}.`, setAside),
+      overview.signed_in &&
+        caption(
+          "Raters sign in with the service's token, then open this link. Ask them to keep away from the queue, which shows the model's labels.",
+        ),
       accepted(results) < results.sheets_needed &&
         el(
           "div",
           { class: "row" },
-          el("input", { class: "grow", readonly: true, value: link, "aria-label": "Link for raters" }),
+          el("input", {
+            class: "grow",
+            readonly: true,
+            value: link,
+            "aria-label": "Link for raters",
+          }),
           action([icon("link"), "Copy the raters' link"], () => copy(link, "link")),
           el("a", { class: "button primary", href: link }, "Rate a sheet"),
         ),
     ),
-    panels.length > 0 ? drawPanels(panels) : state("sheet", "No results yet", "Results appear once three raters have done the same sheet. Send them the link above."),
+    panels.length > 0
+      ? drawPanels(panels)
+      : state(
+          "sheet",
+          "No results yet",
+          "Results appear once three raters have done the same sheet. Send them the link above.",
+        ),
   );
 }

@@ -1,6 +1,7 @@
 // A source's summary, whose bars lead to the items behind them.
 import { get, post } from "./api.js";
-import { button, caption, el, fill } from "./dom.js";
+import { button, el, fill } from "./dom.js";
+import { icon } from "./icons.js";
 import { follow, unfinished } from "./jobs.js";
 import { sourceNamed } from "./overview.js";
 import { drawPanels } from "./panels.js";
@@ -18,11 +19,33 @@ export async function summaryPage({ source, signal }) {
 
   async function show(job) {
     try {
-      const { result, created } = await follow(job ?? (await post(sourceApi(source, "/summary"))), node, signal);
+      const { result, created } = await follow(
+        job ?? (await post(sourceApi(source, "/summary"))),
+        node,
+        signal,
+      );
       const again = button("Summarise again", () => show(), { class: "quiet" });
-      fill(node, drawPanels(result.panels, { onTag: drillDown }), el("div", { class: "row" }, caption(`The model's view of every item, as of ${when(created)}.`), again));
+      const report = el(
+        "a",
+        { class: "button", href: sourceApi(source, "/report.html") },
+        icon("download"),
+        "Download the report",
+      );
+      const made = el(
+        "p",
+        { class: "caption grow" },
+        `The model's view of every item, as of ${when(created)}.`,
+      );
+      fill(
+        node,
+        el("div", { class: "row" }, made, again, report),
+        drawPanels(result.panels, { onTag: drillDown }),
+      );
     } catch (error) {
-      fill(node, failed(error, () => show()));
+      fill(
+        node,
+        failed(error, () => show()),
+      );
     }
   }
 

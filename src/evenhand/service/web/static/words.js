@@ -2,7 +2,8 @@
 import { number } from "./dom.js";
 
 /** "1 edit" and "2 edits", from the plural. */
-export const counted = (count, plural) => `${number(count)} ${count === 1 ? plural.slice(0, -1) : plural}`;
+export const counted = (count, plural) =>
+  `${number(count)} ${count === 1 ? plural.slice(0, -1) : plural}`;
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 export const spoken = (name) => name.replaceAll("_", " ");
 export const when = (seconds) =>

@@ -5,11 +5,16 @@ import { button, caption, el, fill, notice } from "./dom.js";
 
 const PAUSE_MILLISECONDS = 600;
 const MOST_NOTES = 300;
-const VERDICTS = [["positive", "Good", "good"], ["neutral", "Okay", "plain"], ["negative", "Bad", "bad"]];
+const VERDICTS = [
+  ["positive", "Good", "good"],
+  ["neutral", "Okay", "plain"],
+  ["negative", "Bad", "bad"],
+];
 const COVERED = { positive: "praised", neutral: "mentioned", negative: "criticised" };
 const FINISHED = /[.!?…]["'”’)]*\s*$/;
 
-const waitingFor = (text) => el("p", { class: "row soft", role: "status" }, el("span", { class: "spinner" }), text);
+const waitingFor = (text) =>
+  el("p", { class: "row soft", role: "status" }, el("span", { class: "spinner" }), text);
 
 /** Add to the end of the box as typing would, so that a site's own scripts hear of it. */
 function appendTo(box, text) {
@@ -38,7 +43,12 @@ function drawVerdict(aspect, { box, ask, count }) {
     onkeydown: (event) => event.key === "Enter" && (event.preventDefault(), suggest()),
   });
   const offer = el("div", { class: "offer" });
-  const details = el("div", { class: "notes", hidden: true }, notes, button("Suggest", () => suggest(), { "aria-label": `Suggest a sentence on ${aspect}` }));
+  const details = el(
+    "div",
+    { class: "notes", hidden: true },
+    notes,
+    button("Suggest", () => suggest(), { "aria-label": `Suggest a sentence on ${aspect}` }),
+  );
 
   async function suggest(refused = []) {
     const mine = ++asked;
@@ -46,18 +56,31 @@ function drawVerdict(aspect, { box, ask, count }) {
     try {
       // With an unfinished sentence in the draft, the writer would finish that instead.
       const draft = FINISHED.test(box.value) ? box.value : "";
-      const { sentences } = await ask("write", { draft, verdicts: [{ aspect, sentiment, notes: notes.value }], seed: refused.length });
+      const { sentences } = await ask("write", {
+        draft,
+        verdicts: [{ aspect, sentiment, notes: notes.value }],
+        seed: refused.length,
+      });
       if (mine !== asked) return;
-      if (sentences.length === 0) return fill(offer, caption("Your review says this already. Add a detail to say more."));
+      if (sentences.length === 0)
+        return fill(offer, caption("Your review says this already. Add a detail to say more."));
       const [{ text, alternatives, fallback }] = sentences;
-      present([text, ...alternatives].filter((each) => !refused.includes(each)), refused, fallback);
+      present(
+        [text, ...alternatives].filter((each) => !refused.includes(each)),
+        refused,
+        fallback,
+      );
     } catch (error) {
       if (mine === asked) fill(offer, notice("bad", error.message));
     }
   }
 
   function present([text, ...others], refused, fallback) {
-    if (!text) return fill(offer, caption("There is no other wording. Change the notes, or write it in your own words."));
+    if (!text)
+      return fill(
+        offer,
+        caption("There is no other wording. Change the notes, or write it in your own words."),
+      );
     const words = el("textarea", { rows: 2, "aria-label": `Suggestion on ${aspect}` }, text);
     function take() {
       const final = words.value.trim();
@@ -76,9 +99,24 @@ function drawVerdict(aspect, { box, ask, count }) {
       else suggest([...refused, text]);
     }
     const close = () => (fill(offer), notes.focus());
-    const problem = el("div", {}, fallback && caption("These are your notes, tidied. Edit them into a sentence if you like."));
+    const problem = el(
+      "div",
+      {},
+      fallback && caption("These are your notes, tidied. Edit them into a sentence if you like."),
+    );
     const add = button("Add to review", take, { class: "primary" });
-    fill(offer, words, problem, el("div", { class: "row" }, add, button("Another", another), button("No thanks", () => (count("refused"), close()), { class: "quiet" })));
+    fill(
+      offer,
+      words,
+      problem,
+      el(
+        "div",
+        { class: "row" },
+        add,
+        button("Another", another),
+        button("No thanks", () => (count("refused"), close()), { class: "quiet" }),
+      ),
+    );
     // Someone who has gone on typing elsewhere keeps their place.
     if (row.matches(":focus-within") || document.activeElement === document.body) add.focus();
   }
@@ -90,8 +128,19 @@ function drawVerdict(aspect, { box, ask, count }) {
     details.hidden = !chosen;
   }
 
-  const head = el("div", { class: "verdict-head" }, el("strong", {}, aspect), toggles(aspect, VERDICTS, null, choose, { clearable: true }));
-  const row = el("div", { class: "verdict-row", role: "group", "aria-label": `Your verdict on ${aspect}` }, head, details, offer);
+  const head = el(
+    "div",
+    { class: "verdict-head" },
+    el("strong", {}, aspect),
+    toggles(aspect, VERDICTS, null, choose, { clearable: true }),
+  );
+  const row = el(
+    "div",
+    { class: "verdict-row", role: "group", "aria-label": `Your verdict on ${aspect}` },
+    head,
+    details,
+    offer,
+  );
   return row;
 }
 
@@ -100,10 +149,19 @@ function drawCovered(aspects, { covered, questions, mismatch, english }) {
     const sentiments = covered.find((each) => each.aspect === aspect)?.sentiments;
     if (!sentiments) return el("span", { class: "tag missing" }, aspect);
     const tone = sentiments.length > 1 ? "warn" : SENTIMENT_TONES[sentiments[0]];
-    return el("span", { class: `tag tone-${tone}` }, `${aspect}: ${sentiments.map((each) => COVERED[each]).join(" and ")}`);
+    return el(
+      "span",
+      { class: `tag tone-${tone}` },
+      `${aspect}: ${sentiments.map((each) => COVERED[each]).join(" and ")}`,
+    );
   });
   return [
-    el("p", {}, el("strong", {}, `Covers ${covered.length} of ${aspects.length} aspects. `), el("span", { class: "soft" }, questions[0])),
+    el(
+      "p",
+      {},
+      el("strong", {}, `Covers ${covered.length} of ${aspects.length} aspects. `),
+      el("span", { class: "soft" }, questions[0]),
+    ),
     el("div", { class: "row" }, chips),
     mismatch && notice("warn", mismatch),
     !english && notice("info", "The help works in English only. Carry on in your own words."),
@@ -112,7 +170,10 @@ function drawCovered(aspects, { covered, questions, mismatch, english }) {
 
 /** What the draft covers, kept up with the typing, and ways to finish its last sentence. */
 function drawCoverage(aspects, { box, ask, count, stars, signal }) {
-  const [coverage, endings] = [el("div", { class: "stack coverage", "aria-live": "polite" }), el("div", { class: "stack endings" })];
+  const [coverage, endings] = [
+    el("div", { class: "stack coverage", "aria-live": "polite" }),
+    el("div", { class: "stack endings" }),
+  ];
   const finish = button("Finish my sentence", complete);
   let timer;
   let checked;
@@ -155,9 +216,18 @@ function drawCoverage(aspects, { box, ask, count, stars, signal }) {
     try {
       const { completions } = await ask("write", { draft, stars: stars() });
       if (draft !== box.value) return;
-      const offers = completions.map(({ text, sentence }) => button(sentence, take(text), { class: "ending" }));
-      const refuse = button("None of these", () => (count("refused"), fill(endings), box.focus()), { class: "quiet" });
-      fill(endings, offers.length > 0 ? [offers, refuse] : caption("No ending fits yet. Type a few more words."));
+      const offers = completions.map(({ text, sentence }) =>
+        button(sentence, take(text), { class: "ending" }),
+      );
+      const refuse = button("None of these", () => (count("refused"), fill(endings), box.focus()), {
+        class: "quiet",
+      });
+      fill(
+        endings,
+        offers.length > 0
+          ? [offers, refuse]
+          : caption("No ending fits yet. Type a few more words."),
+      );
     } catch (error) {
       fill(endings, notice("bad", error.message));
     }
@@ -166,7 +236,16 @@ function drawCoverage(aspects, { box, ask, count, stars, signal }) {
   box.addEventListener("input", changed, { signal });
   changed();
   check();
-  return { node: el("div", { class: "stack" }, el("div", { class: "row finish" }, finish), endings, coverage), changed };
+  return {
+    node: el(
+      "div",
+      { class: "stack" },
+      el("div", { class: "row finish" }, finish),
+      endings,
+      coverage,
+    ),
+    changed,
+  };
 }
 
 /**
@@ -180,6 +259,10 @@ export async function drawWriter({ service, labeller, box, stars, signal }) {
   const aspects = await ask("aspects");
   const shared = { box, ask, count, stars, signal };
   const coverage = drawCoverage(aspects, shared);
-  const verdicts = el("div", { class: "verdict-rows" }, aspects.map((aspect) => drawVerdict(aspect, shared)));
+  const verdicts = el(
+    "div",
+    { class: "verdict-rows" },
+    aspects.map((aspect) => drawVerdict(aspect, shared)),
+  );
   return { verdicts, coverage: coverage.node, starsChanged: coverage.changed };
 }

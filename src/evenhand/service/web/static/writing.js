@@ -8,33 +8,78 @@ import { action, copy, load } from "./states.js";
 import { drawWriter } from "./writer.js";
 
 /** The draft outlives a look at another page, but not the tab. */
-const box = el("textarea", { class: "draft", rows: 9, maxlength: 10000, "aria-label": "Your review", placeholder: "Write here, or build it from your verdicts." });
+const box = el("textarea", {
+  class: "draft",
+  rows: 9,
+  maxlength: 10000,
+  "aria-label": "Your review",
+  placeholder: "Write here, or build it from your verdicts.",
+});
 
 async function drawCounts() {
-  const rows = Object.entries(await get("/api/suggestions")).map(([place, { taken, edited, refused }]) => [
-    place === "app" ? "This page" : place,
-    ...[taken, edited, refused].map(number),
+  const rows = Object.entries(await get("/api/suggestions")).map(
+    ([place, { taken, edited, refused }]) => [
+      place === "app" ? "This page" : place,
+      ...[taken, edited, refused].map(number),
+    ],
+  );
+  if (rows.length === 0)
+    return caption(
+      "No suggestion has been taken, edited or refused yet. Counts appear here once one is.",
+    );
+  return drawPanels([
+    {
+      type: "grid",
+      title: "What became of suggestions",
+      columns: ["Where", "Taken", "Edited", "Refused"],
+      rows,
+    },
   ]);
-  if (rows.length === 0) return caption("No suggestion has been taken, edited or refused yet. Counts appear here once one is.");
-  return drawPanels([{ type: "grid", title: "What became of suggestions", columns: ["Where", "Taken", "Edited", "Refused"], rows }]);
 }
 
 function drawEmbedding(labeller) {
   const tag = `<script src="${location.origin}/embed/writer.js" data-target="#review" data-labeller="${labeller}"></script>`;
   const origins = overview.embed_origins;
   return [
-    el("p", {}, "One script tag puts this help under a site's own text box. Set ", el("code", {}, "data-target"), " to that box."),
-    el("div", { class: "row" }, el("code", { class: "grow snippet" }, tag), action("Copy the tag", () => copy(tag, "tag"))),
+    el(
+      "p",
+      {},
+      "One script tag puts this help under a site's own text box. Set ",
+      el("code", {}, "data-target"),
+      " to that box.",
+    ),
+    el(
+      "div",
+      { class: "row" },
+      el("code", { class: "grow snippet" }, tag),
+      action("Copy the tag", () => copy(tag, "tag")),
+    ),
     origins.length > 0
       ? caption(`It is open to: ${origins.join(", ")}.`)
-      : notice("info", "No site may embed it yet. Start the service with ", el("code", {}, "--embed-origin URL"), "."),
+      : notice(
+          "info",
+          "No site may embed it yet. Start the service with ",
+          el("code", {}, "--embed-origin URL"),
+          ".",
+        ),
   ];
 }
 
 export async function writingPage({ signal }) {
-  const names = [...new Set([...overview.sources.filter(({ kind }) => kind === "reviews").map(({ id }) => id), ...overview.labellers])];
-  const labeller = menu(names.map((name) => [name, name]), localStorage.labeller, { onchange: start });
-  const [verdicts, coverage, embedding, counts] = [1, 2, 3, 4].map(() => el("div", { class: "stack" }));
+  const names = [
+    ...new Set([
+      ...overview.sources.filter(({ kind }) => kind === "reviews").map(({ id }) => id),
+      ...overview.labellers,
+    ]),
+  ];
+  const labeller = menu(
+    names.map((name) => [name, name]),
+    localStorage.labeller,
+    { onchange: start },
+  );
+  const [verdicts, coverage, embedding, counts] = [1, 2, 3, 4].map(() =>
+    el("div", { class: "stack" }),
+  );
   let stars = null;
   let writer;
   let leaving;
@@ -45,7 +90,13 @@ export async function writingPage({ signal }) {
     const mine = (leaving = new AbortController());
     fill(embedding, drawEmbedding(labeller.value));
     load(verdicts, "the aspects", async () => {
-      const drawn = await drawWriter({ service: "", labeller: labeller.value, box, stars: () => stars, signal: AbortSignal.any([signal, mine.signal]) });
+      const drawn = await drawWriter({
+        service: "",
+        labeller: labeller.value,
+        box,
+        stars: () => stars,
+        signal: AbortSignal.any([signal, mine.signal]),
+      });
       if (mine === leaving) fill(coverage, (writer = drawn).coverage);
       return drawn.verdicts;
     });
@@ -62,16 +113,37 @@ export async function writingPage({ signal }) {
       el(
         "section",
         { class: "card stack" },
-        el("div", { class: "row" }, el("h2", { class: "grow" }, "What did you think?"), el("label", { class: "row soft" }, "Aspects of", labeller)),
+        el(
+          "div",
+          { class: "row" },
+          el("h2", { class: "grow" }, "What did you think?"),
+          el("label", { class: "row soft" }, "Aspects of", labeller),
+        ),
         verdicts,
       ),
       el(
         "section",
         { class: "card stack aside" },
-        el("div", { class: "row" }, el("h2", { class: "grow" }, "Your review"), toggles("Stars", [1, 2, 3, 4, 5].map((n) => [n, `${n}★`]), null, rate, { clearable: true })),
+        el(
+          "div",
+          { class: "row" },
+          el("h2", { class: "grow" }, "Your review"),
+          toggles(
+            "Stars",
+            [1, 2, 3, 4, 5].map((n) => [n, `${n}★`]),
+            null,
+            rate,
+            { clearable: true },
+          ),
+        ),
         box,
         coverage,
-        el("div", { class: "row" }, el("p", { class: "caption grow" }, "Your draft is never stored."), action("Copy the review", () => copy(box.value, "review"), { class: "primary" })),
+        el(
+          "div",
+          { class: "row" },
+          el("p", { class: "caption grow" }, "Your draft is never stored."),
+          action("Copy the review", () => copy(box.value, "review"), { class: "primary" }),
+        ),
       ),
     ),
     el(

@@ -27,7 +27,7 @@ class Study(Struct, frozen=True):
 
 def get(db: Connection, study: int) -> Study:
     if row := db.execute(select(studies).filter_by(id=study)).first():
-        return msgspec.convert(row._asdict(), Study)
+        return msgspec.convert(dict(zip(Study.__struct_fields__, row, strict=True)), Study)
     raise NotFound(
         f"There is no study {study}. It may have been removed: open the list of studies."
     )
