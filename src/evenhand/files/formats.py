@@ -11,7 +11,7 @@ from evenhand.files.sources import Source
 T = TypeVar("T")
 
 _DESCRIPTIONS = {"edits": "wiki edits", "threads": "forum threads", "reviews": "reviews"}
-_XML_ROOT = re.compile(r"(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>|\s)*+<(?:\w+:)?(\w+)", re.DOTALL)
+_XML_ROOT = re.compile(r"(?:<\?.*?\?>|<!--.*?-->|\s)*+<(?:!DOCTYPE\s+)?(?:\w+:)?(\w+)", re.DOTALL)
 _THREAD_KEYS = (
     "posts|post_stream|conversation_id|comment_thread_id|commentable_id|thread_id|privatereplyto"
     "|subreddit|answers"

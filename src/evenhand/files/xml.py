@@ -44,6 +44,9 @@ def elements(source: Source, tags: Sequence[str], log: ReadLog) -> Iterator[Any]
             parser.feed(chunk) if chunk else parser.close()
         except etree.XMLSyntaxError as error:
             fault = error
+            # Closing a cut file ends every open element, and half a record must not pass as one.
+            if not chunk:
+                break
         for _, element in parser.read_events():
             waiting, found = 0, True
             yield element
