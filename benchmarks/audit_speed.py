@@ -75,9 +75,7 @@ def main(argv: list[str] | None = None) -> int:
         partial(fairlearn_rates, pan, flagged),
         rounds=1,
     )
-    print(
-        f"\nFrom ready scores: our audit {ours:.2f} s, Fairlearn {theirs:.2f} s, {theirs / ours:.0f}x"
-    )
+    print(f"\nFrom ready scores: the audit {ours:.2f} s, Fairlearn {theirs:.2f} s")
     return 0 if passed and theirs / ours >= MIN_LEAD else 1
 
 
