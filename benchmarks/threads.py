@@ -15,13 +15,13 @@ from evenhand.threads.baselines import METHODS
 from evenhand.threads.experiments import EXPERIMENTS, NEUTRAL_DROPPED
 
 
-def published(method: str, folder: Path, work: Path) -> ThreadScorer:
+def published(method: str, folder: Path, work: Path) -> Path:
     """Trained once, and kept in `work`: the grid search takes minutes."""
     if not (path := work / f"threads-{method}.evenhand").exists():
         work.mkdir(parents=True, exist_ok=True)
         threads = read_threads(folder / "train.jsonl.gz")
         ThreadScorer.train(threads, method=method, name=method).save(path)
-    return ThreadScorer.load(path)
+    return path
 
 
 def measure(title: str, scorer: ThreadScorer, threads: Sequence[Thread]) -> Evaluation:
@@ -75,7 +75,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     folder = arguments.data / "threads"
     threads = list(read_threads(folder / "dev.jsonl.gz"))
     scorers = {
-        method: published(method, folder, arguments.work)
+        method: ThreadScorer.load(published(method, folder, arguments.work))
         for method in dict.fromkeys(["forest", *arguments.methods])
     } | {"ours": ThreadScorer.load()}
     results = {}
