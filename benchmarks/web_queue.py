@@ -65,14 +65,12 @@ def main(argv=None):
         for kind in QUEUES.keys() - stored:
             with gzip.open(options.data / QUEUES[kind][0]) as lines:
                 served.load(kind, map(json.loads, islice(lines, STEPS + 50)), kind=kind)
+        print("| Queue | Median | 95th percentile | Slowest |\n|---|---|---|---|")
         for kind, (_, key) in QUEUES.items():
             times = step_times(page, f"{served.url}/#/sources/{kind}/queue?status=all", key)
             slowest = max(slowest, *times)
-            print(
-                f"{kind}: median {statistics.median(times):.0f} ms, "
-                f"95th percentile {statistics.quantiles(times, n=20)[-1]:.0f} ms, "
-                f"slowest of {STEPS} {max(times):.0f} ms"
-            )
+            figures = statistics.median(times), statistics.quantiles(times, n=20)[-1], max(times)
+            print(f"| {kind} |", *(f"{each:.0f} ms |" for each in figures))
     return int(slowest >= FLOOR_MS)
 
 

@@ -48,7 +48,8 @@ def main(argv=None):
     options = parser.parse_args(argv)
     with tempfile.TemporaryDirectory() as scratch, chromium() as page:
         write(report := Path(scratch, "report.html"), options.data, options.items)
-        print(f"{options.items:,} items in {report.stat().st_size / 1e6:.1f} MB")
+        print(f"| {options.items:,} items, {report.stat().st_size / 1e6:.0f} MB | Time |")
+        print("|---|---|")
 
         def timed(name, act, status):
             started = time.perf_counter()
@@ -56,7 +57,7 @@ def main(argv=None):
             page.wait_for_function(
                 "text => document.getElementById('status').textContent.startsWith(text)", arg=status
             )
-            print(f"{(seconds := time.perf_counter() - started):6.2f} s  {name}")
+            print(f"| {name.capitalize()} | {(seconds := time.perf_counter() - started):.2f} s |")
             return seconds
 
         menu, search = page.locator("#tag"), page.locator("#search")

@@ -7,7 +7,7 @@ MARKUP = "<img src=x onerror=alert(1)><marquee>&amp;</script>"
 PHONE = {"width": 375, "height": 740}
 
 # Jobs run in processes of their own, on a machine that may be busy. This only stops a hang.
-WAIT_MILLISECONDS = 45_000
+WAIT_MILLISECONDS = 120_000
 expect.set_options(timeout=WAIT_MILLISECONDS)
 
 

@@ -1,10 +1,14 @@
 """From verdicts and seeds to a new model, and the audit."""
 
 import json
+from types import SimpleNamespace
 
+import pytest
 from playwright.sync_api import expect
 
-from evenhand.edits import Edit
+from evenhand.edits import Edit, EditScore
+from evenhand.service.kinds import EditVerdict
+from evenhand.service.web.retraining.comparison import compare
 from evenhand.service.web.retraining.holdout import is_held_out
 from tests.web import records
 from tests.web.checks import MARKUP, press, sound
@@ -118,3 +122,37 @@ def test_a_pages_edits_of_one_day_are_held_out_together():
     pages = [f"Page {number}" for number in range(400)]
     assert all(held(page, "edit") == held(page, "revert") for page in pages)
     assert 70 < sum(held(page, "edit") for page in pages) < 130
+
+
+def scoring(probability):
+    """A model that gives each edit ``probability(its number)``, and flags from a half."""
+
+    def score(edits):
+        found = ((edit.id, probability(int(edit.id))) for edit in edits)
+        return [EditScore(id=id_, probability=p, flagged=p >= 0.5, reasons=()) for id_, p in found]
+
+    return SimpleNamespace(kind="edits", score=score)
+
+
+BLIND = scoring(lambda _: 0.1)
+RIGHT = scoring(lambda number: 0.9 if records.damages(number) else 0.1)
+ALARMED = scoring(lambda number: 0.9 if records.damages(number) else 0.6)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "count", "outcome"),
+    [
+        (BLIND, RIGHT, 90, "better"),
+        (RIGHT, BLIND, 90, "worse"),
+        (RIGHT, RIGHT, 90, "close"),
+        (BLIND, ALARMED, 90, "mixed"),
+        (BLIND, RIGHT, 12, "unknown"),
+        (BLIND, RIGHT, 0, "unknown"),
+    ],
+)
+def test_a_comparison_claims_only_what_the_verdicts_show(old, new, count, outcome):
+    judged = [
+        (Edit(id=str(number), old_text="", new_text=""), EditVerdict(records.damages(number)))
+        for number in range(count)
+    ]
+    assert compare(old, new, judged).outcome == outcome

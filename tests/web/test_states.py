@@ -45,3 +45,14 @@ def test_an_address_with_nothing_at_it_leads_to_the_overview(page, visit, path):
     visit(path)
     page.get_by_role("link", name="Go to the overview").click()
     expect(page.get_by_role("heading", name="Overview")).to_be_visible()
+
+
+def test_a_followed_site_that_stops_answering_is_shown(page, visit, followed):
+    visit("sources/help/queue")
+    followed.down = True
+    try:
+        expect(page.get_by_text("Not answering")).to_be_visible()
+        expect(page.get_by_text("If this lasts, tell whoever runs it.")).to_be_visible()
+    finally:
+        followed.down = False
+    expect(page.get_by_text("Live", exact=True)).to_be_visible()

@@ -25,14 +25,23 @@ def drawable(panels: Sequence[Panel]) -> Any:
     return msgspec.to_builtins(panels, enc_hook=to_json)
 
 
+def _changing(work: Work, source: Source) -> bool:
+    """Whether another job is still adding the source's items or scoring them again."""
+    jobs = tables.jobs.c
+    unfinished = jobs.name.in_(["import", "rescore"]), jobs.status.in_(["waiting", "running"])
+    with work.store.read() as db:
+        return db.scalar(select(jobs.id).where(jobs.source == source.id, *unfinished)) is not None
+
+
 def summarise(work: Work, *, source: Source) -> dict[str, Any]:
     with work.store.read() as db:
         total = sum(queue.totals(db, source.id).values())
+    partial = _changing(work, source)
     summary = kinds.kind_named(source.kind).summary()
     for done, pair in enumerate(kinds.scored(work.store, source)):
         work.progress(f"Read {done:,} of {total:,} {source.kind}", done / max(total, done + 1))
         summary.add(*pair)
-    return {"panels": drawable(summary.panels())}
+    return {"panels": drawable(summary.panels()), "partial": partial}
 
 
 def audit(work: Work, *, source: Source, models: Sequence[str]) -> dict[str, Any]:
@@ -41,8 +50,10 @@ def audit(work: Work, *, source: Source, models: Sequence[str]) -> dict[str, Any
         scorer = work.models.get(source.kind, model).scorer
         name = scorer.card.name
         scorers[f"{name} ({model[:6]})" if name in scorers else name] = scorer
+    partial = _changing(work, source)
     found, notes = audit_source(work, source, scorers)
-    return {"panels": drawable(found.panels()), "notes": notes, "audit": found.to_json()}
+    panels = drawable(found.panels())
+    return {"panels": panels, "notes": notes, "audit": found.to_json(), "partial": partial}
 
 
 def audit_source(

@@ -48,7 +48,8 @@ def get_latest(service: Running, source: str, name: Name) -> Response:
     for job in newest(name):
         changed = any(other.id > job.id for other in newest("import") + newest("rescore"))
         aged = source in service.followers and time.time() - job.created > _FRESH_SECONDS
-        return reply(Latest(job, changed or aged))
+        partial = bool(job.result and job.result.get("partial"))
+        return reply(Latest(job, changed or aged or partial))
     return reply(Latest(None, True))
 
 

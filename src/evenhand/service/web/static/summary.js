@@ -1,6 +1,6 @@
 // A source's summary, whose bars lead to the items behind them.
 import { get, post } from "./api.js";
-import { button, el, fill } from "./dom.js";
+import { button, el, fill, notice } from "./dom.js";
 import { icon } from "./icons.js";
 import { follow, unfinished } from "./jobs.js";
 import { sourceNamed } from "./overview.js";
@@ -39,6 +39,8 @@ export async function summaryPage({ source, signal }) {
       fill(
         node,
         el("div", { class: "row" }, made, again, report),
+        result.partial &&
+          notice("warn", "The items were still being scored. Summarise again when that is done."),
         drawPanels(result.panels, { onTag: drillDown }),
       );
     } catch (error) {

@@ -1,6 +1,6 @@
 """Routes that start label studies, run them and give their results."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Response
 from msgspec import Meta, Struct
@@ -44,7 +44,8 @@ def start_study(service: Running, source: str, body: Body) -> Response:
     target, design = service.source(source), decoded(body, Design)
     if design.unit not in sampling.UNITS.get(target.kind, ()):
         raise InputError("Study the branches of threads, or the segments or passages of reviews.")
-    order = asdict(design) | {"source": target, "service_writer": service.settings.writer}
+    order: dict[str, Any] = asdict(design)
+    order |= {"source": target, "service_writer": service.settings.writer}
     job = service.jobs.start("study", source, sampling.draw, **order)
     return reply(job, 202)
 
