@@ -1,6 +1,6 @@
-"""Refit the four shipped labellers on the shipped `reviews` encoder.
+"""Refit the four shipped labellers on the `reviews` encoder.
 
-python -m training.reviews.fit --data PATH
+python -m training.reviews.fit --data PATH [--work FOLDER]
 """
 
 import argparse
@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from evenhand.files.atomic import atomic
 from evenhand.learning.modelfile import SUFFIX
 from evenhand.reviews import LABELLERS, Review, ReviewScorer, Seed, evaluate, read_reviews
 from evenhand.reviews.clauses import ClauseReader
@@ -60,7 +61,12 @@ def _texts(domain: Domain) -> list[str]:
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    data = parser.parse_args(argv).data
+    parser.add_argument("--work", type=Path, help="first ship the encoder that was trained there")
+    options = parser.parse_args(argv)
+    data = options.data
+    for name in ("reviews.onnx", "reviews.npz") if options.work else ():
+        with atomic(SHIPPED / name) as file:
+            file.write((options.work / name).read_bytes())
     written, reader = written_domains(), ClauseReader.shipped()
     subjects = {
         name: np.array([subject(reader, _texts(written[each])[-200:]) for each in suited.split()])

@@ -51,7 +51,7 @@ def worth_labelling(
     if not corpus.spans:
         return []
     weights = corpus.opinions[:, None]
-    shares = np.add.reduceat(aspects.shares(corpus.points) * weights, corpus.firsts)
+    shares = np.add.reduceat(aspects.shares(corpus) * weights, corpus.firsts)
     shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1e-9)
     moods = np.add.reduceat(corpus.sentiments[:, :NO_OPINION], corpus.firsts).argmax(axis=1)
     # A clause of many phrases may hold two aspects, and so would make a poor seed.

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evenhand.reviews.neutral import neutralise
+from evenhand.reviews.vocabulary import content_words
 from evenhand.text.encoder import SHIPPED, Encoder, Encoding, Vectors
 from evenhand.text.sentences import Span
 
@@ -83,6 +84,8 @@ class Clauses:
     spans: list[Span]
     firsts: NDArray[np.int64]
     """The row of each clause's first phrase."""
+    words: list[list[str]]
+    """Each phrase's distinct words, as the encoder saw them, less the commonest and a last "s"."""
     points: Vectors
     """Of unit length. Phrases on one aspect lie close together, whatever their sentiment."""
     sentiments: Vectors
@@ -119,18 +122,19 @@ class ClauseReader:
         tokenizer = self.encoder.tokenizer
         neutrals = [neutralise(texts[owner][start:end], tokenizer) for owner, start, end in places]
         sentences = self.encoder.reduce([neutral.text for neutral in neutrals], self._cut)
-        owners, spans, firsts = [], [], [0]
-        for (owner, start, end), neutral, (cuts, sizes, _) in zip(
+        owners, spans, firsts, words = [], [], [0], []
+        for (owner, start, end), neutral, (cuts, phrases, _) in zip(
             places, neutrals, sentences, strict=True
         ):
             bounds = pairwise([*(start + neutral.original(cut) for cut in cuts), end])
-            for (first, last), size in zip(bounds, sizes, strict=True):
+            for (first, last), each in zip(bounds, phrases, strict=True):
                 whole = texts[owner][first:last]
                 spans.append((first, first + len(whole.rstrip(_LOOSE_ENDS) or whole)))
                 owners.append(owner)
-                firsts.append(firsts[-1] + size)
+                words += each
+                firsts.append(len(words))
         outputs = self._split([rows for *_, rows in sentences])
-        return Clauses(owners, spans, np.array(firsts[:-1], dtype=np.int64), *outputs)
+        return Clauses(owners, spans, np.array(firsts[:-1], dtype=np.int64), words, *outputs)
 
     def name_points(self, names: Sequence[str]) -> Vectors:
         """Where aspects' names, such as "wait_time", lie among the phrases."""
@@ -138,8 +142,10 @@ class ClauseReader:
         rows = self.encoder.reduce(words, lambda text, e: self._apply(e.pool([(0, len(text))])))
         return self._split(rows)[0]
 
-    def _cut(self, text: str, encoding: Encoding) -> tuple[list[int], list[int], Vectors]:
-        """Where a sentence's clauses start, how many phrases each has, and the heads' outputs."""
+    def _cut(
+        self, text: str, encoding: Encoding
+    ) -> tuple[list[int], list[list[list[str]]], Vectors]:
+        """Where a sentence's clauses start, the words of their phrases, and the heads' outputs."""
         starts = encoding.offsets[:, 0].tolist()
         due = (encoding.vectors @ self._boundary[:-1] > -self._boundary[-1]).tolist()
         cuts, last = [0] if starts and any(map(str.isalnum, text)) else [], 0
@@ -148,9 +154,12 @@ class ClauseReader:
             if wanted and _opens_word(text, start):
                 cuts.append(start)
                 last = token
-        phrases = [phrase_starts(text, *clause) for clause in pairwise([*cuts, len(text)])]
-        pooled = encoding.pool(list(pairwise([*chain(*phrases), len(text)])))
-        return cuts, list(map(len, phrases)), self._apply(pooled)
+        clauses = [
+            list(pairwise([*phrase_starts(text, start, end), end]))
+            for start, end in pairwise([*cuts, len(text)])
+        ]
+        words = [[_stems(text[start:end]) for start, end in phrases] for phrases in clauses]
+        return cuts, words, self._apply(encoding.pool(list(chain(*clauses))))
 
     def _apply(self, pooled: Vectors) -> Vectors:
         return np.asarray(dot(pooled, self._on_phrases[:-1].T) + self._on_phrases[-1])
@@ -160,6 +169,10 @@ class ClauseReader:
         sentiments, aspect, topic = np.hsplit(outputs, self._widths)
         parts = unit(aspect) * (1 - TOPIC_SHARE) ** 0.5, unit(topic) * TOPIC_SHARE**0.5
         return np.hstack(parts), softmax(sentiments)
+
+
+def _stems(text: str) -> list[str]:
+    return sorted({word.removesuffix("s") for word in content_words(text)})
 
 
 def _opens_word(text: str, start: int) -> bool:

@@ -8,13 +8,17 @@ import numpy as np
 
 from evenhand.learning.modelfile import ModelFile
 from evenhand.reviews.advice import Suggestion, overlapping_aspects, worth_labelling
-from evenhand.reviews.aspects import Aspects, fit_aspects, seed_points
-from evenhand.reviews.clauses import NO_OPINION, ClauseReader
+from evenhand.reviews.aspects import Aspects, fit_aspects
+from evenhand.reviews.clauses import NO_OPINION, ClauseReader, Clauses
 from evenhand.reviews.records import SENTIMENTS, Label, Seed, Segment, Sentiment
+from evenhand.text.encoder import Vectors
 
 THRESHOLD = 0.4
 """The confidence that a label needs. Under a half, so that one phrase can hold two."""
+SOLE_THRESHOLD = 0.25
+"""What a review's surest label needs, since few reviews hold no opinion."""
 UNMATCHED_THRESHOLD = 0.5
+MOOD_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,8 @@ class _Run:
 class ClauseLabeller:
     reader: ClauseReader
     aspects: Aspects
+    moods: Vectors
+    """Scales the odds of each column of ``Clauses.sentiments``, to suit the corpus."""
 
     @classmethod
     def train(
@@ -56,16 +62,20 @@ class ClauseLabeller:
         names = list(dict.fromkeys(seed.aspect for seed in seeds))
         classes = np.array([names.index(seed.aspect) for seed in seeds])
         named, read = reader.name_points(names), reader.read(corpus)
-        points = seed_points(reader.read([seed.text for seed in seeds]), classes, named)
-        aspects = fit_aspects(names, named, points, classes, read)
+        examples = reader.read([seed.text for seed in seeds])
+        aspects = fit_aspects(names, named, examples, classes, read)
         suggestions = worth_labelling(aspects, corpus, read, seeds)
-        return cls(reader, aspects), overlapping_aspects(aspects), suggestions
+        return cls(reader, aspects, _moods(read)), overlapping_aspects(aspects), suggestions
 
     def segments(self, texts: Sequence[str]) -> list[list[Segment]]:
         clauses = self.reader.read(texts)
-        shares = self.aspects.shares(clauses.points)
-        by_phrase = shares[:, :, None] * clauses.sentiments[:, None, :NO_OPINION]
+        sentiments = clauses.sentiments * self.moods
+        sentiments /= sentiments.sum(axis=1, keepdims=True)
+        by_phrase = self.aspects.shares(clauses)[:, :, None] * sentiments[:, None, :NO_OPINION]
         by_clause = np.maximum.reduceat(by_phrase, clauses.firsts)
+        surest = np.zeros(len(texts), dtype=np.float32)
+        np.maximum.at(surest, clauses.owners, by_clause.max(axis=(1, 2)))
+        needed = surest.clip(SOLE_THRESHOLD, THRESHOLD).tolist()
         moods, confidences = by_clause.argmax(axis=2).tolist(), by_clause.max(axis=2).tolist()
         runs: list[list[_Run]] = [[] for _ in texts]
         for owner, span, (*mood, other_mood), (*confidence, other) in zip(
@@ -74,7 +84,7 @@ class ClauseLabeller:
             found = {
                 (name, SENTIMENTS[mood[at]]): confidence[at]
                 for at, name in enumerate(self.aspects.names)
-                if confidence[at] > THRESHOLD
+                if confidence[at] >= needed[owner]
             }
             unmatched = not found and other > UNMATCHED_THRESHOLD
             run, before = (
@@ -85,13 +95,28 @@ class ClauseLabeller:
         return [[run.segment(text) for run in each] for text, each in zip(texts, runs, strict=True)]
 
     def parts(self) -> dict[str, Any]:
-        own = {"centres": self.aspects.centres, "biases": self.aspects.biases}
-        return {"arrays": {**self.reader.heads, **own}, "encoder": self.reader.encoder}
+        own = {name: getattr(self.aspects, name) for name in ("centres", "biases", "leanings")}
+        return {
+            "settings": {"words": list(self.aspects.words)},
+            "arrays": {**self.reader.heads, **own, "moods": self.moods},
+            "encoder": self.reader.encoder,
+        }
 
     @classmethod
     def from_file(cls, file: ModelFile, seeds: Sequence[Seed]) -> "ClauseLabeller":
         if file.encoder is None:
             raise ValueError("no encoder")
         names = tuple(dict.fromkeys(seed.aspect for seed in seeds))
-        aspects = Aspects(names, file.arrays["centres"], file.arrays["biases"])
-        return cls(ClauseReader(file.encoder, file.arrays), aspects)
+        arrays = file.arrays
+        leanings = arrays["leanings"].reshape(len(file.settings["words"]), len(names))
+        words = {word: row for row, word in enumerate(file.settings["words"])}
+        aspects = Aspects(names, arrays["centres"], arrays["biases"], words, leanings)
+        return cls(ClauseReader(file.encoder, arrays), aspects, arrays["moods"])
+
+
+def _moods(corpus: Clauses) -> Vectors:
+    """The encoder learnt from as much blame as praise. Most corpora lean one way."""
+    # The 50 steadies a small corpus, and the bounds leave a clear complaint a complaint.
+    counts = corpus.sentiments[:, :2].sum(axis=0) + 50
+    odds = ((counts / counts.mean()) ** MOOD_WEIGHT).clip(0.6, 1.4)
+    return np.array([*odds, 1, 1], dtype=np.float32)
