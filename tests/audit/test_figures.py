@@ -95,7 +95,7 @@ def test_an_interval_keeps_its_width_when_pages_are_too_many_to_resample_singly(
 
 def test_the_studys_three_extremes_are_named():
     def svc(edit):
-        level = {"anonymous": 0.9, "newcomer": 0.48}.get(edit.author.type, 0.05)
+        level = {"anonymous": 0.9, "newcomer": 0.44}.get(edit.author.type, 0.05)
         return level + blind(edit) / 20
 
     found = kinds(audited(ladder(), svc))
@@ -206,3 +206,12 @@ def test_any_sample_gives_a_report_and_intervals_that_hold_their_values(rows):
 def test_one_edit_does_not_make_a_gap_certain():
     gap = audited([edit(1, 0.45)], biased).gap.size
     assert gap.value == 1 and gap.low < 0
+
+
+def test_low_scores_that_a_low_threshold_still_parts_are_no_collapse():
+    def calibrated(edit):
+        return blind(edit) / (1 if edit.author.anonymous else 10)
+
+    found = kinds(audited(ladder(), Function(calibrated, threshold=0.045)))
+    assert ("scores_collapse", "veteran") not in found
+    assert ("scores_collapse", "veteran") in kinds(audited(ladder(), calibrated))

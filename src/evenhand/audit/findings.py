@@ -28,6 +28,8 @@ NEARLY_NONE = 0.05
 PILE_WIDTH = 0.15
 """As a share of the range that the model's scores span under all personas."""
 PILE_SHARE = 0.7
+TOLD_APART = 0.4
+"""Close scores are no collapse if the model still flags this much more of bad than of good."""
 MISCALIBRATED = 0.05
 
 
@@ -156,7 +158,7 @@ class Findings:
                 return f"nearly everything is {terms.flagged}: {said}", counted(good)
             if good.low > 0.5 and caught and caught.value >= NEARLY_ALL:
                 said += f" and {percent(caught.value)} of {terms.bad}"
-                return f"most are {terms.flagged} whatever they say: {said}", counted(good)
+                return f"most are {terms.flagged}, good or bad: {said}", counted(good)
         elif not caught and (rate := rates.flagged) and rate.count >= FEW_CASES:
             said = f"nearly everything is {terms.flagged}: {percent(rate.value)} of {terms.cases}"
             return (said, counted(rate)) if rate.value >= NEARLY_ALL else None
@@ -205,10 +207,12 @@ class Findings:
 
     def _pile(self, column: Column, width: float) -> tuple[float, float, Floats] | None:
         """The stretch of this width that holds most of both classes, if it holds enough."""
-        sides = [
-            np.sort(column.scores[column.scored & c]) for c in (self.trial.good, self.trial.bad)
-        ]
+        classes = self.trial.good, self.trial.bad
+        sides = [np.sort(column.scores[column.scored & rows]) for rows in classes]
         if min(map(len, sides)) < FEW_CASES:
+            return None
+        good, bad = (column.flagged[column.scored & rows].mean() for rows in classes)
+        if bad - good >= TOLD_APART:
             return None
         starts = np.sort(np.concatenate(sides))
         shares = np.array(
