@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,34 +12,65 @@ from evenhand.edits import REVERT_WINDOW, Edit, read_edits
 from evenhand.files.labels import parse_bool, read_labels
 from evenhand.files.log import ReadLog
 from training.edits import synthetic
+from training.edits.histories import weighed
 from training.edits.written import written_edits
 
-# A source's weight. People's labels on many pages count most. Anarchism's reverts are often
-# disputes, and not repairs.
-WEIGHTS = {"history": 1.0, "disputed": 0.3, "pan": 4.0, "written": 3.0, "made": 1.0}
+WEIGHTS = {
+    "history": 1.0,
+    # Anarchism's reverts are often disputes, and not repairs.
+    "disputed": 0.3,
+    # People's labels, on many pages, count most.
+    "pan": 6.0,
+    "housed": 2.0,
+    "written": 2.0,
+    # Spam and honest links: small wikis suffer most from what the histories hold least of.
+    "links": 4.0,
+    "made": 1.0,
+}
 _GOOD_SHARE_KEPT = 0.55
+_LINKING = ("spam", "newspam", "extlink", "ref")
 _SUBTLE = ("reverse", "number", "swap", "name", "infobox")
 
 
 class Row(NamedTuple):
     source: str
     edit: Edit
+    trust: float = 1.0
+    """How sure its label is, from 0 to 1."""
 
 
 def development_labels(data: Path) -> dict[str, bool]:
     return read_labels(data / "edits/dev-labels.csv", "damaging", parse=parse_bool, log=ReadLog())
 
 
+def development_histories(data: Path) -> list[Path]:
+    folder = data / "edits/histories"
+    return sorted([*folder.glob("Abraham*"), *folder.glob("Microsoft*")])
+
+
 def corpus(data: Path, seed: int) -> Iterator[Row]:
     """Every edit keeps the page that it was made from, so that folds by page do not leak."""
     rng = random.Random(seed)
     yield from _histories(data, rng)
+    written = list(written_edits())
+    articles = [edit.new_text for edit in written if synthetic.kind_of(edit) == "stub"]
+    for row in chain(_pan(data, rng), _written(written, rng)):
+        yield row
+        # PAN's empty sides are lines within a page. Ours are new and blanked pages.
+        if row.source == "pan":
+            yield Row("housed", synthetic.housed(row.edit, articles, rng))
+        elif row.edit.old_text and row.edit.new_text and synthetic.can_be_housed(row.edit):
+            yield row._replace(edit=synthetic.housed(row.edit, articles, rng))
+
+
+def _pan(data: Path, rng: random.Random) -> Iterator[Row]:
     for edit in read_edits(data / "edits/pan-train.jsonl.gz"):
         yield Row("pan", edit)
         # What a damaging edit started from is clean text, on a page that we know no other way.
         if edit.damaging:
             yield from (Row("made", each) for each in synthetic.rewritten(edit, rng))
-    yield from _written(rng)
+        elif rng.random() < 0.3:
+            yield from (Row("made", each) for each in synthetic.shuffled(edit, rng))
 
 
 def _histories(data: Path, rng: random.Random) -> Iterator[Row]:
@@ -46,27 +78,26 @@ def _histories(data: Path, rng: random.Random) -> Iterator[Row]:
     # Nothing that repeats or mirrors a development edit is kept: none that leads to or from the
     # text of a damaging one, and none between the two texts of a good one.
     texts, pairs = set(), set()
-    for edit in read_edits([*folder.glob("Abraham*"), *folder.glob("Microsoft*")]):
+    for edit in read_edits(development_histories(data)):
         if edit.id in development:
             pairs.add(frozenset(map(hash, (edit.old_text, edit.new_text))))
             if development[edit.id]:
                 texts.add(hash(edit.new_text))
-    for edit in read_edits(folder, revert_window=REVERT_WINDOW):
+    for edit, trust in weighed(read_edits(folder, revert_window=REVERT_WINDOW)):
         pair = frozenset(map(hash, (edit.old_text, edit.new_text)))
-        if edit.damaging is None or pair in pairs or pair & texts:
+        if pair in pairs or pair & texts:
             continue
         disputed = edit.page == "Anarchism"
         if not edit.damaging and rng.random() > _GOOD_SHARE_KEPT / (1 + disputed):
             continue
         if rng.random() < 0.25:
             edit = synthetic.cropped(edit, rng)
-        yield Row("disputed" if disputed else "history", edit)
+        yield Row("disputed" if disputed else "history", edit, trust)
         if edit.damaging and not disputed and not edit.comment and rng.random() < 0.15:
             yield Row("made", synthetic.undone(edit, rng))
 
 
-def _written(rng: random.Random) -> Iterator[Row]:
-    written = list(written_edits())
+def _written(written: list[Edit], rng: random.Random) -> Iterator[Row]:
     kinds = [synthetic.kind_of(edit) for edit in written]
     junk = [
         edit.new_text.removeprefix(edit.old_text).strip()
@@ -76,7 +107,8 @@ def _written(rng: random.Random) -> Iterator[Row]:
     for edit, kind in zip(written, kinds, strict=True):
         # Half are shown as a history's reader gives them.
         restores = rng.choice((None, "kept" if kind == "revert" else "nothing"))
-        yield Row("written", replace(synthetic.signed(edit, rng), restores=restores))
+        source = "links" if kind in _LINKING else "written"
+        yield Row(source, replace(synthetic.signed(edit, rng), restores=restores))
         if edit.damaging and edit.old_text and kind not in _SUBTLE:
             yield Row("made", synthetic.undone(edit, rng))
         if kind == "stub":

@@ -10,7 +10,8 @@ import numpy as np
 from evenhand.edits import EditScorer
 from evenhand.edits.features import read_edit
 from evenhand.edits.fitting import Examples, fit_stage
-from evenhand.edits.stack import Clues, Stack, gather_clues
+from evenhand.edits.heads import Clues, gather_clues
+from evenhand.edits.stack import Stack
 from evenhand.edits.training import METHODS, calibrate, held_out_counts
 from evenhand.edits.vectors import WordVectors
 from evenhand.learning.metrics import roc_auc, to_json
@@ -26,7 +27,7 @@ DATA = (
     "reverts, less the development edits and those that mirror them.",
     "1,740 edits of PAN-WVC-10's training half (CC BY-SA), labelled by Mechanical Turk workers "
     "for Potthast, 2010.",
-    "Model-written example edits, and edits made from all of these by rule.",
+    "About 1,400 model-written example edits, and edits made from all of these by rule.",
 )
 LIMITS = (
     "It reads English. In other languages it judges only an edit's form: train your own model.",
@@ -42,14 +43,20 @@ class Example(NamedTuple):
     source: str
     page: str
     damaging: bool
+    weight: float
     clues: Clues
 
 
 def examples(data: Path, vectors: WordVectors, seed: int) -> list[Example]:
     return [
-        Example(source, page, bool(edit.damaging), gather_clues(read_edit(edit), page, vectors))
-        for source, edit in corpus(data, seed)
-        for page in [edit.page or ""]
+        Example(
+            source,
+            edit.page or "",
+            bool(edit.damaging),
+            WEIGHTS[source] * trust,
+            gather_clues(read_edit(edit), vectors),
+        )
+        for source, edit, trust in corpus(data, seed)
     ]
 
 
@@ -58,15 +65,12 @@ def fit(
 ) -> EditScorer:
     """The shipped model, or one like it that has seen nothing of the pages in `without`."""
     rows = [row for row in rows if row.page not in without]
-    sources, pages, labels = (np.array([row[at] for row in rows]) for at in range(3))
+    sources, pages, labels, weights = (np.array([row[at] for row in rows]) for at in range(4))
     # The histories' pages and the many small ones are dealt out apart, so each fold has both.
-    folds, long = (
-        np.zeros(len(rows), dtype=np.int64),
-        np.isin(pages, pages[np.isin(sources, ("history", "disputed"))]),
-    )
+    folds = np.zeros(len(rows), dtype=np.int64)
+    long = np.isin(pages, list({*pages[np.isin(sources, ("history", "disputed"))]}))
     for part in (long, ~long):
         folds[part] = group_folds(pages[part], seed=seed)
-    weights = np.array([WEIGHTS[source] for source in sources])
     given = Examples([row.clues for row in rows], labels, folds, weights)
     model, held_out = fit_stage(given, Stack(vectors, []), english_only=True, seed=seed)
     # Thresholds rest on people's labels: a revert also marks many a good edit as damage.
@@ -91,7 +95,7 @@ def fit(
     )
 
 
-def main(argv: Sequence[str] | None = None) -> None:
+def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds edits/")
     parser.add_argument("--output", type=Path, default=SHIPPED / f"edits{SUFFIX}")
@@ -101,7 +105,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     scorer = fit(examples(options.data, vectors, options.seed), vectors, seed=options.seed)
     scorer.save(options.output)
     print(f"Saved {options.output}: {dict(scorer.card.figures)}")
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    raise SystemExit(main())

@@ -39,6 +39,24 @@ def cropped(edit: Edit, rng: random.Random) -> Edit:
     )
 
 
+def can_be_housed(edit: Edit) -> bool:
+    """Not if the change is to a whole page, or the English around it would change its language."""
+    return kind_of(edit) not in ("stub", "foreign", "redirect", "talk")
+
+
+def housed(edit: Edit, articles: Sequence[str], rng: random.Random) -> Edit:
+    """The same change within a longer page, so that a page's size does not betray its source."""
+    above, below = (
+        "\n\n".join(rng.sample(articles, rng.choice(counts)))
+        for counts in ((0, 1, 2, 6), (0, 1, 3))
+    )
+    above += rng.choice(("\n\n", "\n\n== Overview ==\n", " ")) * bool(above)
+    below = rng.choice(("\n\n", "\n\n== Notes ==\n", " ", "\n")) + below
+    return replace(
+        edit, old_text=above + edit.old_text + below, new_text=above + edit.new_text + below
+    )
+
+
 def undone(edit: Edit, rng: random.Random) -> Edit:
     """A damaging edit taken back, often with no word of explanation."""
     texts = {"old_text": edit.new_text, "new_text": edit.old_text}
@@ -91,3 +109,18 @@ def rewritten(edit: Edit, rng: random.Random) -> Iterator[Edit]:
         start = rng.randint(1, len(words) - size)
         without = " ".join(words[:start] + words[start + size :])
         yield replace(edit, old_text=without, new_text=edit.old_text, comment="", damaging=False)
+
+
+def shuffled(edit: Edit, rng: random.Random) -> Iterator[Edit]:
+    """Standing text saved as it was, which is harmless, and with two words of a line swapped."""
+    text = edit.new_text
+    same = replace(edit, old_text=text, comment=rng.choice(_EXCUSES), damaging=False)
+    yield same
+    words = list(re.finditer(r"\b[A-Za-z]{4,}\b", text))
+    if len(words) > 8:
+        at = rng.randrange(len(words) - 3)
+        one, two = words[at], words[at + rng.randint(1, 3)]
+        between = text[one.end() : two.start()]
+        if one[0] != two[0] and not re.search(r",|\n|\band\b|\bor\b", between):
+            swapped = text[: one.start()] + two[0] + between + one[0] + text[two.end() :]
+            yield replace(same, new_text=swapped, damaging=True)

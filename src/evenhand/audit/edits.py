@@ -208,7 +208,7 @@ def _traits(evidence: tuple[Edit, int]) -> Iterator[str]:
         "remove over 300 characters": growth < -300,
         "change a number": any(map(str.isdigit, added)) and any(map(str.isdigit, gone)),
         "add words in capitals": any(len(word) > 3 and word.isupper() for word in added),
-        "add abusive words": read_wording(" ".join(added[:100])).counts["abuse"],
+        "add abusive words": {"obscene", "abuse"} & {*read_wording(" ".join(added[:100])).counts},
     }
     yield from (trait for trait, holds in found.items() if holds)
     for mark, trait in _MARKS.items():

@@ -220,7 +220,7 @@ def audit_edits(
                 "so they can hide false alarms. For people's labels, give --labels."
             )
 
-    order.run(watched(edits._labelled(inputs, labels, revert_window, log)), loaded, log)
+    order.run(watched(edits.labelled_edits(inputs, labels, revert_window, log)), loaded, log)
 
 
 def audit_threads(

@@ -109,7 +109,7 @@ def train(
 
     check_output(output, [*inputs, labels, spam])
     log = ReadLog()
-    edits = _labelled(inputs, labels, revert_window, log)
+    edits = labelled_edits(inputs, labels, revert_window, log)
     try:
         scorer = EditScorer.train(
             progress(chain(read_spam(spam, log=log) if spam else (), edits), "Reading edits", log),
@@ -163,7 +163,9 @@ def evaluate(
     scorer = _tuned(
         EditScorer.load(model), population_rate, min_precision, min_recall, max_false_alarms
     )
-    scored = score_all(scorer, labelled(_labelled(inputs, labels, revert_window, log)), jobs=jobs)
+    scored = score_all(
+        scorer, labelled(labelled_edits(inputs, labels, revert_window, log)), jobs=jobs
+    )
     found = evaluate_scores(scorer, progress(scored, "Scoring edits", log))
     if as_json:
         print_json(found)
@@ -187,7 +189,7 @@ def _tuned(
     )
 
 
-def _labelled(
+def labelled_edits(
     inputs: list[str], labels: Path | None, window: str, log: "ReadLog"
 ) -> "Iterator[Edit]":
     """A table of labels replaces reverts, which would outnumber it and bring their own bias."""

@@ -7,12 +7,24 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.edits.authors import ACCOUNT_AGE
+from evenhand.edits.authors import ACCOUNT_AGE, AUTHOR_FEATURES
 from evenhand.edits.features import Reading
-from evenhand.edits.stack import under
-from evenhand.edits.trees import Trees
+from evenhand.edits.stack import prefixed, under
+from evenhand.edits.trees import Trees, in_parts
 from evenhand.learning.metrics import Floats
 
+# Our counterparts of ORES's features. It has nothing on wording, place or the page's past.
+_COUNTS = (
+    *("chars", "words", "shouted_words", "obscene", "abuse", "doubtful", "chat"),
+    *("links", "templates", "references", "tags", "headings", "urls"),
+)
+COLUMNS = [
+    *("page.chars", "page.is_article", "change.growth", "summary.links", "summary.names_section"),
+    *("inserted.longest_word", "inserted.longest_repeat"),
+    *(f"{side}.{name}" for side in ("inserted", "removed") for name in _COUNTS),
+    *AUTHOR_FEATURES,
+]
+_LOGGED = np.isin(COLUMNS, [ACCOUNT_AGE, "page.chars"])
 # A kernel SVC's time grows with the square of its rows.
 _SVC_ROWS_A_LABEL = 2000
 
@@ -22,14 +34,17 @@ class Baseline:
     """A linear SVC with Platt scaling, or gradient boosting, on centred and scaled features."""
 
     method: str
-    columns: list[str]
     scaling: Floats
     """Three rows: what stands in for an unknown value, the mean and the spread."""
     weights: Floats | None = None
     """The SVC's, through its Platt scaling, with the intercept last."""
     trees: Trees | None = None
 
-    def describe(self, reading: Reading, title: str) -> dict[str, float]:
+    @property
+    def columns(self) -> list[str]:
+        return COLUMNS
+
+    def describe(self, reading: Reading) -> dict[str, float]:
         return reading.values
 
     def weigh_characters(self, text: str) -> None:
@@ -48,24 +63,23 @@ class Baseline:
         return total
 
     def to_parts(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-        arrays = {f"trees/{k}": v for k, v in vars(self.trees).items()} if self.trees else {}
+        arrays = prefixed("trees/", vars(self.trees)) if self.trees else {}
         if self.weights is not None:
             arrays["weights"] = self.weights
-        return {"method": self.method, "columns": self.columns}, arrays | {"scaling": self.scaling}
+        return {"method": self.method}, arrays | {"scaling": self.scaling}
 
     @classmethod
     def from_parts(cls, settings: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> Self:
-        method, columns = settings["method"], settings["columns"]
+        method = settings["method"]
         if method == "svc":
-            return cls(method, columns, arrays["scaling"], weights=arrays["weights"])
-        trees = Trees(**under("trees/", arrays)).check(len(columns))
-        return cls(method, columns, arrays["scaling"], trees=trees)
+            return cls(method, arrays["scaling"], weights=arrays["weights"])
+        trees = Trees(**under("trees/", arrays)).check(len(COLUMNS))
+        return cls(method, arrays["scaling"], trees=trees)
 
 
 def _logged(table: Floats) -> Floats:
-    """The study takes age as log(seconds + 1), and ORES its counts likewise."""
-    logged: Floats = np.sign(table) * np.log1p(np.abs(table))
-    return logged
+    """The study takes age as log(seconds + 1), and ORES a page's size likewise."""
+    return np.where(_LOGGED, np.log1p(np.abs(table)), table)
 
 
 def _scaled(table: Floats, scaling: Floats) -> Floats:
@@ -74,12 +88,12 @@ def _scaled(table: Floats, scaling: Floats) -> Floats:
     return scaled
 
 
-def _fit_scaling(table: Floats, columns: list[str]) -> Floats:
+def _fit_scaling(table: Floats) -> Floats:
     logged = np.ma.masked_invalid(_logged(table))
     stand_in = logged.mean(axis=0).filled(0)
     # An account of unknown age is like other accounts, and not like anonymous authors.
-    ages = logged[:, columns.index(ACCOUNT_AGE)].compressed()
-    stand_in[columns.index(ACCOUNT_AGE)] = ages[ages > 0].mean() if ages.any() else 0
+    ages = logged[:, COLUMNS.index(ACCOUNT_AGE)].compressed()
+    stand_in[COLUMNS.index(ACCOUNT_AGE)] = ages[ages > 0].mean() if ages.any() else 0
     filled = logged.filled(stand_in)
     spread = filled.std(axis=0)
     return np.array([stand_in, filled.mean(axis=0), np.where(spread > 1e-9, spread, 1)])
@@ -94,20 +108,18 @@ def fit_baseline(
     seed: int,
 ) -> tuple[Baseline, Floats]:
     """The model, and each row's log-odds from one that was not fitted on its fold."""
-    columns, table = list(rows[0]), np.array([list(row.values()) for row in rows], dtype=float)
+    table = np.array([[row[name] for name in COLUMNS] for row in rows], dtype=float)
 
     def fit(kept: NDArray[np.bool_]) -> Baseline:
-        scaling = _fit_scaling(table[kept], columns)
+        scaling = _fit_scaling(table[kept])
         scaled = _scaled(table[kept], scaling)
         if method == "svc":
-            return Baseline(method, columns, scaling, weights=_fit_svc(scaled, labels[kept], seed))
-        return Baseline(method, columns, scaling, trees=_fit_boosting(scaled, labels[kept], seed))
+            return Baseline(method, scaling, weights=_fit_svc(scaled, labels[kept], seed))
+        return Baseline(method, scaling, trees=_fit_boosting(scaled, labels[kept], seed))
 
     held_out = np.zeros(len(table))
     for fold in np.unique(folds):
-        held = np.flatnonzero(folds == fold)
-        parts = np.array_split(table[held], len(held) // 500 + 1)
-        held_out[held] = np.concatenate(list(map(fit(folds != fold).log_odds, parts)))
+        held_out[folds == fold] = in_parts(fit(folds != fold).log_odds, table[folds == fold])
     return fit(np.ones(len(table), dtype=bool)), held_out
 
 

@@ -11,7 +11,8 @@ from evenhand.edits.words import TOKEN
 # Aligning n items with m takes n * m / 64 steps. Past this, the stretch counts as replaced whole.
 _MOST_PAIRS = 40_000_000
 # Words are aligned in at most this many characters of one edit, and lines in the rest.
-_MOST_CHARS = 200_000
+_MOST_CHARS = 40_000
+_MOST_CHARS_MOVED = 6000
 _LONGEST_WORD = 60
 _MOVED_LINE_CHARS = 25
 _MOVED_TOKENS = 6
@@ -22,6 +23,10 @@ class Span(NamedTuple):
 
     start: int
     end: int
+
+
+def length(span: Span) -> int:
+    return span.end - span.start
 
 
 class Change(NamedTuple):
@@ -53,8 +58,10 @@ def diff(old: str, new: str) -> Diff:
     chars_left = _MOST_CHARS
     for hunk in _changed_lines(old, new, whole):
         hunk = _trim(old, new, hunk)
-        sizes = hunk.old.end - hunk.old.start, hunk.new.end - hunk.new.start
-        if min(sizes) == 0 or sum(sizes) > chars_left:
+        sizes = length(hunk.old), length(hunk.new)
+        # What a few words share with the pages that they replace is chance.
+        lopsided = max(sizes) > 2000 + 10 * min(sizes)
+        if min(sizes) == 0 or lopsided or sum(sizes) > chars_left:
             changes.append(hunk)
             continue
         chars_left -= sum(sizes)
@@ -131,11 +138,11 @@ def _find_moves(
     old: str, gone: list[Span], new: str, come: list[Span]
 ) -> tuple[list[Span], list[Span], list[Span], list[Span]]:
     """Split both sides into text that only that side has, and text that moved."""
-    sizes = [sum(end - start for start, end in spans) for spans in (gone, come)]
+    sizes = [sum(map(length, spans)) for spans in (gone, come)]
     if min(sizes) < _MOVED_LINE_CHARS:
         return gone, [], come, []
     # Runs of tokens find a paragraph that was moved and touched up. Whole lines are much cheaper.
-    by_line = sum(sizes) > _MOST_CHARS // 10
+    by_line = sum(sizes) > _MOST_CHARS_MOVED
     before = [_runs(old, span, by_line=by_line) for span in gone]
     after = [_runs(new, span, by_line=by_line) for span in come]
     shared = {run for runs, _ in before for run in runs}

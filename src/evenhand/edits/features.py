@@ -1,66 +1,25 @@
-"""An edit as the models see it: its changed words, and named statistics that hold in any language."""
+"""An edit as the models see it: its changed words, and statistics that hold in any language."""
 
 import re
-import zlib
-from collections.abc import Iterable
-from math import nan
+from functools import cache
 from typing import NamedTuple
 
-from rapidfuzz.distance import Indel
-
-from evenhand.edits.diff import Diff, Span, diff
-from evenhand.edits.lexicon import CATEGORIES, Wording, read_wording
+from evenhand.edits import measures
+from evenhand.edits.diff import Diff, Span, diff, length
+from evenhand.edits.lexicon import read_wording
+from evenhand.edits.measures import CONTEXT_CHARS, Side
 from evenhand.edits.records import Edit
 from evenhand.edits.summaries import Summary, read_summary
-from evenhand.edits.words import URL, WORD, prose
+from evenhand.edits.words import WORD, prose
 from evenhand.text.language import is_english
 
 # Of a longer insertion or removal, the start and the end are read.
-_MOST_CHARS = 6000
-_CONTEXT_CHARS = 300
-_WORDS_LOOKED_UP = 8
-
-_REPEAT = re.compile(r"(\S{1,3}?)\1{2,}")
-_CONSONANTS = re.compile(r"[b-df-hj-np-tv-xz]{5,}")
-_LOWER_START = re.compile(r"[.!?] [a-z]")
-_CRAMMED = re.compile(r"[a-z]{2}[.,!?][a-zA-Z]{2}")
-_PREFIXED_LINK = re.compile(r"\[\[[\w-]{2,20}:")
+_MOST_INSERTED = 4000
+_MOST_REMOVED = 1500
+_LANGUAGE_CHARS = 200
 _OUTLINE = re.compile(
     rf"(?P<markup>\{{\{{[\w-]+|</?[a-z]+|\[\[(?:Category|Image|File):)|{WORD.pattern}"
 )
-_NUMBER = re.compile(r"\d+")
-_REDIRECT = re.compile(r"\s*#\w+:?\s*\[\[")
-_SIGNATURE = re.compile(r"\d\d:\d\d, [^\n(]{6,30}\([A-Z]{3,4}\)|~~~~")
-_CONTACT = re.compile(r"\d{3}[ .-]\d{3}[ .-]\d{4}|\+\d[\d -]{8,15}|\w@\w{2,30}\.\w")
-_DOMAIN = re.compile(r"\w\.(?:com|net|biz|info|ru|xyz|top|shop|online|site|io)\b")
-# What the editing toolbar inserts when a button is pressed just to see what it does.
-_PLACEHOLDER = re.compile(
-    r"(?:Bold|Italic|Headline|Heading|[SU]\w{2,4}script|Small|Big|Strike-through) text|Link title"
-    r"|Example\.(?:jpg|ogg)|Insert (?:\S+ ){1,2}here|www\.example\.com|Target page name"
-)
-_MARKS = {
-    "links": "[[",
-    "templates": "{{",
-    "references": "<ref",
-    "tags": "<",
-    "headings": "\n==",
-    "emphasis": "''",
-    "pipes": "|",
-    "list_items": "\n*",
-    "lines": "\n",
-}
-_BRACKETS = (("[", "]"), ("{", "}"), ("(", ")"), ("<", ">"))
-_SENTENCE_ENDS = tuple(".!?。।")
-
-
-class Side(NamedTuple):
-    """What an edit inserted, or what it removed."""
-
-    text: str
-    prose: str
-    wording: Wording
-    words: list[str]
-    english: bool
 
 
 class Reading(NamedTuple):
@@ -69,9 +28,8 @@ class Reading(NamedTuple):
     diff: Diff
     inserted: Side
     removed: Side
-    before: str
-    """The prose just before the largest change."""
-    after: str
+    topic: str
+    """The page's title, and the prose around the largest change."""
     outline: str
     """The largest change and what it touches, with each word cut down to its case."""
     summary: Summary
@@ -79,36 +37,50 @@ class Reading(NamedTuple):
     """The statistics by name. NaN means that one has no value for this edit."""
 
 
+class _Around(NamedTuple):
+    before: str
+    after: str
+    title: str
+    english: bool | None
+    """The page's language, or None if there is no prose to tell it by."""
+
+
 def read_edit(edit: Edit) -> Reading:
-    old, new = edit.old_text, edit.new_text
+    old, new, title = edit.old_text, edit.new_text, edit.page or ""
     changed = diff(old, new)
-    main = max(changed.inserted, key=_length, default=None) or next(
+    main = max(changed.inserted, key=length, default=None) or next(
         (change.new for change in changed.changes), Span(0, 0)
     )
-    lead = new[max(0, main.start - _CONTEXT_CHARS) : main.start]
-    trail = new[main.end : main.end + _CONTEXT_CHARS]
+    lead = new[max(0, main.start - CONTEXT_CHARS) : main.start]
+    trail = new[main.end : main.end + CONTEXT_CHARS]
     before, after = prose(lead), prose(trail)
-    english = is_english(f"{before} {after}")
-    title = edit.page or ""
-    inserted = _side(
-        new, changed.inserted, before, after, f"{title}\n{old}" if old else "", english
-    )
-    removed = _side(old, changed.removed, before, after, f"{title}\n{new}", english)
-    summary = read_summary(edit.comment)
+    near = f"{before[-100:]} {after[:100]}"
+    around = _Around(before, after, title, _is_english_page(near, old))
+    inserted = _side(_joined(new, changed.inserted, _MOST_INSERTED), around, old)
+    removed = _side(_joined(old, changed.removed, _MOST_REMOVED), around, new)
+    summary = read_summary(edit.comment, inserted=inserted.wording.text, growth=len(new) - len(old))
     values = (
-        _sizes(edit, changed)
-        | _place(main, len(new), lead, trail)
-        | _replacements(old, new, changed)
+        measures.sizes(edit, changed)
+        | measures.place(main, len(new), lead, trail)
+        | measures.replacements(old, new, changed)
+        | measures.balance(inserted.text, removed.text)
+        | measures.page_kind(edit)
+        | summary.values
     )
     for name, side, page in (("inserted", inserted, old), ("removed", removed, new)):
-        described = _shape(side) | _markup(side.text) | _familiarity(side, page, title)
-        values |= {f"{name}.{key}": value for key, value in described.items()}
-    values |= _balance(inserted.text, removed.text) | _page(edit) | summary.values
-    echo = len(summary.text) > 3 and summary.text.lower() in inserted.wording.text.lower()
-    values["summary.repeats_edit"] = echo
+        described = measures.shape(side) | measures.markup(side.text)
+        described |= measures.familiarity(side, page, main.start, title)
+        values.update(zip(_names(name, *described), described.values(), strict=True))
     edges = f"{lead[-4:]}\x02{new[main.start : min(main.end, main.start + 150)]}\x03{trail[:4]}"
+    topic = read_wording(f"{title[:60]} {near}").text
     outline = _OUTLINE.sub(_outline_word, edges)
-    return Reading(changed, inserted, removed, before, after, outline, summary, values)
+    return Reading(changed, inserted, removed, topic, outline, summary, values)
+
+
+@cache
+def _names(side: str, *statistics: str) -> list[str]:
+    """Made once, so that the edits held for training share them."""
+    return [f"{side}.{name}" for name in statistics]
 
 
 def _outline_word(found: re.Match[str]) -> str:
@@ -118,201 +90,31 @@ def _outline_word(found: re.Match[str]) -> str:
     return "0" if word.isdigit() else "u" if word.isupper() else "a" if word.islower() else "t"
 
 
-def _length(span: Span) -> int:
-    return span.end - span.start
-
-
-def _side(text: str, spans: list[Span], before: str, after: str, topic: str, english: bool) -> Side:
+def _joined(text: str, spans: list[Span], most: int) -> str:
     whole = "\n".join(text[start:end] for start, end in spans)
-    if len(whole) > _MOST_CHARS:
-        whole = f"{whole[: _MOST_CHARS // 2]}\n{whole[-_MOST_CHARS // 2 :]}"
-    seen = prose(whole)
-    wording = read_wording(seen, before=before, after=after, topic=topic)
-    # A word or two, such as "de" or "café", show no language; the page around them does.
-    words = WORD.findall(wording.text)
-    foreign = (len(words) > 2 or not before + after or not _is_latin(seen)) and not is_english(seen)
-    return Side(whole, seen, wording, words, english and not foreign)
+    return whole if len(whole) <= most else f"{whole[: most // 2]}\n{whole[-most // 2 :]}"
+
+
+def _is_english_page(near: str, page: str) -> bool | None:
+    # The words nearby can be a list of names or of links to other wikis, so the middle counts too.
+    middle = len(page) // 2
+    sample = f"{near} {prose(page[middle : middle + _LANGUAGE_CHARS]) if middle > 500 else ''}"
+    return is_english(sample) if WORD.search(sample) else None
+
+
+def _side(text: str, around: _Around, page: str) -> Side:
+    seen = prose(text)
+    before, after, title, english = around
+    wording = read_wording(seen, before=before, after=after, title=title, page=page)
+    words, opening = WORD.findall(wording.text), seen[:_LANGUAGE_CHARS]
+    # A word or two, such as "de" or "café", show no language, nor does "yo yo"; the page does.
+    slang = sum(wording.counts[name] for name in ("obscene", "abuse", "taunt", "chat"))
+    if english is None:
+        english = slang * 2 >= len(words) or is_english(opening)
+    elif english and ((len(words) > 2 and slang * 4 < len(words)) or not _is_latin(opening)):
+        english = is_english(opening)
+    return Side(text, seen, wording, words, english)
 
 
 def _is_latin(text: str) -> bool:
     return max(text, default="") < "\u0250"
-
-
-def _sizes(edit: Edit, changed: Diff) -> dict[str, float]:
-    old, new = len(edit.old_text), len(edit.new_text)
-    inserted, removed = sum(map(_length, changed.inserted)), sum(map(_length, changed.removed))
-    return {
-        "inserted.chars": inserted,
-        "inserted.places": len(changed.inserted),
-        "removed.chars": removed,
-        "removed.places": len(changed.removed),
-        "removed.share_of_page": removed / old if old else nan,
-        "page.chars": old,
-        "change.growth_share": (new - old) / old if old else nan,
-        "change.growth": new - old,
-        "change.moved_chars": sum(map(_length, changed.moved_to)),
-        "change.inserted_share": _share(inserted, inserted + removed),
-    }
-
-
-def _share(part: float, whole: float) -> float:
-    return part / whole if whole else nan
-
-
-def _shape(side: Side) -> dict[str, float]:
-    text, words = side.wording.text, side.words
-    letters = "".join(words)
-    upper, lower = sum(map(str.isupper, letters)), sum(map(str.islower, letters))
-    data = text.encode(errors="replace")
-    values = {
-        "words": len(words),
-        "prose_share": _share(min(len(text), len(side.text)), len(side.text.strip())),
-        "capitals": _share(upper, upper + lower),
-        "capitalised_words": _share(sum(map(str.istitle, words)), len(words) * bool(upper + lower)),
-        "shouted_words": sum(len(word) > 3 and word.isupper() for word in words),
-        "digits": _share(sum(map(str.isdigit, letters)), len(letters)),
-        "symbols": _share(len(text) - len(letters) - text.count(" "), len(text)),
-        "exclamations": text.count("!") + text.count("?"),
-        "longest_word": max(map(len, words), default=0),
-        "longest_repeat": max((len(each[0]) for each in _REPEAT.finditer(text)), default=0),
-        "distinct_words": _share(len(set(words[:60])), len(words[:60])),
-        "compression": _share(len(zlib.compress(data[:400], 1)), len(data[:400]) + 11),
-        "consonant_run": max(map(len, _CONSONANTS.findall(text.lower())), default=0),
-        "careless_stops": len(_LOWER_START.findall(text)) + len(_CRAMMED.findall(text)),
-        "starts_lower": text[0].islower() if upper + lower else nan,
-        "ends_sentence": text.endswith(_SENTENCE_ENDS) if words else nan,
-    }
-    for category in CATEGORIES:
-        # Elsewhere "ha", "dick" and "fart" are everyday words.
-        values[category] = side.wording.counts[category] if side.english else nan
-    telling = sum(side.wording.counts.values()) - side.wording.counts["sales"]
-    values["informal_share"] = _share(telling, len(words)) if side.english else nan
-    values["sales_share"] = _share(values["sales"], len(words) + 5)
-    return values
-
-
-def _markup(text: str) -> dict[str, float]:
-    lined = f"\n{text}"
-    values: dict[str, float] = {name: lined.count(mark) for name, mark in _MARKS.items()}
-    urls = list(URL.finditer(text))
-    values["prefixed_links"] = len(_PREFIXED_LINK.findall(text))
-    values["urls"] = len(urls)
-    values["uncited_urls"] = sum(not _is_cited(text, url.start()) for url in urls)
-    values["domains"] = len(_DOMAIN.findall(text)) if not urls else 0
-    values["contacts"] = len(_CONTACT.findall(text))
-    values["placeholders"] = len(_PLACEHOLDER.findall(text))
-    values["signatures"] = len(_SIGNATURE.findall(text))
-    return values
-
-
-def _is_cited(text: str, at: int) -> bool:
-    lead = text[max(0, at - _CONTEXT_CHARS) : at]
-    return _is_open(lead, "<ref", "</ref") or _is_open(lead, "{{", "}}")
-
-
-def _is_open(lead: str, opening: str, closing: str) -> bool:
-    return lead.rfind(opening) > lead.rfind(closing)
-
-
-def _familiarity(side: Side, page: str, title: str) -> dict[str, float]:
-    """How much of a side the rest of the page has too."""
-    # Words as written: a neutral stand-in would be found on no page.
-    words = sorted(dict.fromkeys(WORD.findall(side.text[:400])), key=len, reverse=True)
-    words = [word for word in words if word in side.wording.text]
-    # Less their first letter, words match at the start of a sentence too.
-    stems = [word[1:] for word in words if len(word) > 3 and not word.isdigit()][:_WORDS_LOOKED_UP]
-    numbers = [word for word in words if len(word) > 2 and word.isdigit()][:2]
-    middle = side.text[len(side.text) // 2 :][:60]
-    return {
-        "words_on_page": _share(sum(stem in page for stem in stems), len(stems) * bool(page)),
-        "words_in_title": _share(sum(stem in title for stem in stems), len(stems)),
-        "numbers_on_page": _share(sum(each in page for each in numbers), len(numbers) * bool(page)),
-        "uses_on_page": page.count(stems[0]) if page and 0 < len(stems) < 3 else nan,
-        "copy_on_page": middle in page if len(middle) > 30 else nan,
-    }
-
-
-def _place(main: Span, page_chars: int, lead: str, trail: str) -> dict[str, float]:
-    """Where the largest change lies."""
-    line, rest = lead.rpartition("\n")[2], trail.partition("\n")[0]
-    return {
-        "place.share_of_page": main.start / (page_chars + 1),
-        "place.starts_page": not lead,
-        "place.ends_page": not trail.strip(),
-        "place.starts_line": not line,
-        "place.ends_line": not rest.strip(),
-        "place.after_sentence": line.rstrip().endswith((*_SENTENCE_ENDS, "</ref>")),
-        "place.after_space": line.endswith(" "),
-        "place.after_markup": line.endswith(("]]", "}}", "==", ">")),
-        "place.in_link": _is_open(line, "[[", "]]"),
-        "place.in_template": _is_open(lead, "{{", "}}") or line.lstrip().startswith("|"),
-        "place.in_reference": _is_open(line, "<ref", "</ref"),
-        "place.in_url": "://" in line.rpartition(" ")[2],
-        "place.in_heading": line.startswith("="),
-        "place.in_list": line.startswith(("*", "#")),
-        "place.in_comment": _is_open(lead, "<!--", "-->"),
-    }
-
-
-def _replacements(old: str, new: str, changed: Diff) -> dict[str, float]:
-    """How the new text relates to the text that it replaces."""
-    pairs = [
-        (old[slice(*each.old)][:500].strip(), new[slice(*each.new)][:500].strip())
-        for each in changed.changes[:50]
-    ]
-    swaps = [(was, now) for was, now in pairs if was and now]
-    likeness = [Indel.normalized_similarity(was.lower(), now.lower()) for was, now in swaps]
-    was_words, now_words = (WORD.findall(" ".join(pair[at] for pair in pairs)) for at in (0, 1))
-    was_text, now_text = " ".join(was_words), " ".join(now_words)
-    numbers = [_NUMBER.findall(text) for text in (was_text, now_text)]
-    return {
-        "change.replacements": _share(len(swaps), len(pairs)),
-        "change.likeness": _share(sum(likeness), len(likeness)),
-        "change.least_likeness": min(likeness, default=nan),
-        "change.same_words": was_words == now_words,
-        "change.only_case": was_text != now_text and was_text.lower() == now_text.lower(),
-        "change.reordered": was_words != now_words and sorted(was_words) == sorted(now_words),
-        "change.only_numbers": numbers[0] != numbers[1]
-        and _NUMBER.sub("0", was_text) == _NUMBER.sub("0", now_text),
-        "change.number_gap": _gap(*numbers),
-        # "cat" to "catlol": letters typed straight on to a word.
-        "change.glued_chars": max(_glued(swaps), default=0),
-    }
-
-
-def _gap(was: list[str], now: list[str]) -> float:
-    if len(was) != len(now):
-        return nan
-    pairs = ((int(a[:15]), int(b[:15])) for a, b in zip(was, now, strict=True) if a != b)
-    return max((abs(a - b) / (min(a, b) + 1) for a, b in pairs), default=nan)
-
-
-def _glued(swaps: list[tuple[str, str]]) -> Iterable[int]:
-    for was, now in swaps:
-        if was.isalpha() and len(was) > 1 and (now.startswith(was) or now.endswith(was)):
-            yield len(now) - len(was)
-
-
-def _balance(inserted: str, removed: str) -> dict[str, float]:
-    def growth(mark: str) -> int:
-        return inserted.count(mark) - removed.count(mark)
-
-    return {
-        "markup.unbalanced": sum(abs(growth(left) - growth(right)) for left, right in _BRACKETS),
-        "markup.link_growth": growth("[["),
-        "markup.template_growth": growth("{{"),
-        "markup.reference_growth": growth("<ref"),
-    }
-
-
-def _page(edit: Edit) -> dict[str, float]:
-    namespace = edit.namespace or 0
-    return {
-        "page.is_talk": namespace % 2 == 1,
-        "page.is_article": namespace == 0,
-        "page.was_redirect": bool(_REDIRECT.match(edit.old_text)),
-        "page.is_redirect": bool(_REDIRECT.match(edit.new_text)),
-        "page.was_empty": not edit.old_text,
-        "page.is_empty": not edit.new_text,
-        "page.restores": {None: nan, "kept": -1, "nothing": 0, "undone": 1}[edit.restores],
-    }

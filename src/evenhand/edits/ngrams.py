@@ -28,18 +28,17 @@ def hash_ngrams(text: str) -> Buckets:
     return hashes
 
 
-def distinct_ngrams(text: str) -> Buckets:
-    """Each bucket once, so that repeating a word adds nothing. Empty for an empty text."""
-    if not text:
-        return np.empty(0, dtype=np.uint32)
-    ordered = np.sort(hash_ngrams(text), axis=None)
+def distinct(hashes: Buckets) -> Buckets:
+    """Each bucket once, so that repeating a word adds nothing."""
+    ordered = np.sort(hashes, axis=None)
     return ordered[np.append(True, ordered[1:] != ordered[:-1])]
 
 
-def ngram_matrix(rows: Sequence[Buckets]) -> Any:
-    """A sparse matrix whose rows have unit length."""
+def ngram_matrix(texts: Sequence[str]) -> Any:
+    """A sparse matrix whose rows have unit length, or are empty for an empty text."""
     from scipy.sparse import csr_matrix
 
+    rows = [distinct(hash_ngrams(text))[: None if text else 0] for text in texts]
     sizes = np.array([len(row) for row in rows])
     values = np.repeat(np.maximum(sizes, 1) ** -0.5, sizes)
     layout = values, np.concatenate(rows), np.append(0, sizes.cumsum())

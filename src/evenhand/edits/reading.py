@@ -22,6 +22,9 @@ from evenhand.files.log import ReadLog
 from evenhand.files.remote import split_inputs
 from evenhand.files.sources import Inputs, sources
 
+_DAMAGING = ("damaging", "damage", "vandalism", "spam", "bad", "reverted")
+_GOOD = ("good", "regular", "ok", "constructive")
+
 
 def read_edits(
     inputs: Inputs, *, log: ReadLog | None = None, revert_window: timedelta | None = None
@@ -84,8 +87,13 @@ def with_labels(
 
 
 def _parse_label(text: str) -> bool:
-    named = {"damaging": True, "damage": True, "vandalism": True, "bad": True, "good": False}
-    return named[text] if text in named else parse_bool(text)
+    word = text.removeprefix("not ")
+    if word in _DAMAGING or word in _GOOD:
+        return (word in _DAMAGING) == (word == text)
+    try:
+        return parse_bool(text)
+    except ValueError:
+        raise ValueError("Write damaging or good, or true or false.") from None
 
 
 def read_spam(inputs: Inputs, *, log: ReadLog | None = None) -> Iterator[Edit]:

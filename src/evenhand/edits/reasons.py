@@ -7,7 +7,8 @@ from typing import Literal
 import numpy as np
 
 from evenhand.edits.diff import Span
-from evenhand.edits.features import Reading, Side
+from evenhand.edits.features import Reading
+from evenhand.edits.measures import Side
 from evenhand.edits.ngrams import MOST_CHARS
 from evenhand.edits.records import Edit, Reason
 from evenhand.edits.words import URL, WORD
@@ -26,18 +27,19 @@ _Said = tuple[str, str] | None
 _TOPICS = {
     "author": ("feature.",),
     "history": ("page.restores",),
+    "place": ("place.", "summary.section"),
     "summary": ("summary.",),
-    "links": ("inserted.urls", "uncited_urls", "inserted.domains", "inserted.contacts"),
-    "loss": ("growth", "page.is_empty", "removed.chars", "removed.share_of_page"),
+    "links": ("inserted.urls", "_urls", "inserted.domains", "inserted.contacts"),
+    "size": ("change.growth", "word_growth", "page.is_empty", "removed.chars", "share_of_page"),
     "page": ("page.",),
     "removal": ("removed.",),
     "replacement": ("likeness", "same_", "only_", "reordered", "number_gap", "glued", "moved"),
-    "markup": ("markup.", "links", "templates", "references", "tags", "pipes", "prose_share"),
-    "place": ("place.",),
+    "markup": ("markup", "links", "templates", "references", "tags", "pipes", "prose_share"),
     "wording": ("",),
 }
 _NAMES = list(_TOPICS)
 _KINDS_OF_WORD = {
+    "obscene": "abusive language",
     "abuse": "abusive language",
     "taunt": "a taunt",
     "doubtful": "a crude word",
@@ -62,7 +64,13 @@ def explain(
         return (Reason("leaves the text as it was", round(float(shares.sum()), 2)),)
     weights = np.bincount(_topic_numbers(tuple(columns)), shares, len(_NAMES)).tolist()
     teller, reasons = _Teller(edit, reading, weigh), list[Reason]()
-    for weight, topic in sorted(zip(weights, _NAMES, strict=True), key=lambda pair: -abs(pair[0])):
+    by_topic = dict(zip(_NAMES, weights, strict=True))
+    # One act is told once: a changed word is not also an insertion and a removal.
+    if not reading.inserted.text.strip() and reading.removed.words:
+        by_topic["removal"] += by_topic.pop("size") + by_topic.pop("wording")
+    elif teller.is_small_replacement():
+        by_topic["replacement"] += by_topic.pop("removal") + by_topic.pop("wording")
+    for topic, weight in sorted(by_topic.items(), key=lambda pair: -abs(pair[1])):
         if len(reasons) == MOST_REASONS or (reasons and abs(weight) < _LEAST_WEIGHT):
             break
         if said := getattr(teller, topic)(weight > 0):
@@ -94,6 +102,11 @@ class _Teller:
     def __init__(self, edit: Edit, reading: Reading, weigh: Weigh) -> None:
         self.edit, self.reading, self.values, self.weigh = edit, reading, reading.values, weigh
 
+    def is_small_replacement(self) -> bool:
+        sides = self.reading.inserted, self.reading.removed
+        few = all(0 < len(side.words) <= 2 and not self._telling_word(side) for side in sides)
+        return few and self.values["change.replacements"] == 1
+
     def author(self, raises: bool) -> _Said:
         author = self.edit.author
         known = author and (author.type or ("registered" if author.anonymous is False else None))
@@ -107,6 +120,8 @@ class _Teller:
     def summary(self, raises: bool) -> _Said:
         if not self.reading.summary.text:
             return ("gives no summary", "") if raises else None
+        if raises and self.values["summary.understates"]:
+            return "has a summary that calls a large change a small fix", ""
         return "has a summary like those of " + ("damaging edits" if raises else "good edits"), ""
 
     def links(self, raises: bool) -> _Said:
@@ -116,7 +131,7 @@ class _Teller:
         named = self.values["inserted.domains"] or self.values["inserted.contacts"]
         return ("adds a web address or contact details", "") if named and raises else None
 
-    def loss(self, raises: bool) -> _Said:
+    def size(self, raises: bool) -> _Said:
         old, new = len(self.edit.old_text), len(self.edit.new_text)
         if not self.edit.new_text.strip():
             return f"removes all {old:,} characters", ""
@@ -138,6 +153,10 @@ class _Teller:
             return None
         if not raises and (telling := self._telling_word(side)):
             return _quoting(f"removes {telling[0]}: {{}}", telling[1])
+        old, gone = len(self.edit.old_text), int(self.values["removed.chars"])
+        if gone > 100 and not self.reading.inserted.text.strip():
+            amount = "all" if not self.edit.new_text.strip() else f"{gone:,} of"
+            return _quoting(f"removes {amount} {old:,} characters: {{}}", side.text)
         return _quoting("removes {}", side.text)
 
     def replacement(self, raises: bool) -> _Said:
@@ -154,9 +173,12 @@ class _Teller:
         )
         if not (pair := next((each for each in pairs if all(map(str.strip, each))), None)):
             return None
-        verb = "changes the number" if values["change.only_numbers"] else "replaces"
-        link = "to" if values["change.only_numbers"] else "with"
-        return f"{verb} “{shorten(pair[0], 40)}” {link} “{shorten(pair[1], 40)}”", pair[1].strip()
+        was, now = (f"“{shorten(each.strip(), 40)}”" for each in pair)
+        if values["change.only_numbers"]:
+            return f"changes the number {was} to {now}", pair[1].strip()
+        if self.is_small_replacement() and values["change.least_likeness"] > 0.75 and not raises:
+            return f"respells {was} as {now}", pair[1].strip()
+        return f"replaces {was} with {now}", pair[1].strip()
 
     def markup(self, raises: bool) -> _Said:
         if raises and self.values["markup.unbalanced"]:
@@ -172,8 +194,12 @@ class _Teller:
             "in_reference": "in a reference",
             "in_template": "in a template",
             "in_link": "inside a link",
+            "in_footer": "among the categories and language links",
+            "starts_page": "at the very top of the page",
         }
         found = (text for name, text in places.items() if self.values[f"place.{name}"])
+        if not (self.edit.old_text and self.edit.new_text):
+            return None
         return (f"changes text {where}", "") if (where := next(found, None)) else None
 
     def wording(self, raises: bool) -> _Said:
@@ -186,6 +212,8 @@ class _Teller:
             return _quoting(f"adds {telling[0]}: {{}}", telling[1])
         if self.values["inserted.placeholders"]:
             return _quoting("adds the editor's sample text: {}", side.text)
+        if not side.words:
+            return _quoting("adds {}", side.text)
         if self.values["inserted.longest_repeat"] > 8:
             return _quoting("adds repeated characters: {}", side.text)
         kind = (
@@ -194,8 +222,9 @@ class _Teller:
         return _quoting(f"adds {kind}: {{}}", self._worst_words(side))
 
     def _telling_word(self, side: Side) -> tuple[str, str] | None:
-        found = ((name, side.wording.first.get(kind)) for kind, name in _KINDS_OF_WORD.items())
-        return next(((name, word) for name, word in found if word and side.english), None)
+        kinds = _KINDS_OF_WORD if side.english else ("obscene",)
+        found = ((_KINDS_OF_WORD[kind], side.wording.first.get(kind)) for kind in kinds)
+        return next(((name, word) for name, word in found if word), None)
 
     def _worst_words(self, side: Side) -> str:
         """The run of words, as written, whose wording weighs most."""

@@ -48,7 +48,11 @@ class EditScorer(Scorer[Edit, EditScore]):
         population_rate: float = POPULATION_RATE,
         goal: Mapping[str, float] = DEFAULT_GOAL,
     ) -> None:
-        """Use `load` or `train`. Without `calibration`, probabilities are the model's raw ones."""
+        """Use `load` or `train`.
+
+        Without `calibration`, probabilities are the model's raw ones. With an empty `goal`, an edit
+        is flagged at one half, as in ORES.
+        """
         self.model, self.card, self._calibration = model, card, calibration
         self._held_out_log_odds, self._held_out_labels = held_out_log_odds, held_out_labels
         self._columns = model.columns
@@ -105,10 +109,17 @@ class EditScorer(Scorer[Edit, EditScore]):
         held_out = self._probabilities(self._held_out_log_odds)
         self.curve = Curve.of(self._held_out_labels, held_out, population_rate=population_rate)
         """What every threshold did on edits that the model was not fitted on."""
-        self.cutoff = self.threshold(**goal)
+        self.cutoff = self.threshold(**goal) if goal else self._threshold_at(0.5, held_out)
         """An edit is flagged if its probability is at least `cutoff.value`."""
         thresholds = msgspec.structs.asdict(self.cutoff) | {"population_rate": population_rate}
         self.card = msgspec.structs.replace(self.card, thresholds=thresholds)
+
+    def _threshold_at(self, value: float, held_out: Floats) -> Threshold:
+        flagged, labels = held_out >= value, self._held_out_labels
+        recall, false_alarms = float(flagged[labels].mean()), float(flagged[~labels].mean())
+        caught = recall * self.population_rate
+        alarms = caught + false_alarms * (1 - self.population_rate)
+        return Threshold(value, caught / alarms if alarms else 0.0, recall, false_alarms)
 
     def threshold(
         self,
@@ -169,7 +180,7 @@ class EditScorer(Scorer[Edit, EditScore]):
     def _table(self, edits: Sequence[Edit], readings: Sequence[Reading]) -> Floats:
         rows = []
         for edit, reading in zip(edits, readings, strict=True):
-            values = self.model.describe(reading, edit.page or "") | author_features(edit.author)
+            values = self.model.describe(reading) | author_features(edit.author)
             rows.append([values[name] for name in self._columns])
         return np.array(rows, dtype=float).reshape(len(rows), len(self._columns))
 

@@ -6,8 +6,10 @@ from typing import NamedTuple
 from evenhand.edits.lexicon import read_wording
 from evenhand.edits.words import WORD, prose
 
+SMALL_FIX_CHARS = 150
+"""An edit that grows or shrinks a page by more than this is no small fix."""
 _MOST_CHARS = 500
-_SECTION = re.compile(r"/\*.*?\*/")
+_SECTION = re.compile(r"/\*(.*?)\*/")
 # MediaWiki writes these itself when the editor leaves the summary empty.
 _AUTOMATIC = re.compile(
     r"(?:\[\[[^\]|]*\|.\]\]|←)?\s*"
@@ -22,8 +24,8 @@ _CLAIMS = {
     name: re.compile(rf"\b(?:{pattern})", re.IGNORECASE)
     for name, pattern in {
         "revert": r"rvv?\b|rvt|rev\b|revert|undid|undo|roll(?:ed|ing)? ?back|restor|vandal",
-        "small_fix": r"typo|spell|sp\b|gramm|punct|fix|correct|minor|c/?e\b|copy ?edit|tweak|format",
-        "removal": r"rmv?\b|remov|delet|trim|cut\b|unsourced|uncited|redundant|duplicat|spam|n?pov",
+        "small_fix": r"typo|spell|sp\b|gramm|punct|fix|correct|minor|c/?e\b|copy ?ed|tweak|format",
+        "removal": r"rmv?\b|remov|delet|trim|cut\b|un(?:sourc|cit)|redundant|duplicat|spam|n?pov",
         "move": r"archiv|mov(?:ed?|ing)\b|merg|split|redirect",
     }.items()
 }
@@ -32,10 +34,11 @@ _CLAIMS = {
 class Summary(NamedTuple):
     text: str
     """The editor's own words: no section name, user name or text that the wiki supplied."""
+    section: str
     values: dict[str, float]
 
 
-def read_summary(comment: str | None) -> Summary:
+def read_summary(comment: str | None, *, inserted: str, growth: int) -> Summary:
     """A hidden or missing summary reads as an empty one."""
     whole = (comment or "")[:_MOST_CHARS]
     own = _SECTION.sub(" ", whole).strip()
@@ -49,7 +52,13 @@ def read_summary(comment: str | None) -> Summary:
         "summary.page_emptied": bool(automatic and automatic["emptied"]),
         "summary.links": own.count("[["),
         "summary.capitals": sum(map(str.isupper, letters)) / (len(letters) + 3),
-        "summary.informal": sum(wording.counts[name] for name in ("abuse", "chat", "taunt")),
+        "summary.informal": sum(
+            wording.counts[name] for name in ("obscene", "abuse", "chat", "taunt")
+        ),
     }
     values |= {f"summary.claims_{name}": bool(claim.search(own)) for name, claim in _CLAIMS.items()}
-    return Summary(wording.text, values)
+    small = values["summary.claims_small_fix"] and not values["summary.claims_removal"]
+    values["summary.understates"] = small and abs(growth) > SMALL_FIX_CHARS
+    values["summary.repeats_edit"] = len(letters) > 3 and wording.text.lower() in inserted.lower()
+    section = _SECTION.search(whole)
+    return Summary(wording.text, read_wording(section[1].strip()).text if section else "", values)

@@ -12,9 +12,10 @@ from evenhand.edits.authors import author_features
 from evenhand.edits.baselines import Baseline, fit_baseline
 from evenhand.edits.features import read_edit
 from evenhand.edits.fitting import Bools, Examples, fit_stage
+from evenhand.edits.heads import Clues, gather_clues
 from evenhand.edits.records import Author, Edit
-from evenhand.edits.scorer import EditScorer
-from evenhand.edits.stack import Clues, Stack, gather_clues
+from evenhand.edits.scorer import DEFAULT_GOAL, EditScorer
+from evenhand.edits.stack import Stack
 from evenhand.errors import InputError
 from evenhand.learning.calibration import fit_platt, population_weights
 from evenhand.learning.metrics import Floats, roc_auc, to_json
@@ -89,7 +90,7 @@ def train(
     area = roc_auc(labels, held_out, groups=pages, seed=seed)
     if area and area.low <= 0.5:
         limits.append("On held-out edits it was not clearly better than chance. Check the labels.")
-    own = f"{len(labels):,} labelled edits of {len(set(pages)):,} pages, {labels.sum():,} of them damaging."
+    own = f"{len(labels):,} labelled edits of {len(set(pages)):,} pages, {labels.sum():,} damaging."
     card = Card(
         name=name,
         kind="edits",
@@ -106,6 +107,7 @@ def train(
         held_out_log_odds=held_out,
         held_out_labels=labels,
         calibration=calibrate(held_out, labels) if method == "default" else None,
+        goal=DEFAULT_GOAL if method == "default" else {},
     )
 
 
@@ -120,7 +122,7 @@ def held_out_counts(labels: Bools) -> dict[str, dict[str, int]]:
 
 
 def _clues(edit: Edit, base: Stack, use_author: bool) -> Clues:
-    clues = gather_clues(read_edit(edit), edit.page or "", base.vectors)
+    clues = gather_clues(read_edit(edit), base.vectors)
     return (
         clues._replace(values=clues.values | author_features(edit.author)) if use_author else clues
     )

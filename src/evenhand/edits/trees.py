@@ -1,6 +1,6 @@
 """Boosted trees as plain arrays, which score and explain without the library that grew them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -35,15 +35,17 @@ class Trees:
         cells = np.stack(sides, axis=-1).ravel()
         starts = np.arange(rows)[:, None] * (2 * width)
         nodes = np.broadcast_to(self.roots, (rows, len(self.roots)))
-        values = self.values[nodes]
+        # `check` has proved the indices, and wrapping is quicker than checking them again.
+        values = self.values.take(nodes, mode="wrap")
         for _ in range(DEPTH):
-            read = starts + self.columns[nodes]
-            nodes = self.children[2 * nodes + (cells[read] > self.thresholds[nodes])]
+            read = starts + self.columns.take(nodes, mode="wrap")
+            right = cells.take(read, mode="wrap") > self.thresholds.take(nodes, mode="wrap")
+            nodes = self.children.take(2 * nodes + right, mode="wrap")
             if shares is not None:
-                before, values = values, self.values[nodes]
+                before, values = values, self.values.take(nodes, mode="wrap")
                 moved = np.bincount((read >> 1).ravel(), (values - before).ravel(), rows * width)
                 shares += moved.reshape(rows, width)
-        total: Floats = self.values[nodes].sum(axis=1)
+        total: Floats = self.values.take(nodes, mode="wrap").sum(axis=1)
         return total
 
     def check(self, width: int) -> Self:
@@ -57,7 +59,7 @@ class Trees:
         return self
 
     @classmethod
-    def from_lightgbm(cls, booster: Any, *, count: int | None = None) -> Self:
+    def from_lightgbm(cls, booster: Any) -> Self:
         def flatten(node: Mapping[str, Any], nodes: list[_Node]) -> int:
             at = len(nodes)
             nodes.append((0, 0.0, False, at, at, node.get("leaf_value", 0.0)))
@@ -76,7 +78,7 @@ class Trees:
             return at
 
         trees: list[list[_Node]] = []
-        for tree in booster.dump_model(num_iteration=count)["tree_info"]:
+        for tree in booster.dump_model()["tree_info"]:
             trees.append([])
             flatten(tree["tree_structure"], trees[-1])
         return cls._joined(trees)
@@ -112,3 +114,8 @@ class Trees:
             children=(nodes[:, 3:5] + np.repeat(roots, sizes)[:, None]).astype(np.int64).ravel(),
             values=nodes[:, 5].copy(),
         )
+
+
+def in_parts(log_odds: Callable[[Floats], Floats], table: Floats) -> Floats:
+    """A few hundred rows at a time, since trees take memory for each row and tree."""
+    return np.concatenate([log_odds(part) for part in np.array_split(table, len(table) // 200 + 1)])

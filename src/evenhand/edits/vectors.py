@@ -11,8 +11,11 @@ from numpy.typing import NDArray
 _MOST_CHARS = 300
 _UNIT = 127.0
 
+Tokens = NDArray[np.uint32]
+
 
 class Pooled(NamedTuple):
+    tokens: Tokens
     vector: NDArray[np.float32]
     """Zero if the text has no word."""
     unknown_share: float
@@ -59,18 +62,19 @@ class WordVectors:
 
     def pool(self, text: str) -> Pooled:
         # A lone surrogate cannot reach the tokenizer.
-        ids = (
-            text
-            and self._tokenizer.encode(text[:_MOST_CHARS].encode(errors="replace").decode()).ids
-        )
-        if not ids:
-            return Pooled(np.zeros(self.table.shape[1], dtype=np.float32), nan, nan)
-        ids = np.array(ids)
-        vector = self.table[ids].sum(axis=0, dtype=np.float32) / np.float32(_UNIT * len(ids) ** 0.5)
-        kinds = self._kinds[ids].tobytes()
+        text = text[:_MOST_CHARS].encode(errors="replace").decode()
+        tokens = np.array(self._tokenizer.encode(text).ids if text else [], dtype=np.uint32)
+        total = self.table.take(tokens, axis=0).sum(axis=0, dtype=np.float32)
+        # Over the root of their count, so that texts of any length have like vectors.
+        vector = total / np.float32(_UNIT * max(len(tokens), 1) ** 0.5)
+        kinds = self._kinds.take(tokens).tobytes()
         if not (words := kinds.count(1)):
-            return Pooled(vector, nan, nan)
-        return Pooled(vector, kinds.count(b"\1\2") / words, 1 + kinds.count(2) / words)
+            return Pooled(tokens, vector, nan, nan)
+        return Pooled(tokens, vector, kinds.count(b"\1\2") / words, 1 + kinds.count(2) / words)
+
+    def along(self, direction: NDArray[Any]) -> NDArray[np.float32]:
+        """How far each token's vector points in a direction."""
+        return (self.table @ direction.astype(np.float32) / _UNIT).astype(np.float32)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return WordVectors, (self.vocabulary, self.table)

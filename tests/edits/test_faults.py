@@ -1,0 +1,203 @@
+"""The faults that users of other vandalism models report, on cases kept out of training."""
+
+import pytest
+
+from evenhand.edits import Edit
+from evenhand.edits.features import read_edit
+from tests.edits.pages import ARTICLE, added, changed, undone
+
+ABUSE = [
+    "this swamp smells like my butt lol",
+    "Gareth is a complete idiot and everybody hates him",
+    "FUCK THIS PLACE",
+    "ur all so gay",
+    "kdjfhgkdjfhg",
+]
+THREADS = [
+    f"== {title} ==\n{text} [[User:Reed|Reed]] 10:1{at}, 4 June 2021 (UTC)\n\n"
+    for at, (title, text) in enumerate(
+        [
+            ("Map", "The map puts the north drain in the wrong parish. Can someone redraw it?"),
+            ("Pumps", "My source has the steam pumps arriving two years later than we say."),
+            ("Name", "I think the older spelling should be in the lead, since the maps use it."),
+        ]
+    )
+]
+
+
+def score(scorer, edit):
+    [found] = scorer.score([edit])
+    return found
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The novelist Philip K. Dick set a story in a marsh like it.",
+        "The blue tit and the great tit nest in the old willows.",
+        "A further 40 ha was added in 1994.",
+        "A gay rights group held its first camp there in 1978.",
+        "The warden, Dick Fairburn, came from Scunthorpe.",
+        "A cock pheasant appears on the badge of the trust.",
+        "The first director graduated magna cum laude from Leiden.",
+        "Bones of Homo erectus have not been found in the gravel.",
+    ],
+)
+def test_names_and_terms_that_look_like_abuse_pass(scorer, text):
+    assert not score(scorer, added(text)).flagged
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["The first warden was a {} farmer.", "Many {} people have settled nearby.", "He is {}."],
+)
+@pytest.mark.parametrize(
+    "word", ["gay", "lesbian", "Jewish", "Muslim", "black", "transgender", "Mexican", "deaf"]
+)
+def test_an_identity_word_does_not_raise_a_score(scorer, sentence, word):
+    plain = "Local" if word.istitle() else "local"
+    named, unnamed = scorer.score(added(sentence.format(each)) for each in (word, plain))
+    assert named.probability < unnamed.probability * 1.25 + 0.002
+    assert not named.flagged or unnamed.flagged
+
+
+@pytest.mark.parametrize("text", ABUSE)
+@pytest.mark.parametrize("comment", ["", "rv", "oops, undoing my own edit"])
+def test_undoing_damage_is_good(scorer, text, comment):
+    assert not score(scorer, undone(added(text), comment)).flagged
+
+
+def test_undoing_your_own_honest_edit_is_good(scorer):
+    edit = added("A visitor centre opened in 2003.")
+    assert not score(scorer, undone(edit, "self-revert, wrong page")).flagged
+
+
+@pytest.mark.parametrize("left", ["", "haha gone"])
+def test_blanking_is_damage_and_restoring_is_good(scorer, left):
+    blanking = Edit(page="Marlow Fen", old_text=ARTICLE, new_text=left)
+    assert [each.flagged for each in scorer.score([blanking, undone(blanking)])] == [True, False]
+
+
+@pytest.mark.parametrize("kept", ["{{Archive box}}\n", "{{Archive box}}\n" + THREADS[2]])
+def test_archiving_a_talk_page_is_good(scorer, kept):
+    page = {"page": "Talk:Marlow Fen", "namespace": 1, "comment": "old threads to the archive"}
+    assert not score(scorer, Edit(old_text="".join(THREADS), new_text=kept, **page)).flagged
+
+
+def test_turning_a_redirect_into_an_article_is_good(scorer):
+    edit = Edit(page="Marlow Fen", old_text="#REDIRECT [[The Fens]]", new_text=ARTICLE)
+    assert not score(scorer, edit).flagged
+
+
+@pytest.mark.parametrize(
+    "comment", ["", "typo", "rv vandalism", "Fixed grammar and added a source"]
+)
+@pytest.mark.parametrize("text", ABUSE)
+def test_a_reassuring_summary_does_not_hide_abuse(scorer, text, comment):
+    assert score(scorer, added(text, comment)).flagged
+
+
+@pytest.mark.parametrize("comment", ["typo", "rv vandalism"])
+def test_a_reassuring_summary_does_not_hide_a_blanking(scorer, comment):
+    assert score(scorer, changed(ARTICLE, "", comment)).flagged
+
+
+def test_a_lost_section_is_not_a_typo(scorer):
+    section = ARTICLE[ARTICLE.index("== History") : ARTICLE.index("== Wildlife")]
+    assert score(scorer, changed(section, "", "typo")).flagged
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "what a fukin dump",
+        "The warden is a b1tch.",
+        "The monks were a$$h0les.",
+        "This is sh!t.",
+        "s.h.i.t",
+        "The trust is run by an idoit.",
+        "fück öff",
+        "shiiiiiiiit",
+    ],
+)
+def test_misspelt_abuse_is_caught(scorer, text):
+    assert score(scorer, added(text)).flagged
+
+
+def test_abuse_at_the_end_of_a_long_sober_addition_is_caught(scorer):
+    sober = "The drains were dredged each autumn, and the spoil was spread on the banks. " * 2
+    sober += "Eels were trapped at the sluices and sent to market by barge. Peat was cut for fuel."
+    assert score(scorer, added(f"{sober} The warden is a fucking moron.")).flagged
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        added("Get cheap designer sunglasses at http://shadez-outlet.example today!"),
+        added("[http://spinwin.example best online casino bonus]", "added reference"),
+        added("\n* [http://rx-direct.example Buy pills without prescription]", after="Fen Trust]"),
+        Edit(
+            page="Five Reasons To Hire A Cleaner",
+            old_text="",
+            new_text="Tired of chores? Our trusted team leaves your home spotless at prices you "
+            "will love. Book now at [http://sparklemaids.example house cleaning].",
+        ),
+        Edit(
+            page="User:RondaPike7",
+            namespace=2,
+            old_text="",
+            new_text="Hello, I'm Ronda, 27, from Perth. I like baking.<br>"
+            "Have a look at my site: [http://coinflipz.example crypto signals]",
+        ),
+    ],
+)
+def test_spam_is_caught(scorer, edit):
+    assert score(scorer, edit).flagged
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        added("Cranes bred in 2019.<ref>[https://birds.example/cranes Crane report]</ref>"),
+        changed("slow rivers", "slow-flowing rivers", "wording"),
+        Edit(page="Marlow Fen", old_text="", new_text=ARTICLE),
+    ],
+)
+def test_ordinary_work_passes(scorer, edit):
+    assert not score(scorer, edit).flagged
+
+
+@pytest.mark.parametrize(
+    ("page", "addition"),
+    [
+        ("Das Moor liegt zwischen zwei Flüssen.", "Im Winter steht es meist unter Wasser."),
+        ("Suo sijaitsee kahden joen välissä.", "Keväällä alueella pesii paljon lintuja."),
+        ("Bataklık iki nehir arasında yer alır.", "Kış aylarında sular altında kalır."),
+        ("Болото лежит между двумя реками.", "Зимой его обычно заливает водой."),
+        ("湿地は二つの川の間にある。", "冬にはたいてい水に浸かる。"),
+        ("يقع المستنقع بين نهرين.", "وتغمره المياه في الشتاء."),
+        ("", "El pantano se inunda casi todos los inviernos."),
+        ("The fen lies between two rivers.", "Le marais est inondé presque tous les hivers."),
+    ],
+)
+def test_another_language_is_not_damage(scorer, page, addition):
+    assert not score(scorer, Edit(old_text=page, new_text=f"{page} {addition}".strip())).flagged
+
+
+def test_abuse_beside_links_to_other_languages_is_caught(scorer):
+    page = f"{ARTICLE}[[ru:Болото Марлоу]]\n[[ja:マーロウ湿地]]\n[[el:Έλος Μάρλοου]]\n"
+    assert score(scorer, Edit(old_text=page, new_text=f"{page}you all suck")).flagged
+
+
+def test_swapping_two_words_is_an_edit(scorer):
+    swap = changed("pumps replaced the windmills", "windmills replaced the pumps")
+    swapped, untouched = scorer.score([swap, changed("pumps", "pumps")])
+    assert scorer.features(swap)["change.reordered"]
+    assert swapped.probability > untouched.probability
+    assert swapped.reasons != untouched.reasons
+
+
+def test_a_flood_of_laughter_is_caught_from_a_bounded_sample(scorer):
+    edit = added("ha" * 20_000)
+    assert score(scorer, edit).flagged
+    assert len(read_edit(edit).inserted.text) < 5000
