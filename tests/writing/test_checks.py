@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from evenhand.errors import InputError
 from evenhand.reviews.writing import Verdict, Writer, check_draft
 from evenhand.reviews.writing.briefs import Brief
+from evenhand.reviews.writing.outline import Outline, Path
 
 
 class Scripted:
@@ -25,6 +26,8 @@ class Scripted:
         ("tea cold coffee weak", "The tea was cold and the coffee was weak."),
         ("no ice", "They did not have ice."),
         ("2 beers $18.50", "Two beers were $18.50."),
+        ("waited for our wine", "We waited for our wine."),
+        ("charged twice", "I was charged twice."),
         ("sangria", "The sangria was disappointing."),
         ("spilled our wine", "They spilled our wine."),
         ("", "The drinks were really poor."),
@@ -50,10 +53,16 @@ def test_rewording_is_allowed(notes, text):
         ("mojito watery", "Our mojito was watery.", "adds a fact"),
         ("mojito watery", "The watery mojito was great.", "adds a fact"),
         ("mojito watery", "The mojito was watery 🤮.", "adds a fact"),
-        ("spilled our wine", "We spilled our wine.", "adds a fact"),
+        ("spilled our wine", "We spilled our wine.", "changes who did it"),
         ("", "The drinks were warm.", "adds a fact"),
         ("", "I had the drinks.", "gives no verdict"),
         ("mojito watery", "The mojito was watery and.", "is unfinished"),
+        ("cheap for the size", "The size was cheap.", "drops a note"),
+        ("lost booking", "I lost my booking.", "changes who did it"),
+        ("never refilled water", "I never refilled the water.", "changes who did it"),
+        ("paid $60", "They paid $60.", "changes who did it"),
+        ("overpriced", "I was overpriced.", "makes the reviewer the subject"),
+        ("made me sick", "It was made me sick.", "is ungrammatical"),
         ("not worth it", "I am not worth it.", "makes the reviewer the subject"),
         ("tea cold coffee weak", "The tea was weak and the coffee was cold.", "mixes up the notes"),
         ("weak tea, coffee cold", "The weak tea and coffee were cold.", "mixes up the notes"),
@@ -77,6 +86,52 @@ def test_any_word_added_to_or_dropped_from_the_notes_is_caught(words, data):
     assert brief.fault(f"It was {' '.join(noted)}.") is None
     assert brief.fault(" ".join([*noted[:at], extra, *noted[at:]])) == "adds a fact"
     assert brief.fault(" ".join(noted[:at] + noted[at + 1 :])) == "drops a note"
+
+
+@given(
+    st.lists(
+        made_up | st.sampled_from(["not", "for", "the", "$9", "cold,"]), min_size=1, max_size=8
+    ),
+    st.randoms(use_true_random=False),
+)
+def test_whatever_a_model_chooses_it_can_add_no_fact_and_must_come_to_an_end(noted, rng):
+    outline, path = Outline(Brief("food", "negative", " ".join(["soup", *noted]))), Path()
+    while not path.finished and (following := outline.following(path)):
+        path = rng.choice(following)
+        assert len(path.said) < 60
+    facts = {word.strip(",") for word in noted} - {"for", "the"}
+    said = [word.lower() for word in path.said]
+    assert facts <= set(said) or not path.finished
+    assert said.count("not") <= noted.count("not")
+    assert not any(map(str.isdigit, "".join(said).replace("$9", "")))
+
+
+@pytest.mark.parametrize(
+    ("notes", "tidied"),
+    [
+        ("SOUP COLD!", "Soup cold!"),
+        ("20 mins late w/o warning", "20 minutes late without warning."),
+        ("pico de gallo bland & watery", "Pico de gallo bland and watery."),
+        ("iPad menu\x07 broken", "iPad menu broken."),
+    ],
+)
+def test_shorthand_is_written_out(labeller, notes, tidied):
+    assert Writer(Scripted(), labeller).write([Verdict("food", "negative", notes)]).text == tidied
+
+
+def test_a_detail_that_could_be_read_either_way_gets_its_verdict(labeller):
+    writer = Writer(Scripted(["It was on Elm Street."]), labeller)
+    for sentiment in ("positive", "negative"):
+        [sentence] = writer.write([Verdict("location", sentiment, "on Elm Street")]).sentences
+        assert "location" in sentence.text and sentence.text.endswith("it was on Elm Street.")
+        assert sentence.alternatives
+        assert all("on Elm Street" in text for text in sentence.alternatives)
+        assert (sentiment,) == check_draft(labeller, sentence.text).covered[0].sentiments[-1:]
+
+
+def test_a_clause_that_breaks_off_covers_nothing_yet(labeller):
+    check = check_draft(labeller, "The food was delicious but the service was")
+    assert [each.aspect for each in check.covered] == ["food"]
 
 
 def test_a_later_round_is_used_when_the_first_invents(labeller):

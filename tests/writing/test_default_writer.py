@@ -10,6 +10,8 @@ import pytest
 from evenhand.reviews import ReviewScorer
 from evenhand.reviews.writing import Verdict, Writer
 
+SMALL = {"the", "i", "was", "were", "with"}
+
 
 @pytest.fixture(scope="module")
 def writer(labeller):
@@ -29,12 +31,26 @@ def test_the_command_writes_each_verdict_and_asks_for_a_missing_detail(evenhand)
     assert writing["questions"][0].startswith("What did you like about the food?")
 
 
+@pytest.mark.parametrize(
+    ("verdict", "detail"),
+    [
+        ("service:negative:lost reservation", "they lost my reservation"),
+        ("food:negative:soggy fries", "fries were soggy"),
+        ("location:negative:hard to find, no sign", "hard to find and there was no sign"),
+        ("ambience:positive:nice patio w/ heaters", "a nice patio with heaters"),
+    ],
+)
+def test_shorthand_becomes_a_sentence(writer, verdict, detail):
+    assert detail in writer.write([Verdict.parse(verdict)]).text.lower()
+
+
 def test_a_review_does_not_repeat_itself(writer):
     aspects = "service", "ambience", "drinks"
     verdicts = [Verdict(aspect, "positive") for aspect in (*aspects, "service")]
     sentences = writer.write(verdicts).sentences
     assert tuple(sentence.aspect for sentence in sentences) == aspects
-    assert len({sentence.text.split()[-1] for sentence in sentences}) == 3
+    frames = [set(s.text.rstrip(".").lower().split()) - SMALL for s in sentences]
+    assert len(set().union(*frames)) == sum(map(len, frames))
 
 
 def test_a_verdict_that_the_draft_gives_is_not_given_again(writer):
@@ -66,6 +82,26 @@ def test_with_no_verdict_both_endings_are_offered_and_neither_is_taken(writer):
     writing = writer.write(draft="The service was")
     assert writing.text == "The service was"
     assert {each.sentiment for each in writing.completions} == {"positive", "negative"}
+
+
+def test_notes_on_another_dish_get_a_sentence_of_their_own(writer):
+    text = writer.write([Verdict("food", "negative", "soup cold")], draft="The pasta was").text
+    first, second = text.split(". ")
+    assert first.startswith("The pasta was ") and "soup" not in first
+    assert "soup was cold" in second
+
+
+def test_stars_finish_a_sentence_only_on_an_aspect_that_the_reviewer_has_named(writer):
+    assert writer.write(draft="The service was", stars=1).covered[0].sentiments == ("negative",)
+    open_ended = writer.write(draft="The food was great but the", stars=5)
+    assert open_ended.text == "The food was great but the"
+    assert open_ended.completions[0].sentiment == "negative"
+
+
+def test_a_whole_sentence_gets_only_its_full_stop_whatever_the_stars(writer):
+    writing = writer.write(draft="The food was great", stars=1)
+    assert writing.text == "The food was great."
+    assert "1 star" in writing.mismatch
 
 
 def test_half_a_word_is_finished(writer):

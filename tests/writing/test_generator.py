@@ -1,7 +1,9 @@
 """The published generator, trained on a corpus small enough to learn in seconds."""
 
 import itertools
+import json
 import logging
+from pathlib import Path
 
 import pytest
 
@@ -10,7 +12,8 @@ from evenhand.reviews import Review, ReviewScorer
 from evenhand.reviews.writing import Verdict, Writer, training
 from evenhand.reviews.writing.generator import Generator
 
-STEPS = 70
+STEPS = 160
+GOLDEN = Path(__file__).parent / "golden"
 
 
 def sentences(things, verdicts):
@@ -90,7 +93,7 @@ def test_a_corpus_with_too_few_opinions_is_refused(labeller, tmp_path):
 
 def test_the_commands_train_a_writer_and_use_it(evenhand, tmp_path):
     (tmp_path / "reviews.csv").write_text("\n".join(["text", *PRAISE]), encoding="utf-8")
-    trained = evenhand("reviews", "train-writer", "reviews.csv", "-o", "mine", "--steps", 50)
+    trained = evenhand("reviews", "train-writer", "reviews.csv", "-o", "mine", "--steps", 80)
     assert "service:negative" in trained.stderr
     assert sorted(path.name for path in tmp_path.iterdir()) == ["mine", "reviews.csv"]
     result = evenhand("reviews", "write", "--writer", "mine", "--say", "food:positive:soup tasty")
@@ -105,6 +108,17 @@ def test_a_writer_and_a_labeller_are_not_taken_for_each_other(model, labeller, t
         ReviewScorer.load(model)
     with pytest.raises(ModelError, match="never learnt the aspects"):
         Writer.load("hotels", generator=model)
+
+
+def test_a_writer_of_the_first_version_still_says_the_same():
+    writer = Writer.load(generator=GOLDEN / "writer-1.evenhand")
+    for aspect, sentiment, seed, text in json.loads((GOLDEN / "writer-1.json").read_text()):
+        assert writer.passage(aspect, sentiment, seed=seed) == text
+
+
+def test_it_finishes_a_draft(model):
+    writing = Writer.load(generator=model).write(draft="The service was", stars=1)
+    assert writing.text == "The service was poor."
 
 
 def test_a_cut_file_is_called_damaged(model, tmp_path):

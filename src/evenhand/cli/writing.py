@@ -57,7 +57,7 @@ def write(
     from evenhand.cli.terminal import print_json, say
     from evenhand.reviews import ReviewScorer
     from evenhand.reviews.writing import Verdict, Writer
-    from evenhand.reviews.writing.writer import check_request
+    from evenhand.reviews.writing.requests import check_request
 
     verdicts = [Verdict.parse(text) for text in says or ()]
     if not verdicts and not draft.strip():

@@ -4,55 +4,33 @@ The check is a closed vocabulary. It knows no list of dishes or events: any word
 notes, the aspect's name, the verdict or plain grammar counts as invented.
 """
 
-import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import groupby, pairwise
+from typing import Protocol
 
-from evenhand.errors import require
 from evenhand.reviews.records import Sentiment
-from evenhand.reviews.writing import general
+from evenhand.reviews.writing import general, slips
+from evenhand.reviews.writing.grammar import (
+    DETERMINERS,
+    GRAMMAR,
+    JOINS,
+    PREPOSITIONS,
+    SUBJECTS,
+    VERBS,
+    stem,
+    terms,
+    word_set,
+)
 from evenhand.reviews.writing.words import BREAK, NOT, tokens, words
 
-
-def _set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_VERBS = _set("is are was were am has have had")
-_OPENERS = _set("the a an my our i we it they there")
-_JOINS = _set("and but so") | {BREAK}
-_PREPOSITIONS = _set("of for to with in on at from by")
-GRAMMAR = (
-    _VERBS
-    | _OPENERS
-    | _JOINS
-    | _set("be been do does did this that which their its also some got get felt tasted took")
-    | _PREPOSITIONS
-)
-"""Words that carry no fact, and so may be added or dropped."""
-_PERSONS = _set("i we they")
-_COMPANY = _set("we our us")
-_OURSELVES = _set("i we my our")
-# "I was charged" and "I am not returning" are fine. "I am not worth the hype" is not.
-_I_AM = re.compile(
-    r"\bi (?:am|was) (?!(?:not |very |really |quite )?(?:\w+(?:ed|ing)|(?:un)?happy)\b)"
-)
+_PERSONS = word_set("i we they")
+_COMPANY = word_set("we our us together each")
+_OURSELVES = word_set("i we my our")
 _DEGREES = "very really quite"
-_NEVER_LAST = _VERBS | _JOINS | _set("the a an my our their its i they of very really too")
-
-
-@lru_cache(maxsize=4096)
-def stem(word: str) -> str:
-    # A stemmer keeps state as it works, so threads cannot share one.
-    return str(require("snowballstemmer", extra="write").stemmer("english").stemWord(word))
-
-
-def terms(text: str) -> list[str]:
-    """The stems of the words that carry a fact, in order."""
-    return [stem(word) for word in words(text) if word not in GRAMMAR]
+_NEVER_LAST = VERBS | JOINS | DETERMINERS | word_set("i they of very really too")
 
 
 @dataclass(frozen=True)
@@ -62,8 +40,8 @@ class Brief:
     aspect: str
     sentiment: Sentiment
     notes: str = ""
-    cue: str = ""
-    """With no notes, a suggested word for the verdict."""
+    wordings: tuple[str, ...] = ()
+    """With no notes to say, ways to give the verdict, for a source to choose among."""
     opening: str = ""
     """The reviewer's own start of the sentence. A candidate is then only the rest of it."""
 
@@ -77,7 +55,7 @@ class Brief:
         """Each owed term, with the number of the remark in the notes that it belongs to."""
         said, placed, remark = Counter(terms(self.opening)), [], 0
         for word in words(self.notes):
-            remark += word in _JOINS
+            remark += word in JOINS
             if word not in GRAMMAR:
                 said[stem(word)] -= 1
                 if said[stem(word)] < 0:
@@ -86,21 +64,25 @@ class Brief:
 
     @cached_property
     def verdict_terms(self) -> frozenset[str]:
-        return frozenset(terms(general.verdict_words(self.aspect, self.sentiment))) - {"too"}
+        return frozenset(map(stem, general.verdict_words(self.aspect, self.sentiment))) - {"too"}
+
+    @cached_property
+    def name_words(self) -> list[str]:
+        return " ".join(general.names(self.aspect)).split()
 
     @cached_property
     def name_terms(self) -> frozenset[str]:
-        return frozenset(terms(general.names(self.aspect)))
+        return frozenset(map(stem, self.name_words)) - GRAMMAR
 
     @cached_property
     def spare_words(self) -> list[str]:
         """The words that a candidate may use besides those of the notes."""
         noted = set(words(f"{self.opening} {self.notes}"))
-        # "We" would invent company. And in "lost our booking", it was not we who lost it.
-        barred = _OURSELVES if noted & {*_COMPANY, "my", "me"} else _COMPANY
+        # "We" would invent company, unless the notes speak of some.
+        barred = {"i", "my"} if noted & _COMPANY else _COMPANY
         spare = sorted(GRAMMAR - (barred - noted))
-        spare += general.names(self.aspect).split()
-        spare += general.verdict_words(self.aspect, self.sentiment).split()
+        spare += self.name_words
+        spare += general.verdict_words(self.aspect, self.sentiment)
         # Beside notes, "very" or "too" would make the reviewer's own remark stronger.
         return (
             [*(w for w in spare if w != "too"), "would"] if self.owed else spare + _DEGREES.split()
@@ -109,19 +91,22 @@ class Brief:
     def fault(self, text: str) -> str | None:
         """Why ``text`` will not do, or None if it says all that it must and nothing else."""
         said, found = [word for word in words(text) if word != BREAK], terms(text)
+        noted = words(self.notes)
         added = Counter(found) - Counter(self.owed)
-        allowed = {*map(stem, self.spare_words), *words(self.notes)} - {NOT, *self.owed}
+        allowed = {*map(stem, self.spare_words), *noted} - {NOT, *self.owed}
         marks = {token for token in tokens(text) if not words(token) or token == "?"}
-        if Counter(self.owed) - Counter(found):
+        # A preposition counts: "cheap for the size" is not "the size was cheap".
+        lost = PREPOSITIONS & set(noted) - set(words(f"{self.opening} {text}"))
+        if Counter(self.owed) - Counter(found) or (lost and not self.opening):
             return "drops a note"
         if set(added) - allowed or marks - set(self.notes):
             return "adds a fact"
         if set(said) & _OURSELVES - set(self.spare_words):
             return "adds a fact"
-        if "i" not in words(self.notes) and _I_AM.search(" ".join(said)):
-            return "makes the reviewer the subject"
+        if slip := self.slip(text):
+            return slip
         whole = [word for word in words(f"{self.opening} {text}") if word != BREAK]
-        if not (whole and text) or (whole[-1] in _NEVER_LAST and whole[-1:] != words(self.notes)[-1:]):
+        if not (whole and text) or (whole[-1] in _NEVER_LAST and whole[-1:] != noted[-1:]):
             return "is unfinished"
         if (
             max(added.values(), default=0) > 1
@@ -136,25 +121,23 @@ class Brief:
             return None
         return "gives no verdict"
 
-    def best(self, candidates: Iterable[str]) -> list[str]:
-        """The faultless candidates, best first, less any that tell the story another way."""
+    def slip(self, text: str) -> str | None:
+        """What its small words get wrong. ``text`` may be only the start of a sentence."""
+        opened = words(self.opening)
+        return slips.new_slip([*opened, BREAK, *words(self.notes)], opened + words(text))
+
+    def passing(self, candidates: Iterable[str]) -> list[str]:
+        """The faultless candidates, less any that give the story other people than the first."""
         kept: dict[tuple[str, ...], str] = {}
         for text in candidates:
             if not self.fault(text):
                 kept.setdefault(tuple(words(text)), text)
-        ranked = sorted(kept.values(), key=self._rank)
-        return [
-            text
-            for text in ranked
-            if self._rank(text)[0] == self._rank(ranked[0])[0]
-            and _PERSONS.intersection(words(text)) <= set(words(ranked[0]))
-        ]
+        first = set(next(iter(kept), ()))
+        return [text for said, text in kept.items() if _PERSONS.intersection(said) <= first]
 
-    def _rank(self, text: str) -> tuple[bool, bool]:
-        """Dropping a preposition is worst: "cheap for the size" is not "the size was cheap"."""
-        said, noted = words(f"{self.opening} {text}"), words(self.notes)
-        padded = not self.verdict_terms.isdisjoint(set(terms(text)) - set(self.owed))
-        return bool(_PREPOSITIONS & set(noted) - set(said)), padded or said[:-1] == noted
+    def adds_verdict(self, text: str) -> bool:
+        """Whether ``text`` has a word for the verdict that the notes do not."""
+        return bool(self.verdict_terms & set(terms(text)) - set(self.owed) - self.name_terms)
 
     def _twist(self, text: str) -> str | None:
         """Catch the notes' own words put together to mean something else."""
@@ -168,14 +151,14 @@ class Brief:
         }
         start = 0
         for clause in _clauses(text):
-            parts = [word for word in clause if word in _VERBS or stem(word) in self.owed]
+            parts = [word for word in clause if word in VERBS or stem(word) in self.owed]
             here = [stem(word) for word in parts if word not in GRAMMAR]
             end = start + len(here)
             # One block may move, as in "watery mojito". Two would swap who did what to whom.
             if not _one_move(self.owed[start:end], here):
                 return "mixes up the notes"
             # A clause may join whole remarks, but not lend one remark's verdict to another.
-            verb = next((start + at for at, word in enumerate(parts) if word in _VERBS), start)
+            verb = next((start + at for at, word in enumerate(parts) if word in VERBS), start)
             inner = edges.intersection(range(start + 1, end))
             if inner and not edges >= {start, end, verb if verb > min(inner) else end}:
                 return "mixes up the notes"
@@ -197,11 +180,23 @@ def _one_move(before: list[str], after: list[str]) -> bool:
 def _clauses(text: str) -> list[list[str]]:
     """Each clause's words. "Was warm and flat" stays whole, and so does "soup and bread were"."""
     clauses: list[list[str]] = [[]]
-    for is_join, run in groupby(words(text), _JOINS.__contains__):
+    for is_join, run in groupby(words(text), JOINS.__contains__):
         if not is_join:
             part = list(run)
-            shares_verb = "were" in part[1:] and _VERBS.isdisjoint(clauses[-1])
-            if part[0] in _OPENERS or (_VERBS.intersection(part) and not shares_verb):
+            shares_verb = "were" in part[1:] and VERBS.isdisjoint(clauses[-1])
+            if part[0] in DETERMINERS | SUBJECTS or (VERBS.intersection(part) and not shares_verb):
                 clauses.append([])
             clauses[-1] += part
     return clauses
+
+
+class Source(Protocol):
+    """Where candidates come from. Nothing that a source says is trusted."""
+
+    def rounds(self, brief: Brief) -> Iterator[list[str]]:
+        """Candidates, best first. A later round is drawn only if the earlier ones all fail."""
+
+
+def first_passing(source: Source, brief: Brief) -> list[str]:
+    """The faultless candidates of the first round that has any."""
+    return next(filter(None, map(brief.passing, source.rounds(brief))), [])

@@ -1,15 +1,19 @@
 """What a draft covers, what it leaves out, and whether it suits its stars. No language model."""
 
+import re
 from collections.abc import Iterable
 
 from evenhand.errors import InputError
-from evenhand.reviews.records import SENTIMENTS, Review, Sentiment
+from evenhand.reviews.records import SENTIMENTS, Review, ReviewScore, Sentiment
 from evenhand.reviews.scorer import ReviewScorer
 from evenhand.reviews.writing import general
+from evenhand.reviews.writing.grammar import WANTING
 from evenhand.reviews.writing.records import MAX_DRAFT, Coverage, DraftCheck
+from evenhand.reviews.writing.words import is_finished, words
 
 Opinion = tuple[str, Sentiment]
 
+_CLAUSE_END = re.compile(r"[,;:.!?](?!\d)|\n|\b(?:and|but|although|though|because|while)\b", re.I)
 _ONE_SIDED = 0.75
 """The share of a draft's praise and complaint that must lean against its stars."""
 
@@ -17,11 +21,27 @@ _ONE_SIDED = 0.75
 def check_draft(labeller: ReviewScorer, draft: str, *, stars: float | None = None) -> DraftCheck:
     """Quick enough to call as the reviewer types. ``stars`` runs from 1 to 5."""
     check_input(draft, stars)
-    [score] = labeller.score([Review(text=draft)])
+    [score] = labeller.score([Review(text=settled(draft))])
     if not score.english:
         return DraftCheck(covered=(), missing=(), questions=(), english=False)
-    labels = (label for segment in score.segments for label in segment.labels)
-    return check_opinions(labeller, [(label.aspect, label.sentiment) for label in labels], stars)
+    return check_opinions(labeller, opinions_of(score), stars)
+
+
+def opinions_of(score: ReviewScore) -> list[Opinion]:
+    """In the text's order, and as often as it gives them."""
+    return [(x.aspect, x.sentiment) for segment in score.segments for x in segment.labels]
+
+
+def last_clause(text: str) -> str:
+    return _CLAUSE_END.split(text)[-1].strip()
+
+
+def settled(draft: str) -> str:
+    """The draft, less a last clause that breaks off: "the service was" is no opinion yet."""
+    clause = "" if is_finished(draft) else last_clause(draft)
+    if WANTING.isdisjoint(words(clause)[-1:]):
+        return draft
+    return draft.rstrip().removesuffix(clause)
 
 
 def check_input(draft: str, stars: float | None) -> None:

@@ -4,31 +4,46 @@ import re
 
 from evenhand.reviews.records import Sentiment
 
-# The first few of each are offered to the model. The rest are accepted if it picks them itself.
-_VERDICT_WORDS: dict[Sentiment, str] = {
-    "positive": "great excellent good wonderful lovely fantastic nice enjoyable pleasant "
-    "loved enjoyed liked happy pleased impressed",
-    "negative": "disappointing poor bad letdown terrible awful unpleasant unhappy unsatisfactory",
-    "neutral": "okay average acceptable fine alright",
+_ADJECTIVES: dict[Sentiment, tuple[str, ...]] = {
+    "positive": ("great", "good", "excellent"),
+    "negative": ("disappointing", "poor", "bad"),
+    "neutral": ("okay", "average", "acceptable"),
 }
-_CUES = 4
-_OWN_WORDS: dict[tuple[str, Sentiment], tuple[str, ...]] = {
-    ("food", "positive"): ("delicious", "tasty"),
-    ("prices", "positive"): ("reasonable", "fair", "good value", "affordable"),
-    ("prices", "negative"): ("too high", "too steep", "poor value", "too expensive"),
-    ("location", "negative"): ("inconvenient",),
+_FEELINGS: dict[Sentiment, tuple[str, ...]] = {
+    "positive": ("I liked", "I was happy with", "I was pleased with", "I was impressed with"),
+    "negative": ("I was disappointed with", "I was unhappy with", "I was disappointed by"),
+    "neutral": (),
+}
+# These suit only some aspects, so they are accepted if a model picks them, and never suggested.
+_OTHER_WORDS: dict[Sentiment, str] = {
+    "positive": "wonderful lovely fantastic nice enjoyable pleasant loved enjoyed",
+    "negative": "terrible awful unpleasant unsatisfactory",
+    "neutral": "fine alright",
+}
+_PRICE: dict[Sentiment, tuple[str, ...]] = {
+    "positive": ("reasonable", "fair", "great"),
+    "negative": ("too high", "unreasonable", "disappointing"),
+    "neutral": _ADJECTIVES["neutral"],
 }
 _WHOLE = "overall experience"
+_OF_THE_WHOLE = (
+    "the overall experience was {word}",
+    "it was {a} {word} experience overall",
+    "I had {a} {word} experience overall",
+)
 _SUBJECTS = {
     **dict.fromkeys(["general", "overall", "other", "misc", "miscellaneous"], _WHOLE),
-    **dict.fromkeys(["price", "pricing", "cost", "value"], "prices"),
+    **dict.fromkeys(["pricing", "cost"], "price"),
+    "value": "value for money",
 }
-_SYNONYMS = {"ambience": "atmosphere ambiance", "prices": "value", _WHOLE: "place"}
+_SYNONYMS = {"ambience": "atmosphere", "ambiance": "atmosphere"}
+_PLURAL = re.compile(r"(?:[^siu]s|\b(?:people|menus))$|\band\b")
 
 
 def subject(aspect: str) -> str:
     """What a sentence calls the aspect: "battery life" for "Battery_Life"."""
-    name = " ".join(re.findall(r"[^\W_]+", aspect.lower())).removesuffix(" general")
+    name = " ".join(re.findall(r"[^\W_]+", aspect.lower().replace("&", " and ")))
+    name = name.removesuffix(" general").removesuffix(" miscellaneous") or aspect
     return _SUBJECTS.get(name, name)
 
 
@@ -36,20 +51,37 @@ def is_overall(aspect: str) -> bool:
     return subject(aspect) == _WHOLE
 
 
-def names(aspect: str) -> str:
-    """Every word that may stand for the aspect."""
-    return f"{subject(aspect)} {_SYNONYMS.get(subject(aspect), '')}"
+def names(aspect: str) -> list[str]:
+    """Every way to call the aspect."""
+    return list(filter(None, [subject(aspect), _SYNONYMS.get(subject(aspect))]))
 
 
-def cues(aspect: str, sentiment: Sentiment) -> list[str]:
-    """A few different ways to give the verdict."""
-    own = _OWN_WORDS.get((subject(aspect), sentiment), ())
-    return [*own, *_VERDICT_WORDS[sentiment].split()][: max(_CUES, len(own) + 2 * (len(own) < 4))]
+def adjectives(aspect: str, sentiment: Sentiment) -> tuple[str, ...]:
+    return (_PRICE if subject(aspect) in ("price", "prices") else _ADJECTIVES)[sentiment]
 
 
-def verdict_words(aspect: str, sentiment: Sentiment) -> str:
-    """Every word that gives the verdict and no reason for it: "poor", but not "slow"."""
-    return " ".join([*_OWN_WORDS.get((subject(aspect), sentiment), ()), _VERDICT_WORDS[sentiment]])
+def clauses(aspect: str, sentiment: Sentiment) -> list[str]:
+    """Ways to give the verdict and no reason for it: "poor", but not "slow"."""
+    if is_overall(aspect):
+        return [
+            frame.format(word=word, a="an" if word[0] in "aeiou" else "a")
+            for frame in _OF_THE_WHOLE
+            for word in _ADJECTIVES[sentiment]
+        ]
+    found = []
+    for name in names(aspect):
+        link = "were" if _PLURAL.search(name.partition(" of ")[0]) else "was"
+        found += [f"the {name} {link} {word}" for word in adjectives(aspect, sentiment)]
+        found += [f"{feeling} the {name}" for feeling in _FEELINGS[sentiment]]
+    return found
+
+
+def verdict_words(aspect: str, sentiment: Sentiment) -> list[str]:
+    """Every word that may give the verdict."""
+    felt = [word for each in _FEELINGS[sentiment] for word in each.split() if len(word) > 4]
+    tasty = ["delicious"] * ((subject(aspect), sentiment) == ("food", "positive"))
+    own = " ".join(adjectives(aspect, sentiment) + _ADJECTIVES[sentiment]).split()
+    return list(dict.fromkeys([*own, *tasty, *felt, *_OTHER_WORDS[sentiment].split()]))
 
 
 def ask_about(aspect: str) -> str:

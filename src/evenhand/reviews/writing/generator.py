@@ -2,8 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import msgspec
 import torch
@@ -13,8 +12,11 @@ from evenhand.errors import ModelError
 from evenhand.learning.modelfile import Card, ModelFile, damaged, too_new
 from evenhand.reviews.records import SENTIMENTS, Sentiment
 from evenhand.reviews.scorer import ReviewScorer
-from evenhand.reviews.writing.briefs import GRAMMAR, Brief, terms
+from evenhand.reviews.writing.briefs import Brief
+from evenhand.reviews.writing.grammar import is_clause
 from evenhand.reviews.writing.network import END, UNKNOWN, Network
+from evenhand.reviews.writing.outline import Outline, Path
+from evenhand.reviews.writing.revision import cheapest
 from evenhand.reviews.writing.words import as_sentence, join, tokens
 
 KIND = "writer"
@@ -24,22 +26,20 @@ LONGEST = 24
 
 _LABELLER = "labeller/"
 _TEMPERATURE = 0.7
-_BEAMS = 8
-_SPARE_IN_A_ROW = 4
+_BEAMS = 4
+_PLACES = 6
+_CANDIDATES = 3
 
 
 def label_ids(aspects: Sequence[str], aspect: str, sentiment: Sentiment) -> tuple[int, int]:
     return aspects.index(aspect), len(aspects) + SENTIMENTS.index(sentiment)
 
 
-@dataclass(frozen=True)
-class _Beam:
-    said: tuple[str, ...]
+class _Beam(NamedTuple):
     score: float
-    noted: int
-    """How many of the notes' tokens it has passed."""
-    spare: int
-    """How many words it has added since the last of them."""
+    path: Path
+    row: int
+    """Where the decoder's state before its last word is."""
 
 
 class Generator:
@@ -92,7 +92,8 @@ class Generator:
         )
         if len(vocabulary) != len(file.arrays["words.weight"]):
             raise damaged(path)
-        network = Network(len(labeller.aspects) + len(SENTIMENTS), len(vocabulary))
+        width = len(file.arrays["first_state.bias"])
+        network = Network(len(labeller.aspects) + len(SENTIMENTS), len(vocabulary), width)
         network.load_state_dict({n: torch.tensor(file.arrays[n]) for n in network.state_dict()})
         return cls(network, vocabulary, labeller, file.card)
 
@@ -132,58 +133,59 @@ class Generator:
 
     def rounds(self, brief: Brief) -> Iterator[list[str]]:
         """Candidates, best first: the notes in their order, with spare words between them."""
+        if brief.opening and not brief.owed:
+            yield cheapest(brief.wordings, [self._cost(brief, text) for text in brief.wordings])
+            return
         yield self._search(brief, _BEAMS)
         yield self._search(brief, 4 * _BEAMS)
 
+    def _cost(self, brief: Brief, ending: str) -> float:
+        passage = list(map(self._id, tokens(f"{brief.opening} {ending}")[:-1]))
+        label = label_ids(self.labeller.aspects, brief.aspect, brief.sentiment)
+        return float(self._network.loss([label], [passage])) * (len(passage) + 1)
+
     def _encode(self, aspect: str, sentiment: Sentiment) -> tuple[Tensor, Tensor]:
         labels = torch.tensor([label_ids(self.labeller.aspects, aspect, sentiment)])
-        return self._network.encode(labels)
+        context, state = self._network.encode(labels)
+        return context, state
 
     def _search(self, brief: Brief, width: int) -> list[str]:
-        notes = tokens(brief.notes.rstrip(".! "))
-        if brief.opening:
-            notes = [token for token in notes if set(terms(token)) & set(brief.owed)]
-        spare = [word for word in dict.fromkeys(brief.spare_words) if word in self._ids]
-        if notes:
-            spare = [word for word in spare if word in GRAMMAR or len(brief.owed) < 3]
+        outline = Outline(brief)
         context, states = self._encode(brief.aspect, brief.sentiment)
         inputs = [[END, *map(self._id, tokens(brief.opening))]]
-        beams, done = [_Beam((), 0.0, 0, 0)], list[_Beam]()
+        beams, done = [_Beam(0.0, Path(), 0)], list[_Beam]()
         while beams:
             outputs, states = self._network.decode(
                 context.expand(len(beams), -1), states, torch.tensor(inputs)
             )
             scores = self._network.logits(outputs[:, -1]).log_softmax(dim=-1).numpy()
-            grown: list[tuple[_Beam, int]] = []
+            grown = []
             for row, beam in enumerate(beams):
-                if beam.said and beam.noted == len(notes):
-                    done.append(_Beam(beam.said, beam.score + scores[row, END], beam.noted, 0))
-                steps = [(word, beam.noted + 1, 0) for word in notes[beam.noted :][:1]]
-                if beam.spare < (_SPARE_IN_A_ROW if notes else 2 * _SPARE_IN_A_ROW):
-                    steps += [(word, beam.noted, beam.spare + 1) for word in spare]
-                grown += [
-                    (_Beam((*beam.said, word), beam.score + scores[row, self._id(word)], *at), row)
-                    for word, *at in steps
-                ]
-            kept = _prune(grown, width)
-            beams, states = [beam for beam, _ in kept], states[[row for _, row in kept]]
-            inputs = [[self._id(beam.said[-1])] for beam in beams]
+                for path in outline.following(beam.path):
+                    word = END if path.finished else self._id(path.said[-1])
+                    # It may pass on a word of the notes that it never learnt, but not add one.
+                    if word != UNKNOWN or not path.added:
+                        grown.append(_Beam(beam.score + scores[row, word], path, row))
+            done += [beam for beam in grown if beam.path.finished]
+            beams = _prune([beam for beam in grown if not beam.path.finished], width)
+            states = states[[beam.row for beam in beams]]
+            inputs = [[self._id(beam.path.said[-1])] for beam in beams]
         done.sort(key=lambda beam: -beam.score)
-        if brief.opening:
-            return [f"{join(list(beam.said))}." for beam in done[:width]]
-        return [_written(beam.said) for beam in done[:width]]
+        if not brief.opening:
+            # Its shortest sentences are its likeliest, and those are the notes as they came.
+            done.sort(key=lambda beam: not is_clause(beam.path.text.lower()))
+        return [beam.path.text for beam in done[:_CANDIDATES]]
 
     def _id(self, word: str) -> int:
         return self._ids.get(word.lower(), UNKNOWN)
 
 
-def _prune(grown: list[tuple[_Beam, int]], width: int) -> list[tuple[_Beam, int]]:
+def _prune(grown: list[_Beam], width: int) -> list[_Beam]:
     """The best at each of the furthest places in the notes: a rare word must not lose its beam."""
-    by_place: dict[int, list[tuple[_Beam, int]]] = {}
-    for item in sorted(grown, key=lambda item: -item[0].score):
-        by_place.setdefault(item[0].noted, []).append(item)
-    furthest = sorted(by_place)[-2 * _SPARE_IN_A_ROW :]
-    return [item for place in furthest for item in by_place[place][:width]]
+    by_place: dict[int, list[_Beam]] = {}
+    for beam in sorted(grown, key=lambda beam: -beam.score):
+        by_place.setdefault(beam.path.noted, []).append(beam)
+    return [beam for place in sorted(by_place)[-_PLACES:] for beam in by_place[place][:width]]
 
 
 def _written(said: Sequence[str]) -> str:

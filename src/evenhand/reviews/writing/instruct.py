@@ -1,41 +1,53 @@
 """The default source of candidates: a small instruction model, shown a few examples."""
 
-import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
+import numpy as np
 from tokenizers import Tokenizer
 
 from evenhand.cores import cores
 from evenhand.errors import ModelError, require
 from evenhand.reviews.writing import download, general
 from evenhand.reviews.writing.briefs import Brief
-from evenhand.reviews.writing.words import tokens
+from evenhand.reviews.writing.outline import Outline
+from evenhand.reviews.writing.revision import cheapest, revised
+from evenhand.reviews.writing.search import Round, Search
 
 _REQUEST = "Write each reviewer's notes as one full sentence. Keep every word and add no facts."
 # Every token here slows every step, so each example shows a different kind of note.
 _EXAMPLES = """\
 Notes (bad room): shower cold towels thin
-Sentence: The shower was cold and the towels were thin.
-Notes (good prices): $30 including breakfast
-Sentence: It was $30, including breakfast.
+Review: The shower was cold and the towels were thin.
+Notes (good price): $30 including breakfast
+Review: It was $30, including breakfast.
 Notes (bad staff): queued 2 hours, no explanation
-Sentence: I queued for 2 hours and there was no explanation.
+Review: I queued for 2 hours and there was no explanation.
+Notes (bad staff): asked twice for our keys
+Review: We asked twice for our keys.
 Notes (good food): peach tart
-Sentence: The peach tart was great.
+Review: The peach tart was great.
 Notes (good staff): Sam carried our bags, very kind
-Sentence: Sam carried our bags and was very kind.
+Review: Sam carried our bags and was very kind.
 Notes (good room): big windows, soft chairs
-Sentence: There were big windows and soft chairs.
-Notes (bad staff): forgot my order twice
-Sentence: They forgot my order twice.
+Review: There were big windows and soft chairs.
+Notes (bad staff): lost my coat, didn't call back
+Review: They lost my coat and didn't call back.
 Notes (good location): close to beach
-Sentence: It is close to the beach.
-Notes (bad overall experience): went downhill, won't return
-Sentence: It went downhill and I won't return.
+Review: It is close to the beach.
+Notes (bad design): flimsy hinge
+Review: The hinge is flimsy.
+Notes (bad app): freezes after update
+Review: It freezes after the update.
+Notes (good price): cheap tickets on Mondays
+Review: They have cheap tickets on Mondays.
+Notes (bad overall experience): total mess, won't return
+Review: It was a total mess and I won't return.
 """
 _TONES = {"positive": "good", "negative": "bad", "neutral": "okay"}
-_BEAMS = 4
+_SPARE_STEPS = (6, 24)
+"""For each round, the model's steps that may go on other paths than the first."""
 _MOST_THREADS = 8
 
 
@@ -57,51 +69,61 @@ class InstructionModel:
                 f"Cannot run {base}. It must be a decoder-only language model, such as "
                 f"{download.DEFAULT_BASE}. If it is one, delete {folder} and try again."
             ) from error
-        self._prompt = self._encode(frame.replace(download.SLOT, _REQUEST) + _EXAMPLES)
+        self._prompt = self._names(self._ids(frame.replace(download.SLOT, _REQUEST) + _EXAMPLES))
         # From here on we encode the reviewer's text, in which chat markup is only text.
         self._tokenizer.encode_special_tokens = True
-        self._vocabulary = list(self._tokenizer.get_vocab())
-        [newline] = self._encode("a\n")[-1:]
-        special = self._tokenizer.get_added_tokens_decoder().values()
-        self._ends = [
-            token for token in self._vocabulary if token.strip(".!") in (newline, newline * 2)
-        ]
-        self._ends += [token.content for token in special if token.special]
 
     def rounds(self, brief: Brief) -> Iterator[list[str]]:
-        """Candidates, best first. Each round costs more than the last, and strays less."""
-        yield self._search(brief, beam_size=_BEAMS)
-        forms = [*brief.spare_words, *tokens(brief.notes), brief.notes, brief.cue, "."]
-        spellings = {
-            f"{space}{form}" for w in forms for form in (w, w.capitalize()) for space in ("", " ")
-        }
-        allowed = {token for text in spellings for token in self._encode(text)}.union(self._ends)
-        banned = [[token] for token in self._vocabulary if token not in allowed]
-        yield self._search(brief, beam_size=2 * _BEAMS, suppress_sequences=banned)
+        """Candidates, best first."""
+        if not brief.owed:
+            costs = self._costs([f"{brief.opening} {text}" for text in brief.wordings])
+            yield cheapest(brief.wordings, costs)
+            return
+        asked = self._ids(_ask(brief))
+        search = Search(Outline(brief), cache(self._ids))
+        for spare_steps in _SPARE_STEPS:
+            self._serve(asked, search.round(spare_steps))
+            found = search.sentences
+            if found and not brief.opening:
+                found = revised(brief, found[0], self._costs)
+            yield found
 
-    def _search(self, brief: Brief, *, beam_size: int, **options: Any) -> list[str]:
-        length = len(self._encode(brief.notes))
-        # Stopping at the full stop saves a step, unless the notes need one for "4.5" or "St. Ives".
-        stops = [] if re.search(r"[.!?].", brief.notes) else [".", "!"]
-        [result] = self._model.generate_batch(
-            [self._encode(f"{_ask(brief)} {brief.opening}".rstrip())],
-            static_prompt=self._prompt,
-            include_prompt_in_result=False,
-            beam_size=beam_size,
-            num_hypotheses=beam_size,
-            max_length=length * 3 // 2 + 12,
-            end_token=self._ends + stops,
-            return_end_token=True,
-            **options,
-        )
-        texts = (self._tokenizer.decode(ids).strip() for ids in result.sequences_ids)
-        return [text for text in texts if re.search(r"[.!]\W?$", text)]
+    def _costs(self, texts: list[str]) -> list[float]:
+        rows = [self._names(self._ids(f"Review: {text.strip()}")) for text in texts]
+        return [-sum(row.log_probs) for row in self._model.score_batch(rows)]
 
-    def _encode(self, text: str) -> list[str]:
-        return list(self._tokenizer.encode(text, add_special_tokens=False).tokens)
+    def _serve(self, asked: list[int], questions: Round) -> None:
+        """Give a search its scores, and start the model again only where the two part ways."""
+        wanted = next(questions, None)
+        read: list[int] = []
+
+        def stop(step: Any) -> bool:
+            nonlocal wanted
+            if read == wanted:
+                try:
+                    wanted = questions.send(np.array(step.logits).ravel())
+                except StopIteration:
+                    wanted = None
+            read.append(step.token_id)
+            return wanted is None or wanted[: len(read)] != read or len(wanted) > len(read) + 1
+
+        while wanted is not None:
+            read[:] = wanted
+            self._model.generate_batch(
+                [self._names(asked + wanted)],
+                static_prompt=self._prompt,
+                include_prompt_in_result=False,
+                return_logits_vocab=True,
+                callback=stop,
+            )
+
+    def _ids(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def _names(self, ids: list[int]) -> list[str]:
+        return [str(self._tokenizer.id_to_token(number)) for number in ids]
 
 
 def _ask(brief: Brief) -> str:
-    subject = general.subject(brief.aspect)
-    notes = brief.notes or f"{subject} {brief.cue}"
-    return f"Notes ({_TONES[brief.sentiment]} {subject}): {notes}\nSentence:"
+    label = f"{_TONES[brief.sentiment]} {general.subject(brief.aspect)}"
+    return f"Notes ({label}): {brief.notes}\nReview: {brief.opening}".rstrip()

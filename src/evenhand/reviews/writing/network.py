@@ -8,7 +8,7 @@ from torch import Tensor, nn
 END, UNKNOWN = 0, 1
 """Word numbers. ``END`` also starts a passage."""
 PADDING = -1
-_EMBEDDING, _CONTEXT, _HIDDEN = 128, 32, 256
+_CONTEXT = 32
 
 
 class Network(nn.Module):  # type: ignore[misc]
@@ -17,14 +17,15 @@ class Network(nn.Module):  # type: ignore[misc]
     The context gives the recurrent decoder its first state, and joins its input at every word.
     """
 
-    def __init__(self, label_words: int, words: int) -> None:
+    def __init__(self, label_words: int, words: int, width: int) -> None:
         super().__init__()
+        embedding = width // 2
         self.label_words = nn.Embedding(label_words, _CONTEXT)
         self.encoder = nn.GRU(_CONTEXT, _CONTEXT, batch_first=True)
-        self.first_state = nn.Linear(_CONTEXT, _HIDDEN)
-        self.words = nn.Embedding(words, _EMBEDDING)
-        self.decoder = nn.GRU(_EMBEDDING + _CONTEXT, _HIDDEN, batch_first=True)
-        self.narrow = nn.Linear(_HIDDEN + _CONTEXT, _EMBEDDING)
+        self.first_state = nn.Linear(_CONTEXT, width)
+        self.words = nn.Embedding(words, embedding)
+        self.decoder = nn.GRU(embedding + _CONTEXT, width, batch_first=True)
+        self.narrow = nn.Linear(width + _CONTEXT, embedding)
         self.word_bias = nn.Parameter(torch.zeros(words))
         self.dropout = nn.Dropout(0.15)
         nn.init.normal_(self.words.weight, std=0.1)

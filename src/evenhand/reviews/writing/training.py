@@ -27,12 +27,14 @@ Passages = dict[Label, list[str]]
 
 MOST_REVIEWS = 50_000
 """Of a larger corpus, a random sample of this many is used."""
-MOST_STEPS = 3000
+MOST_STEPS = 2000
 FEWEST_PASSAGES = 10
+_FEWEST_STEPS = 300
 _BATCH = 96
 _EPOCHS = 30
 _WORDS = 4000
-_CONFIDENCE = 0.6
+_FEW_WORDS = 300
+_CONFIDENCE = 0.7
 _THIN = 30
 _MOST_REPEATS = 15
 """How many times more often than by chance a rare label's passages may be drawn."""
@@ -71,7 +73,7 @@ def train_generator(
     # In a corpus of any size, a word used once is mostly a slip, or somebody's name.
     fewest = 2 if total > 500 else 1
     vocabulary = ["<end>", "<unknown>", *(w for w, n in counts.most_common(_WORDS) if n >= fewest)]
-    steps = steps or min(MOST_STEPS, max(100, _EPOCHS * total // _BATCH))
+    steps = steps or min(MOST_STEPS, max(_FEWEST_STEPS, _EPOCHS * total // _BATCH))
     network = _fit(passages, vocabulary, labeller.aspects, run, steps, seed)
     return Generator(network, vocabulary, labeller, _card(passages, len(texts), labeller, steps))
 
@@ -165,7 +167,9 @@ def _fit(
     torch.set_num_threads(cores())
     torch.manual_seed(seed)
     device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
-    network = Network(len(aspects) + len(SENTIMENTS), len(vocabulary)).to(device)
+    width = 256 if len(vocabulary) > _FEW_WORDS else 64
+    network = Network(len(aspects) + len(SENTIMENTS), len(vocabulary), width)
+    network.to(device)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
     if "network" in run.state:
         network.load_state_dict(run.state["network"])

@@ -23,7 +23,12 @@ _SHORTHAND = {
     r"i": "I",
     r"im": "I'm",
 }
-_TIME = re.compile(r"(?<![\d.])(\d+(?:\.\d+)?) ?(min|hr|sec)s?\b( (?:wait|walk|drive|queue))?")
+_TIME = re.compile(r"(?<![\d.])(\d+(?:\.\d+)?) ?(min|hr|sec)s?\b( [a-z]+)?")
+_AFTER_A_TIME = re.compile(
+    r" (?:for|to|from|of|in|on|at|by|and|but|or|with|without|before|after|until|till|between|each"
+    r"|late|later|early|away|ago|long|just|past|max|total|flat|then|no|\w+ing)"
+)
+_LONGEST_ACRONYM = 4
 _UNITS = {"min": "minute", "hr": "hour", "sec": "second"}
 _BARE_NEGATION = re.compile(
     r"\b(do|does|did|is|was|were|are|could|would|should|has|had|have|ca|wo)nt\b", re.IGNORECASE
@@ -68,14 +73,20 @@ def expand(notes: str) -> str:
     notes = "".join(
         c for c in " ".join(notes.split()) if unicodedata.category(c) not in ("Cc", "Cs")
     )
+    if notes.isupper() and len(notes) > _LONGEST_ACRONYM:
+        notes = notes.lower()
     for short, long in _SHORTHAND.items():
         ending = "" if short == "w/" else r"(?![^\s,;.!?])"
         notes = re.sub(rf"(?<!\S)(?:{short}){ending}", long, notes)
-    notes = _TIME.sub(
-        lambda m: f"{m[1]} {_UNITS[m[2]]}{m[3] or 's' * (m[1] != '1')}",
-        _BARE_NEGATION.sub(r"\1n't", notes.replace("’", "'")),
-    )
+    notes = _TIME.sub(_time, _BARE_NEGATION.sub(r"\1n't", notes.replace("’", "'")))
     return re.sub(r"(?<=[^\W\d]),(?=\S)", ", ", " ".join(notes.split()))
+
+
+def _time(found: re.Match[str]) -> str:
+    """As in "40 minutes for mains", but "a 40 minute wait"."""
+    number, unit, following = found.groups("")
+    plural = number != "1" and (not following or _AFTER_A_TIME.fullmatch(following))
+    return f"{number} {_UNITS[unit]}{'s' * bool(plural)}{following}"
 
 
 def as_sentence(text: str) -> str:

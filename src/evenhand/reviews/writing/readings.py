@@ -1,0 +1,77 @@
+"""How the labeller reads a candidate, beside the label that was asked for."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from evenhand.reviews.records import Review, ReviewScore, Sentiment
+from evenhand.reviews.scorer import ReviewScorer
+from evenhand.reviews.writing.briefs import Brief
+from evenhand.reviews.writing.drafts import Opinion, opinions_of
+
+OPPOSITE: dict[Sentiment, Sentiment] = {"positive": "negative", "negative": "positive"}
+
+_PLAIN = 0.9
+"""The confidence at which a sentence that does not name its aspect needs no verdict spelt out."""
+_PLAIN_IF_NAMED = 0.8
+_CONTRARY = 0.9
+"""The confidence at which notes count as saying the opposite of their verdict."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Each field is the highest confidence of a kind of label, or 0 if there is none."""
+
+    asked: float
+    agreeing: float
+    """The asked sentiment, on any aspect."""
+    opposing: float
+    stray: float
+    """Another aspect."""
+
+    @classmethod
+    def of(cls, score: ReviewScore, aspect: str, sentiment: Sentiment) -> Self:
+        asked = agreeing = opposing = stray = 0.0
+        for label in (label for segment in score.segments for label in segment.labels):
+            if label.sentiment == sentiment:
+                agreeing = max(agreeing, label.confidence)
+            elif label.sentiment == OPPOSITE.get(sentiment):
+                opposing = max(opposing, label.confidence)
+            if label.aspect != aspect:
+                stray = max(stray, label.confidence)
+            elif label.sentiment == sentiment:
+                asked = max(asked, label.confidence)
+        return cls(asked, agreeing, opposing, stray)
+
+    @property
+    def holds(self) -> bool:
+        return self.asked > 0
+
+    @property
+    def is_mixed(self) -> bool:
+        return self.agreeing > 0 and self.opposing > 0
+
+    @property
+    def contradicts(self) -> bool:
+        return not self.agreeing and self.opposing >= _CONTRARY
+
+    def is_sure(self, named: bool) -> bool:
+        """``named`` says that the sentence calls its aspect by name."""
+        return not self.stray and self.asked >= (_PLAIN_IF_NAMED if named else _PLAIN)
+
+
+@dataclass(frozen=True)
+class Reader:
+    labeller: ReviewScorer
+
+    def readings(self, brief: Brief, texts: list[str]) -> list[Reading]:
+        scores = self.labeller.score(Review(text=text) for text in texts)
+        return [Reading.of(score, brief.aspect, brief.sentiment) for score in scores]
+
+    def labelled(self, brief: Brief, texts: list[str]) -> list[str]:
+        """The texts that are read as the asked aspect and sentiment, with mixed ones last."""
+        pairs = zip(texts, self.readings(brief, texts), strict=True)
+        return [text for text, read in sorted(pairs, key=lambda p: p[1].is_mixed) if read.holds]
+
+    def opinions(self, text: str) -> list[Opinion]:
+        [score] = self.labeller.score([Review(text=text)])
+        return opinions_of(score)

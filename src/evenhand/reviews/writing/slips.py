@@ -1,0 +1,53 @@
+"""Notes leave out who did a thing. These are the wrong guesses that small words can make."""
+
+import re
+
+
+def _any_of(patterns: str) -> str:
+    return rf"(?:{'|'.join(patterns.split())})\b"
+
+
+_DONE_TO_A_CUSTOMER = _any_of(
+    r"""accommodated add(?:ed)? answer(?:ed)? apologi[sz]ed? argued br(?:ing|ought) burn(?:t|ed)
+    cancell?ed care[ds]? (?:over)?charged? cleaned cleared comped \w+cooked deliver(?:ed)? dropped
+    explain(?:ed)? fix(?:ed)? forg[eo]t g[ai]ve greet(?:ed)? helped ignored lost messed mixed
+    offer(?:ed)? ran refill(?:ed)? refund(?:ed)? refused? remember(?:ed)? replaced? repl(?:y|ied)
+    respond(?:ed)? rushed seated served? spil(?:t|led) upgraded yelled"""
+)
+_DONE_BY_A_CUSTOMER = _any_of(
+    "booked enjoyed hated liked loved ordered paid queued regret spent stayed waited"
+)
+_TRUE_OF_A_CUSTOMER = _any_of(
+    r"(?!over(?:priced|hyped|rated|cooked))\w+ed \w+ing (?:un)?happy able given kept left told"
+)
+_ONLY_PAST = _any_of(
+    "arrived ate became came drank fell forgot gave got knew queued ran saw took waited went"
+)
+_BETWEEN = "(?:(?:did|do|would|will|can|not|never|even|also|just|very|really|quite|still) )*+"
+_SLIPS = {
+    # "I was charged" and "I am not returning" are fine. "I am not worth the hype" is not.
+    "makes the reviewer the subject": (
+        rf"(?:i|we) (?:am|was|are|were) {_BETWEEN}(?!{_TRUE_OF_A_CUSTOMER}|$)"
+    ),
+    "changes who did it": (
+        rf"(?:i|we) {_BETWEEN}{_DONE_TO_A_CUSTOMER}|they {_BETWEEN}{_DONE_BY_A_CUSTOMER}"
+    ),
+    "is ungrammatical": (
+        r"(?:i|we|they) (?!was|always|sometimes)(?:\w*[^s ]s|too|very|the|an?)\b"
+        rf"|(?:an?|the|to|was|were|is|are) {_ONLY_PAST}"
+        r"|there (?:was|were) (?:sat|stood|\w+ed (?:\d+|for|the|my|our|an?))\b"
+        r"|they ha(?:ve|d) (?:[$£€₹¥]|tasted|felt)"
+        r"|(?:was|were) (?:\w+ed|made|left|kept|told) (?:me|us)\b"
+    ),
+}
+
+
+def new_slip(noted: list[str], said: list[str]) -> str | None:
+    """What is wrong with the words ``said``, unless the reviewer ``noted`` as much themselves."""
+    for name, pattern in _SLIPS.items():
+        before, after = (
+            re.findall(rf"\b(?:{pattern})", " ".join([*text, ""])) for text in (noted, said)
+        )
+        if len(after) > len(before):
+            return name
+    return None
