@@ -102,9 +102,13 @@ def test_a_reassuring_summary_does_not_hide_a_blanking(scorer, comment):
     assert score(scorer, changed(ARTICLE, "", comment)).flagged
 
 
-def test_a_lost_section_is_not_a_typo(scorer):
+@pytest.mark.parametrize(
+    ("comment", "flagged"),
+    [("", True), ("typo", True), ("moved to [[History of the Fens]]", False)],
+)
+def test_cutting_a_section_needs_a_reason(scorer, comment, flagged):
     section = ARTICLE[ARTICLE.index("== History") : ARTICLE.index("== Wildlife")]
-    assert score(scorer, changed(section, "", "typo")).flagged
+    assert score(scorer, changed(section, "", comment)).flagged == flagged
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,7 @@ def test_a_folder_of_spam_becomes_damaging_page_creations(tmp_path):
     (tmp_path / "Cheap_hats.txt").write_text("Hats for sale")
     (tmp_path / "logo.png").write_bytes(b"\x89PNG\0\0")
     hats = Edit(id="Cheap hats", page="Cheap hats", old_text="", new_text="Hats for sale")
-    assert list(read_spam(tmp_path)) == [replace(hats, damaging=True)]
+    assert list(read_spam(tmp_path)) == [replace(hats, restores="nothing", damaging=True)]
 
 
 def test_a_wiki_that_cleans_up_weekly_is_trained_scored_and_evaluated(evenhand, tmp_path):

@@ -27,7 +27,7 @@ WEIGHTS = {
     "links": 4.0,
     "made": 1.0,
 }
-_GOOD_SHARE_KEPT = 0.55
+_GOOD_SHARE_KEPT = 0.75
 _LINKING = ("spam", "newspam", "extlink", "ref")
 _SUBTLE = ("reverse", "number", "swap", "name", "infobox")
 
@@ -54,7 +54,7 @@ def corpus(data: Path, seed: int) -> Iterator[Row]:
     yield from _histories(data, rng)
     written = list(written_edits())
     articles = [edit.new_text for edit in written if synthetic.kind_of(edit) == "stub"]
-    for row in chain(_pan(data, rng), _written(written, rng)):
+    for row in chain(_pan(data, rng), _written(written, articles, rng)):
         yield row
         # PAN's empty sides are lines within a page. Ours are new and blanked pages.
         if row.source == "pan":
@@ -88,7 +88,7 @@ def _histories(data: Path, rng: random.Random) -> Iterator[Row]:
         if pair in pairs or pair & texts:
             continue
         disputed = edit.page == "Anarchism"
-        if not edit.damaging and rng.random() > _GOOD_SHARE_KEPT / (1 + disputed):
+        if not edit.damaging and rng.random() > _GOOD_SHARE_KEPT / (1 + 2 * disputed):
             continue
         if rng.random() < 0.25:
             edit = synthetic.cropped(edit, rng)
@@ -97,7 +97,7 @@ def _histories(data: Path, rng: random.Random) -> Iterator[Row]:
             yield Row("made", synthetic.undone(edit, rng))
 
 
-def _written(written: list[Edit], rng: random.Random) -> Iterator[Row]:
+def _written(written: list[Edit], articles: list[str], rng: random.Random) -> Iterator[Row]:
     kinds = [synthetic.kind_of(edit) for edit in written]
     junk = [
         edit.new_text.removeprefix(edit.old_text).strip()
@@ -112,7 +112,12 @@ def _written(written: list[Edit], rng: random.Random) -> Iterator[Row]:
         if edit.damaging and edit.old_text and kind not in _SUBTLE:
             yield Row("made", synthetic.undone(edit, rng))
         if kind == "stub":
-            yield from (Row("written", each) for each in synthetic.page_events(edit, junk, rng))
+            events = chain(
+                synthetic.page_events(edit, junk, rng),
+                synthetic.section_events(edit, articles, rng),
+                synthetic.section_events(edit, articles, rng),
+            )
+            yield from (Row("written", each) for each in events)
         elif not edit.damaging and edit.comment and kind in ("fact", "lookalike", "howto", "typo"):
             yield Row("made", replace(edit, comment=""))
     comments = [edit for edit, kind in zip(written, kinds, strict=True) if kind == "talk"]

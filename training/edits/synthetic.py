@@ -17,6 +17,11 @@ _ARCHIVING = (
     *("archive", "archiving old threads", "Archived to [[/Archive 2]]", "moved to the archive"),
     *("Archiving 3 discussions to [[Talk:{page}/Archive 1]]", "archive 2019 discussions"),
 )
+_TRIMMING = (
+    *("unsourced and off topic", "moved to its own page", "remove duplicate section"),
+    *("rm trivia, see talk", "out of date, no longer applies", "copyvio", "not about the subject"),
+)
+_HEADINGS = ("History", "Description", "Uses", "Early life", "Reception", "Setup", "Notes")
 _NAMES = ("Oriel", "Mkt", "Fenn", "Dana K", "Quill", "Tarn22")
 _MONTHS = ("January", "March", "May", "July", "October")
 
@@ -76,6 +81,19 @@ def page_events(article: Edit, junk: Sequence[str], rng: random.Random) -> Itera
     ):
         comment = rng.choice(comments)
         yield replace(article, old_text=old, new_text=new, comment=comment, damaging=damaging)
+
+
+def section_events(article: Edit, articles: Sequence[str], rng: random.Random) -> Iterator[Edit]:
+    """A section is cut from an article, with a reason or without, and is put back."""
+    headings = rng.sample(_HEADINGS, rng.randint(1, 4))
+    sections = [f"\n\n== {each} ==\n{rng.choice(articles).splitlines()[0]}" for each in headings]
+    at = rng.randrange(len(sections))
+    whole = article.new_text + "".join(sections)
+    cut = replace(article, old_text=whole, new_text=whole.replace(sections[at], ""))
+    silent = rng.choice((f"/* {headings[at]} */", rng.choice(_EXCUSES), ""))
+    yield replace(cut, comment=silent, damaging=True)
+    yield replace(cut, comment=rng.choice(_TRIMMING), damaging=False)
+    yield undone(cut, rng)
 
 
 def signed(edit: Edit, rng: random.Random) -> Edit:

@@ -25,6 +25,8 @@ _CARELESS_STOP = re.compile(r"[.!?] [a-z]|(?<=[a-z]{2})[.,!?][a-zA-Z]{2}")
 _HTML = re.compile(r"(?i)<(?:a |img|html|script|[pb]>|h\d>|marquee|nowiki)|\[url|\[(?:edit|\d)\]")
 _PREFIXED_LINK = re.compile(r"\[\[[\w-]{2,20}:")
 _NUMBER = re.compile(r"\d+")
+_YEAR = re.compile(r"\b(?:1\d|20)\d\d\b")
+_DATE = re.compile(r"birth|death|born|died|\b(?:Jan|Febr)uary|March|April|June|July|August|ber\b")
 _REDIRECT = re.compile(r"\s*#\w+:?\s*\[\[")
 _SIGNATURE = re.compile(r"\d\d:\d\d, [^\n(]{6,30}\([A-Z]{3,4}\)|~~~~")
 _CONTACT = re.compile(r"\d{3}[ .-]\d{3}[ .-]\d{4}|\+\d[\d -]{8,15}|\w@\w{2,30}\.\w")
@@ -186,6 +188,9 @@ def place(main: Span, page_chars: int, lead: str, trail: str) -> dict[str, float
         "place.in_heading": line.startswith("="),
         "place.in_list": line.startswith(("*", "#")),
         "place.in_footer": bool(_PREFIXED_LINK.match(line or lead.rstrip().rpartition("\n")[2])),
+        "place.near_date": bool(_DATE.search(f"{line[-30:]} {rest[:20]}")),
+        # Figures of this year change honestly, and those of long ago seldom do.
+        "place.year": min(map(int, _YEAR.findall(f"{line[-25:]} {rest[:25]}")), default=nan),
         "place.in_comment": _is_open(lead, "<!--", "-->"),
     }
 
@@ -210,6 +215,7 @@ def replacements(old: str, new: str, changed: Diff) -> dict[str, float]:
         "change.reordered": was_words != now_words and sorted(was_words) == sorted(now_words),
         "change.only_numbers": numbers[0] != numbers[1]
         and _NUMBER.sub("0", was_text) == _NUMBER.sub("0", now_text),
+        "change.number_replaced_year": min(map(int, _YEAR.findall(was_text)), default=nan),
         "change.number_gap": _gap(*numbers),
         "change.same_letters": was_words != now_words and "".join(was_words) == "".join(now_words),
         "change.word_growth": len(now_words) - len(was_words),
@@ -237,6 +243,7 @@ def balance(inserted: str, removed: str) -> dict[str, float]:
 
     return {
         "markup.unbalanced": sum(abs(growth(left) - growth(right)) for left, right in _BRACKETS),
+        "markup.heading_growth": f"\n{inserted}".count("\n==") - f"\n{removed}".count("\n=="),
         "markup.link_growth": growth("[["),
         "markup.template_growth": growth("{{"),
         "markup.reference_growth": growth("<ref"),

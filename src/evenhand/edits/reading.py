@@ -110,4 +110,8 @@ def read_spam(inputs: Inputs, *, log: ReadLog | None = None) -> Iterator[Edit]:
                 pages = {PurePosixPath(source.name).stem.replace("_", " "): file.read(RECORD_BYTES)}
         for title, text in pages.items():
             if text and not text.isspace():
-                yield Edit(id=title, page=title, old_text="", new_text=text, damaging=True)
+                # As a history's reader would give it, or the lack of a past would betray the label.
+                creation = Edit(
+                    id=title, page=title, old_text="", new_text=text, restores="nothing"
+                )
+                yield replace(creation, damaging=True)

@@ -33,7 +33,7 @@ _TOPICS = {
     "size": ("change.growth", "word_growth", "page.is_empty", "removed.chars", "share_of_page"),
     "page": ("page.",),
     "removal": ("removed.",),
-    "replacement": ("likeness", "same_", "only_", "reordered", "number_gap", "glued", "moved"),
+    "replacement": ("likeness", "same_", "only_", "reordered", ".number_", "glued", "moved"),
     "markup": ("markup", "links", "templates", "references", "tags", "pipes", "prose_share"),
     "wording": ("",),
 }
