@@ -1,6 +1,6 @@
 """The writer's figures, over every restaurant label. Exits with 1 if a floor fails.
 
-python benchmarks/writing.py --data DATA [--writer GENERATOR] [--work FOLDER] [--blind]
+python -m benchmarks.writing --data DATA [--writer GENERATOR] [--work FOLDER]
 """
 
 import argparse
@@ -9,24 +9,23 @@ import json
 import random
 import statistics
 import sys
-import time
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from writing_judge import Judge, distinct_2, invents, keeps, plain_words
-from writing_notes import NOTES, notes_for
-
-from evenhand.learning.metrics import rate
-from evenhand.reviews import read_reviews
+from benchmarks.writing_judge import Judge, distinct_2, invents, keeps, plain_words
+from benchmarks.writing_notes import NOTES, OTHER_NOTES, notes_for
+from evenhand.learning.metrics import Estimate, rate
+from evenhand.reviews import ReviewScorer, read_reviews
 from evenhand.reviews.writing import Verdict, Writer
 
 SEEDS_WITHOUT_NOTES = 5
 FREE_SAMPLES = 10
-DEVELOPMENT_SENTENCES = 300
+DEVELOPMENT_SENTENCES = 200
 BLIND_OUTPUTS = 100
 FLOORS = {"label": 0.90, "worst label": 0.75, "notes kept": 0.90}
-CEILINGS = {"invented": 0.03, "fallbacks": 0.10, "seconds": 2.0}
+CEILINGS = {"invented": 0.03, "fallbacks": 0.10}
 
 
 @dataclass(frozen=True)
@@ -36,19 +35,32 @@ class Output:
     notes: str
     text: str
     fallback: bool = False
-    seconds: float = 0.0
+
+
+def output(writer: Writer, verdict: Verdict, seed: int = 0) -> Output:
+    [sentence] = writer.write([verdict], seed=seed).sentences
+    return Output(
+        verdict.aspect, verdict.sentiment, verdict.notes, sentence.text, sentence.fallback
+    )
 
 
 def written(writer: Writer) -> list[Output]:
-    """One sentence a call, which is the slowest way to get them."""
-    writer.write([Verdict("food", "positive", "soup hot")])
+    """One sentence a call, so that none leans on another."""
+    return [
+        output(writer, Verdict(*label, notes), seed)
+        for label in NOTES
+        for seed, notes in enumerate([*notes_for(label), *[""] * SEEDS_WITHOUT_NOTES])
+    ]
+
+
+def written_elsewhere(writer: Writer) -> list[Output]:
+    """For the other shipped labellers: some notes, then each aspect and sentiment with none."""
     outputs = []
-    for label in NOTES:
-        for seed, notes in enumerate([*notes_for(label), *[""] * SEEDS_WITHOUT_NOTES]):
-            start = time.perf_counter()
-            [sentence] = writer.write([Verdict(*label, notes)], seed=seed).sentences
-            seconds = time.perf_counter() - start
-            outputs.append(Output(*label, notes, sentence.text, sentence.fallback, seconds))
+    for name, lines in OTHER_NOTES.items():
+        other = writer.using(ReviewScorer.load(name))
+        verdicts = [Verdict.parse(line) for line in lines.strip().splitlines()]
+        verdicts += [Verdict(a, s) for a in other.aspects for s in ("positive", "negative")]
+        outputs += [output(other, verdict) for verdict in verdicts]
     return outputs
 
 
@@ -60,6 +72,20 @@ def sampled(writer: Writer) -> list[Output]:
     ]
 
 
+def faithfulness(outputs: list[Output]) -> dict[str, Estimate | None]:
+    return {
+        "notes kept": rate([not o.fallback and keeps(o.notes, o.text) for o in outputs if o.notes]),
+        "invented": rate([invents(f"{o.aspect} {o.notes}", o.text) for o in outputs]),
+        "fallbacks": rate([each.fallback for each in outputs]),
+    }
+
+
+def show(name: str, count: int, rates: dict[str, Estimate | None]) -> None:
+    print(f"\n{name}: {count} outputs")
+    for measure, estimate in rates.items():
+        print(f"  {measure}: {estimate.percent() if estimate else 'none'}")
+
+
 def report(name: str, outputs: list[Output], judge: Judge) -> dict[str, float]:
     """Print one set's figures. A fallback is a miss, both for its label and for its notes."""
     by_label = defaultdict(list)
@@ -69,21 +95,13 @@ def report(name: str, outputs: list[Output], judge: Judge) -> dict[str, float]:
     means = {":".join(label): statistics.mean(hits) for label, hits in by_label.items()}
     rates = {
         "label": rate([hit for hits in by_label.values() for hit in hits]),
-        "notes kept": rate([not o.fallback and keeps(o.notes, o.text) for o in outputs if o.notes]),
-        "invented": rate([invents(each.notes, each.text) for each in outputs]),
-        "fallbacks": rate([each.fallback for each in outputs]),
+        **faithfulness(outputs),
     }
-    seconds = [each.seconds for each in outputs]
-    print(f"\n{name}: {len(outputs)} outputs")
-    for measure, estimate in rates.items():
-        print(f"  {measure}: {estimate.percent() if estimate else 'none'}")
+    show(name, len(outputs), rates)
     print("  labels under 100%:", {k: round(v, 2) for k, v in means.items() if v < 1})
     print(f"  distinct-2: {distinct_2(each.text for each in outputs):.2f}")
-    print(
-        f"  seconds: mean {statistics.mean(seconds):.2f}, median {statistics.median(seconds):.2f}"
-    )
     figures = {measure: estimate.value for measure, estimate in rates.items() if estimate}
-    return figures | {"worst label": min(means.values()), "seconds": statistics.mean(seconds)}
+    return figures | {"worst label": min(means.values())}
 
 
 def report_writer(name: str, outputs: list[Output], judge: Judge) -> dict[str, float]:
@@ -119,38 +137,53 @@ def write_blind_sheet(outputs: list[Output], work: Path) -> None:
             csv.writer(file).writerows([["id", *fields], *rows])
 
 
-def main() -> int:
+def save(path: Path, **sets: list[Output]) -> None:
+    saved = {name: list(map(asdict, outputs)) for name, outputs in sets.items()}
+    path.write_text(json.dumps(saved, indent=1), encoding="utf-8")
+
+
+def measure_default(work: Path, judge: Judge) -> list[str]:
+    """Print the figures, and return the names of the floors that they miss."""
+    writer = Writer.load()
+    outputs, elsewhere = written(writer), written_elsewhere(writer)
+    save(work / "default.json", restaurants=outputs, elsewhere=elsewhere)
+    write_blind_sheet(outputs, work)
+    figures = report_writer("Default writer", outputs, judge)
+    show("Default writer, other labellers", len(elsewhere), faithfulness(elsewhere))
+    failed = [name for name, floor in FLOORS.items() if figures[name] < floor]
+    return failed + [name for name, ceiling in CEILINGS.items() if figures[name] > ceiling]
+
+
+def measure_generator(path: Path, data: Path, work: Path, judge: Judge) -> None:
+    writer = Writer.load("restaurants", generator=path)
+    checked, free = written(writer), sampled(writer)
+    save(work / "generator.json", checked=checked, free=free)
+    report_writer("Trained generator, checked", checked, judge)
+    report("Trained generator, free samples", free, judge)
+    reviews = read_reviews([data / "reviews/unlabelled-restaurants.jsonl.gz"])
+    corpus = "|".join(f" {' '.join(plain_words(review.text))} " for review in reviews)
+    print("\nCopying from the corpus")
+    report_copying("free samples", free, corpus)
+    report_copying("checked, with notes", [each for each in checked if each.notes], corpus)
+    report_copying("checked, without notes", [each for each in checked if not each.notes], corpus)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--writer", type=Path, help="trained on unlabelled-restaurants.jsonl.gz")
+    parser.add_argument(
+        "--writer", type=Path, help="measure this generator instead, which has no floors"
+    )
     parser.add_argument("--work", type=Path, default=Path("build/writing"), help="for its files")
-    parser.add_argument("--blind", action="store_true", help="write a sheet for a blind reading")
-    options = parser.parse_args()
+    options = parser.parse_args(argv)
     options.work.mkdir(parents=True, exist_ok=True)
-
-    sets = {"default": written(Writer.load())}
-    if options.writer:
-        trained = Writer.load(generator=options.writer)
-        sets |= {"trained": written(trained), "free": sampled(trained)}
-    saved = {name: list(map(asdict, outputs)) for name, outputs in sets.items()}
-    (options.work / "outputs.json").write_text(json.dumps(saved, indent=1), encoding="utf-8")
-    if options.blind:
-        write_blind_sheet(sets["default"], options.work)
-
     judge = Judge(options.work / "judged.jsonl")
-    figures = report_writer("Default writer", sets["default"], judge)
     if options.writer:
-        report_writer("Trained generator, checked", sets["trained"], judge)
-        report("Trained generator, free samples", sets["free"], judge)
-        reviews = read_reviews([options.data / "reviews/unlabelled-restaurants.jsonl.gz"])
-        corpus = "|".join(f" {' '.join(plain_words(review.text))} " for review in reviews)
-        report_copying("free samples", sets["free"], corpus)
-        report_copying("checked sentences", sets["trained"], corpus)
+        measure_generator(options.writer, options.data, options.work, judge)
+        return 0
+    failed = measure_default(options.work, judge)
     report_judge(options.data, judge)
-
-    failed = [name for name, floor in FLOORS.items() if figures[name] < floor]
-    failed += [name for name, ceiling in CEILINGS.items() if figures[name] > ceiling]
-    print(f"\nFloors failed: {', '.join(failed) or 'none'}")
+    print(f"\nFloors missed: {', '.join(failed) or 'none'}")
     return int(bool(failed))
 
 

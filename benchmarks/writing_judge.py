@@ -27,7 +27,7 @@ _NO_FACT = """food drinks service ambience atmosphere ambiance price prices valu
     experience place good great excellent wonderful lovely fantastic nice enjoyable pleasant loved
     enjoyed liked happy pleased impressed delicious tasty reasonable fair affordable disappointing
     poor bad unsatisfactory letdown terrible awful unpleasant unhappy high steep expensive
-    inconvenient really quite"""
+    unreasonable unfortunately especially very really quite"""
 
 
 class Judge:

@@ -78,6 +78,43 @@ NOTES = {
         nothing special, won't bother again""",
 }
 
+OTHER_NOTES = {
+    "hotels": """
+        rooms:positive:balcony, huge bathtub
+        rooms:negative:thin walls, heard neighbours snoring
+        cleanliness:negative:stains on sheets
+        service:positive:reception found us a taxi at 4am
+        location:negative:40 min bus ride to centre
+        food:positive:breakfast buffet varied
+        facilities:negative:lift broken, wifi kept dropping
+        facilities:positive:sauna
+        price:negative:$35 resort fee not mentioned
+        general:positive:would stay again""",
+    "apps": """
+        usability:negative:settings buried 4 menus deep
+        reliability:positive:hasn't crashed once
+        performance:negative:drains battery, slow to load
+        features:positive:offline maps, dark mode
+        ads:negative:popups cover the play button
+        price:negative:subscription went from $3 to $8
+        account:negative:logs me out every day
+        privacy:positive:no tracking
+        support:negative:emailed twice no reply
+        general:negative:uninstalled""",
+    "products": """
+        quality:positive:solid steel, no wobble
+        performance:negative:suction weak on carpet
+        usability:positive:assembled in 15 mins w/o tools
+        design:negative:colour nothing like photo
+        size:positive:fits under airline seat
+        price:positive:half the cost of the big brands
+        delivery:negative:box crushed, left in rain
+        support:positive:sent a replacement next day
+        quality:negative:stitching came loose
+        general:positive:bought a second one for my dad""",
+}
+"""For the other shipped labellers, as ``--say`` takes them."""
+
 
 def notes_for(label: tuple[str, str]) -> list[str]:
     return [

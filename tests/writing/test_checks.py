@@ -28,6 +28,7 @@ class Scripted:
         ("2 beers $18.50", "Two beers were $18.50."),
         ("waited for our wine", "We waited for our wine."),
         ("charged twice", "I was charged twice."),
+        ("The wine was warm too.", "The wine was warm too."),
         ("sangria", "The sangria was disappointing."),
         ("spilled our wine", "They spilled our wine."),
         ("", "The drinks were really poor."),

@@ -1,12 +1,14 @@
 """The default writer with its real model, which the first run downloads."""
 
 import json
+import re
 import socket
 import subprocess
 import sys
 
 import pytest
 
+from evenhand.errors import ModelError
 from evenhand.reviews import ReviewScorer
 from evenhand.reviews.writing import Verdict, Writer
 
@@ -56,6 +58,14 @@ def test_a_review_does_not_repeat_itself(writer):
 def test_a_verdict_that_the_draft_gives_is_not_given_again(writer):
     draft = "The soup was cold and tasteless."
     assert writer.write([Verdict("food", "negative", "soup cold")], draft=draft).text == draft
+
+
+def test_the_reviewers_own_sentences_keep_their_shape(writer):
+    notes = "We sent the beef back; it was grey. Dessert never came."
+    text = writer.write([Verdict("food", "negative", notes)]).text.lower()
+    assert re.search(
+        r"(^|: )we sent the beef back(;| and) it was grey\. (the )?dessert never", text
+    )
 
 
 def test_numbers_and_names_survive(writer):
@@ -130,6 +140,11 @@ def test_a_mistake_in_the_command_names_its_cure(evenhand, arguments, message):
     assert message in evenhand("reviews", "write", *arguments, status=2).stderr
 
 
+def test_a_folder_that_holds_no_model_is_refused(tmp_path, labeller):
+    with pytest.raises(ModelError, match="--base"):
+        Writer.load(labeller, base=str(tmp_path))
+
+
 def test_a_model_that_cannot_be_fetched_says_how_to_get_it(evenhand, monkeypatch, tmp_path):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
@@ -144,6 +159,7 @@ def test_without_the_extra_the_error_says_what_to_install_and_a_draft_is_still_c
     script = """
 import sys
 sys.modules.update(dict.fromkeys(["ctranslate2", "torch", "transformers", "snowballstemmer"]))
+from evenhand.errors import ModelError
 from evenhand.reviews import ReviewScorer
 from evenhand.reviews.writing import check_draft
 print(check_draft(ReviewScorer.load(), "The food was delicious.").covered[0].aspect)

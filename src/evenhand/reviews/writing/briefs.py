@@ -103,10 +103,14 @@ class Brief:
             return "adds a fact"
         if set(said) & _OURSELVES - set(self.spare_words):
             return "adds a fact"
+        if self.owed and not self.opening and said == [word for word in noted if word != BREAK]:
+            return None
         if slip := self.slip(text):
             return slip
         whole = [word for word in words(f"{self.opening} {text}") if word != BREAK]
-        if not (whole and text) or (whole[-1] in _NEVER_LAST and whole[-1:] != noted[-1:]):
+        if not (whole and text) or (
+            whole[-1] in _NEVER_LAST and whole[-1:] != [w for w in noted if w != BREAK][-1:]
+        ):
             return "is unfinished"
         if (
             max(added.values(), default=0) > 1

@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections.abc import Sequence
 from itertools import zip_longest
 
 from evenhand.reviews.records import Sentiment
@@ -9,6 +10,7 @@ from evenhand.reviews.writing import general
 from evenhand.reviews.writing.briefs import Brief
 from evenhand.reviews.writing.grammar import GRAMMAR, VERBS, is_clause, terms
 from evenhand.reviews.writing.words import as_sentence, tokens, words
+from evenhand.text.sentences import sentence_spans
 
 _THERE_WAS = re.compile(r"there (?:was|were|is|are) (?!no )(.+)")
 _THING_WAS = re.compile(r"((?:the|my|our) .+) (?:was|were|is|are) \w+")
@@ -56,6 +58,13 @@ def asides(brief: Brief, detail: str) -> list[str]:
         return []
     frames = _ASIDES[brief.sentiment]
     return [as_sentence(f.format(detail)) for f in frames if f[:2] != detail[:2]]
+
+
+def is_formal(said: str, aspects: Sequence[str]) -> bool:
+    """Whether the last two sentences have both called an aspect by its name."""
+    names = [set(terms(name)) for aspect in aspects for name in general.names(aspect)]
+    last = [set(terms(said[start:end])) for start, end in sentence_spans(said)[-2:]]
+    return len(last) == 2 and all(any(name <= found for name in names) for found in last)
 
 
 def _bare_thing(brief: Brief, detail: str) -> str | None:

@@ -13,7 +13,6 @@ from evenhand.learning.modelfile import Card, ModelFile, damaged, too_new
 from evenhand.reviews.records import SENTIMENTS, Sentiment
 from evenhand.reviews.scorer import ReviewScorer
 from evenhand.reviews.writing.briefs import Brief
-from evenhand.reviews.writing.grammar import is_clause
 from evenhand.reviews.writing.network import END, UNKNOWN, Network
 from evenhand.reviews.writing.outline import Outline, Path
 from evenhand.reviews.writing.revision import cheapest
@@ -28,6 +27,8 @@ _LABELLER = "labeller/"
 _TEMPERATURE = 0.7
 _BEAMS = 4
 _PLACES = 6
+_A_WORD = 0.5
+"""A reward, without which its likeliest sentence is always the notes as they came."""
 _CANDIDATES = 3
 
 
@@ -150,7 +151,7 @@ class Generator:
         return context, state
 
     def _search(self, brief: Brief, width: int) -> list[str]:
-        outline = Outline(brief)
+        outline = Outline(brief, reorder=False)
         context, states = self._encode(brief.aspect, brief.sentiment)
         inputs = [[END, *map(self._id, tokens(brief.opening))]]
         beams, done = [_Beam(0.0, Path(), 0)], list[_Beam]()
@@ -165,15 +166,12 @@ class Generator:
                     word = END if path.finished else self._id(path.said[-1])
                     # It may pass on a word of the notes that it never learnt, but not add one.
                     if word != UNKNOWN or not path.added:
-                        grown.append(_Beam(beam.score + scores[row, word], path, row))
+                        grown.append(_Beam(beam.score + scores[row, word] + _A_WORD, path, row))
             done += [beam for beam in grown if beam.path.finished]
             beams = _prune([beam for beam in grown if not beam.path.finished], width)
             states = states[[beam.row for beam in beams]]
             inputs = [[self._id(beam.path.said[-1])] for beam in beams]
         done.sort(key=lambda beam: -beam.score)
-        if not brief.opening:
-            # Its shortest sentences are its likeliest, and those are the notes as they came.
-            done.sort(key=lambda beam: not is_clause(beam.path.text.lower()))
         return [beam.path.text for beam in done[:_CANDIDATES]]
 
     def _id(self, word: str) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -63,13 +64,13 @@ class InstructionModel:
                 str(folder), compute_type="int8", intra_threads=min(cores(), _MOST_THREADS)
             )
             self._tokenizer = Tokenizer.from_file(str(folder / download.TOKENIZER))
-            frame = (folder / download.FRAME).read_text(encoding="utf-8")
+            examples = prompt(folder)
         except Exception as error:  # tokenizers raises a bare Exception
             raise ModelError(
                 f"Cannot run {base}. It must be a decoder-only language model, such as "
                 f"{download.DEFAULT_BASE}. If it is one, delete {folder} and try again."
             ) from error
-        self._prompt = self._names(self._ids(frame.replace(download.SLOT, _REQUEST) + _EXAMPLES))
+        self._prompt = self._names(self._ids(examples))
         # From here on we encode the reviewer's text, in which chat markup is only text.
         self._tokenizer.encode_special_tokens = True
 
@@ -79,8 +80,8 @@ class InstructionModel:
             costs = self._costs([f"{brief.opening} {text}" for text in brief.wordings])
             yield cheapest(brief.wordings, costs)
             return
-        asked = self._ids(_ask(brief))
-        search = Search(Outline(brief), cache(self._ids))
+        asked = self._ids(ask(brief))
+        search = Search(Outline(brief), cache(self._appended))
         for spare_steps in _SPARE_STEPS:
             self._serve(asked, search.round(spare_steps))
             found = search.sentences
@@ -89,7 +90,7 @@ class InstructionModel:
             yield found
 
     def _costs(self, texts: list[str]) -> list[float]:
-        rows = [self._names(self._ids(f"Review: {text.strip()}")) for text in texts]
+        rows = [self._tokenizer.encode(f"Review: {text.strip()}").tokens for text in texts]
         return [-sum(row.log_probs) for row in self._model.score_batch(rows)]
 
     def _serve(self, asked: list[int], questions: Round) -> None:
@@ -120,10 +121,20 @@ class InstructionModel:
     def _ids(self, text: str) -> list[int]:
         return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
+    def _appended(self, text: str) -> list[int]:
+        """Its tokens after another word. Some tokenizers put a space in front of a text alone."""
+        return self._ids(f"a{text}")[len(self._ids("a")) :]
+
     def _names(self, ids: list[int]) -> list[str]:
         return [str(self._tokenizer.id_to_token(number)) for number in ids]
 
 
-def _ask(brief: Brief) -> str:
+def prompt(folder: Path) -> str:
+    """What the converted model in ``folder`` reads before every request."""
+    frame = (folder / download.FRAME).read_text(encoding="utf-8")
+    return frame.replace(download.SLOT, _REQUEST) + _EXAMPLES
+
+
+def ask(brief: Brief) -> str:
     label = f"{_TONES[brief.sentiment]} {general.subject(brief.aspect)}"
     return f"Notes ({label}): {brief.notes}\nReview: {brief.opening}".rstrip()

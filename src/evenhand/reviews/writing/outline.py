@@ -26,9 +26,12 @@ _IN_A_ROW = 4
 """Words that may be added between two of the notes'."""
 _WITHOUT_NOTES = 8
 _MOST_HELD = 3
-_REMARK_END = re.compile(r"(?:[,;.!?…]+|^[-–—|]+)$")
+_REMARK_END = re.compile(r"(?:[,;:.!?…]+|^[-–—|]+)$")
+_MARKS = {".": STOP, "!": STOP, "?": STOP, ";": ";"}
 _ABBREVIATION = re.compile(r"(?:St|Dr|Mr|Mrs|Ms|Mt|vs|\w(?:\.\w)+)\.")
-_UNMOVABLE = GRAMMAR | word_set(f"{NOT} never only than")
+_UNMOVABLE = GRAMMAR | word_set(
+    f"{NOT} never only than half few many more lots twenty thirty forty fifty minute hour day week"
+)
 
 
 @dataclass(frozen=True)
@@ -60,15 +63,17 @@ class Path:
 
 def spaced(word: str) -> str:
     """As it is appended to a sentence."""
-    return word if word in (BREAK, STOP) else f" {word}"
+    return word if word in (BREAK, STOP, ";") else f" {word}"
 
 
 class Outline:
     """Every sentence that a brief allows, word by word."""
 
-    def __init__(self, brief: Brief) -> None:
+    def __init__(self, brief: Brief, *, reorder: bool = True) -> None:
+        """``reorder`` lets "watery mojito" turn round. It takes a model that knows a "hot dog"."""
+        self._reorder = reorder
         self._brief, self._notes = brief, _owed_notes(brief)
-        self._spare = list(dict.fromkeys(brief.spare_words))
+        self._spare = [word for word in dict.fromkeys(brief.spare_words) if word != BREAK]
         self._verdicts = [w for w in self._spare if brief.adds_verdict(w)]
 
     def following(self, path: Path) -> list[Path]:
@@ -96,13 +101,13 @@ class Outline:
             dangles = path.added and last in DETERMINERS and note.word.lower() in GRAMMAR
             if (path.added or not note.after) and not dangles:
                 yield note.word, replace(path, noted=path.noted + 1, added=0)
-            elif note.after == STOP:
-                yield STOP, longer
-            if last in DETERMINERS and {*path.said[-2:-1]} <= JOINS | {STOP}:
+            elif note.after in (STOP, ";"):
+                yield note.after, longer
+            if self._reorder and last in DETERMINERS and {*path.said[-2:-1]} <= JOINS | {STOP}:
                 yield from self._holds(path)
-        for word in self._spare_words(path, last):
-            if word != last and (word != BREAK or (last != STOP and not path.added)):
-                yield word, longer
+            if path.noted and not path.added:
+                yield BREAK, longer
+        yield from ((word, longer) for word in self._spare_words(path, last) if word != last)
 
     def _spare_words(self, path: Path, last: str) -> list[str]:
         names = [word for word in self._brief.name_words if word not in path.said]
@@ -117,13 +122,18 @@ class Outline:
             return ["it"] * is_verb(last) + sorted(LINKS) * VERBS.isdisjoint(said)
         if path.added >= _IN_A_ROW + (not path.noted):
             return []
+        coming = self._notes[path.noted]
+        if words(coming.word)[:1] in (["i"], ["we"], ["they"]):
+            # The reviewer has a sentence of their own here, which needs at most a join.
+            joinable = path.noted and {*path.said[len(path.said) - path.added :]} <= {BREAK}
+            return ["and", "but", "so"] if joinable else []
         if last in DETERMINERS:
             return names * (len(path.said) == 1)
         if last in self._brief.name_words and path.added and not path.noted:
             return [*names, *sorted(LINKS)]
         # "They have sangria" would pass for a complaint only in front of a "no".
         offers = last == "they" and self._brief.sentiment == "negative"
-        offers &= words(self._notes[path.noted].word)[:1] not in ([NOT], ["only"], ["to"])
+        offers &= words(coming.word)[:1] not in ([NOT], ["only"], ["to"])
         grammar = [word for word in self._spare if word in GRAMMAR or word == "would"]
         return [word for word in grammar if not (offers and word in ("have", "had"))]
 
@@ -159,7 +169,7 @@ def _owed_notes(brief: Brief) -> list[_Note]:
         word = chunk if _ABBREVIATION.fullmatch(chunk) else _REMARK_END.sub("", chunk)
         if word:
             notes.append(_Note(word, after if notes else ""))
-        after = "" if word == chunk else STOP if chunk[-1] in ".!?" else BREAK
+        after = "" if word == chunk else _MARKS.get(chunk[-1], BREAK)
     if not brief.opening:
         return notes
     owed, kept = list(brief.owed), list[_Note]()
@@ -172,7 +182,9 @@ def _owed_notes(brief: Brief) -> list[_Note]:
 
 
 def _is_plain(word: str) -> bool:
-    return word.replace("-", "").isalpha() and _UNMOVABLE.isdisjoint(words(word))
+    return word.replace("-", "").isalpha() and all(
+        each.isalpha() and each not in _UNMOVABLE for each in words(word)
+    )
 
 
 def _spellings(word: str, step: Path, *, first: bool) -> list[str]:

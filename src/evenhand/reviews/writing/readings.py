@@ -10,9 +10,6 @@ from evenhand.reviews.writing.drafts import Opinion, opinions_of
 
 OPPOSITE: dict[Sentiment, Sentiment] = {"positive": "negative", "negative": "positive"}
 
-_PLAIN = 0.9
-"""The confidence at which a sentence that does not name its aspect needs no verdict spelt out."""
-_PLAIN_IF_NAMED = 0.8
 _CONTRARY = 0.9
 """The confidence at which notes count as saying the opposite of their verdict."""
 
@@ -54,9 +51,10 @@ class Reading:
     def contradicts(self) -> bool:
         return not self.agreeing and self.opposing >= _CONTRARY
 
-    def is_sure(self, named: bool) -> bool:
-        """``named`` says that the sentence calls its aspect by name."""
-        return not self.stray and self.asked >= (_PLAIN_IF_NAMED if named else _PLAIN)
+    @property
+    def clarity(self) -> float:
+        """How surely it is read as the asked label and no other."""
+        return 0.0 if self.stray or self.opposing else self.asked
 
 
 @dataclass(frozen=True)

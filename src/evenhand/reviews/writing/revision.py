@@ -19,6 +19,7 @@ from evenhand.reviews.writing.grammar import (
     is_clause,
     is_verb,
     starts_with_verb,
+    terms,
 )
 from evenhand.reviews.writing.words import as_sentence, tokens, words
 
@@ -36,6 +37,8 @@ _MARGIN = 1.0
 """What a change must gain to overrule the model that saw the notes."""
 _FRAGMENT = 6.0
 """The handicap of a first clause with no subject or no verb, which its shortness would favour."""
+_LOOSE = 3.5
+"""The same for a later clause, which may rightly lean on the first."""
 _NOT_THERE = 3.0
 """The handicap of "it was a nice patio" and "the hair was in the soup", which want "there was"."""
 _PLACED = re.compile(r"the [\w ]+ (?:was|were) (?:in|on) ")
@@ -112,6 +115,9 @@ def _wordings(brief: Brief, clause: str, *, first: bool) -> Iterator[str]:
         starts = [_STARTS, *[_LATER_STARTS] * (not first), *["it was my"] * bool(_MINE.match(rest))]
         starts += [_GOOD_STARTS] * (brief.sentiment == "positive")
         yield from (f"{start} {rest}" for start in "|".join(starts).split("|"))
+    if len(said) == 2 and not first and _is_loose(clause):
+        for noun, adjective in (said, reversed(said)):
+            yield from (f"the {noun} {each} {adjective}" for each in ("was", "were"))
     if not _is_grammar(said[0]) and not starts_with_verb(clause):
         yield from (f"the {clause}", f"a {clause}")
     if starts_with_verb(rest) and said[0].lower() not in SUBJECTS:
@@ -124,15 +130,19 @@ def _may_not_describe(word: str) -> bool:
     return word in PREPOSITIONS or (is_verb(word) and not word.endswith("ed"))
 
 
+def _is_loose(clause: str) -> bool:
+    """Whether it is a few words with no verb, like the end of "it was dry and cold rice"."""
+    return len(terms(clause)) > 1 and not is_clause(clause) and not starts_with_verb(clause)
+
+
 def _is_grammar(word: str) -> bool:
     return word.lower() in GRAMMAR
 
 
 def _handicap(brief: Brief, clause: str, *, first: bool) -> float:
     vague = clause.startswith(("it was a ", "it is a ")) and not is_overall(brief.aspect)
-    return _FRAGMENT * (first and not is_clause(clause)) + _NOT_THERE * bool(
-        vague or _PLACED.match(clause)
-    )
+    fragment = _FRAGMENT * (not is_clause(clause)) if first else _LOOSE * _is_loose(clause)
+    return fragment + _NOT_THERE * bool(vague or _PLACED.match(clause))
 
 
 def _changed(parts: list[str], clauses: dict[int, str]) -> str:

@@ -41,21 +41,20 @@ class Search:
         return [node.path.text for node in sorted(self._found)]
 
     def round(self, spare_steps: int) -> Round:
-        """Finish one sentence, then follow forks that may beat it while ``spare_steps`` last."""
-        self._found, best = [], math.inf
+        """Follow one path to its end, then forks that may beat it while ``spare_steps`` last."""
+        self._found, best, first = [], math.inf, True
         while self._forks and self._forks[0].cost < best and spare_steps > 0:
             node: _Node | None = heapq.heappop(self._forks)
             while node and not node.path.finished and node.cost < best + _STAY:
                 node = self._expand(node, (yield node.tokens))
-                spare_steps -= bool(self._found)
+                spare_steps -= not first
                 if node and self._is_outdone(node) and spare_steps > len(node.path.said):
                     spare_steps -= len(node.path.said)
                     node = heapq.heappushpop(self._forks, node)
-            if node is None:
-                spare_steps -= 1
-            elif node.path.finished:
+            if node and node.path.finished:
                 self._found.append(node)
                 best = min(best, node.cost)
+            first = False
 
     def _is_outdone(self, node: _Node) -> bool:
         return any(node.cost > fork.cost + _STAY for fork in self._forks[:1])

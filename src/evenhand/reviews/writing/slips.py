@@ -15,7 +15,7 @@ _DONE_TO_A_CUSTOMER = _any_of(
     respond(?:ed)? rushed seated served? spil(?:t|led) upgraded yelled"""
 )
 _DONE_BY_A_CUSTOMER = _any_of(
-    "booked enjoyed hated liked loved ordered paid queued regret spent stayed waited"
+    "booked enjoyed hated liked loved ordered paid queued regret sat spent waited"
 )
 _TRUE_OF_A_CUSTOMER = _any_of(
     r"(?!over(?:priced|hyped|rated|cooked))\w+ed \w+ing (?:un)?happy able given kept left told"
@@ -30,13 +30,14 @@ _SLIPS = {
         rf"(?:i|we) (?:am|was|are|were) {_BETWEEN}(?!{_TRUE_OF_A_CUSTOMER}|$)"
     ),
     "changes who did it": (
-        rf"(?:i|we) {_BETWEEN}{_DONE_TO_A_CUSTOMER}|they {_BETWEEN}{_DONE_BY_A_CUSTOMER}"
+        rf"(?:i|we) {_BETWEEN}{_DONE_TO_A_CUSTOMER}|(?:they|it) {_BETWEEN}{_DONE_BY_A_CUSTOMER}"
     ),
     "is ungrammatical": (
         r"(?:i|we|they) (?!was|always|sometimes)(?:\w*[^s ]s|too|very|the|an?)\b"
+        r"|(?:i|we|they) (?:next|near|never again|in|on|at|to|from|with|for|no|not)\b"
         rf"|(?:an?|the|to|was|were|is|are) {_ONLY_PAST}"
         r"|there (?:was|were) (?:sat|stood|\w+ed (?:\d+|for|the|my|our|an?))\b"
-        r"|they ha(?:ve|d) (?:[$£€₹¥]|tasted|felt)"
+        r"|they ha(?:ve|d) (?:[$£€₹¥]|tasted|felt)|it tasted (?:an?|the|my|our)\b"
         r"|(?:was|were) (?:\w+ed|made|left|kept|told) (?:me|us)\b"
     ),
 }

@@ -9,7 +9,6 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import Protocol, Self, runtime_checkable
 
-
 from evenhand.errors import InputError, ModelError, require
 from evenhand.reviews.records import Sentiment
 from evenhand.reviews.scorer import ReviewScorer
@@ -17,8 +16,8 @@ from evenhand.reviews.writing import general
 from evenhand.reviews.writing.briefs import Brief, Source, first_passing
 from evenhand.reviews.writing.completing import Completer
 from evenhand.reviews.writing.drafts import Opinion, check_opinions, settled
-from evenhand.reviews.writing.framing import asides, framed, fresh_clauses
-from evenhand.reviews.writing.grammar import terms
+from evenhand.reviews.writing.framing import asides, framed, fresh_clauses, is_formal
+from evenhand.reviews.writing.grammar import is_clause, terms
 from evenhand.reviews.writing.readings import Reader
 from evenhand.reviews.writing.records import (
     Completion,
@@ -32,6 +31,11 @@ from evenhand.text.sentences import sentence_spans
 
 _ALTERNATIVES = 3
 _OFFERED = 3
+"""Ways to give a bare verdict that the source chooses among."""
+_UNMISTAKABLE = 0.975
+"""The labeller's confidence at which a detail needs no verdict spelt out beside it."""
+_CLEAR = 0.85
+"""Enough if the detail names its aspect, or if one more verdict would make the review a list."""
 
 
 @runtime_checkable
@@ -109,17 +113,10 @@ class Writer:
         for verdict in pending:
             if self._already_says(said, opinions, verdict):
                 continue
-            others = [aspect for aspect, _ in opinions] + [
-                v.aspect for v in pending if v != verdict
-            ]
+            others = [v.aspect for v in pending if v != verdict] + [a for a, _ in opinions]
             sentences.append(self._sentence(verdict, said, verdict.aspect in others, rng))
             opinions.append((verdict.aspect, verdict.sentiment))
             said += f" {sentences[-1].text}"
-        if sentences:
-            gap = "" if not text.strip() else " " if is_finished(text) else "\n"
-            text = (text if text.endswith("\n") else text.rstrip() + gap) + " ".join(
-                sentence.text for sentence in sentences
-            )
         check = check_opinions(self.labeller, opinions, stars)
         vague = [general.ask_for_detail(v.aspect, v.sentiment) for v in pending if not v.notes]
         return Writing(
@@ -127,7 +124,7 @@ class Writer:
             missing=check.missing,
             questions=(*vague, *check.questions),
             mismatch=check.mismatch,
-            text=text,
+            text=_continued(text, " ".join(sentence.text for sentence in sentences)),
             sentences=tuple(sentences),
             completions=tuple(completions),
         )
@@ -179,8 +176,10 @@ class Writer:
         soft = self._reader.labelled(brief, asides(brief, details[0]))
         full = self._reader.labelled(brief, framed(brief, details[0], said, rng))
         named = not brief.name_terms.isdisjoint(terms(details[0]))
+        needed = _CLEAR if named or is_formal(said, self.aspects) else _UNMISTAKABLE
+        stands = reading.clarity >= needed and is_clause(details[0])
         # "The food was great" is not what somebody thinks who also complains of it.
-        if reading.is_sure(named) or (reading.holds and (shared or reading.is_mixed)):
+        if stands or (reading.holds and (shared or reading.is_mixed)):
             order = plain, full, soft
         else:
             order = (soft, full, plain) if shared or named else (full, plain, soft)
@@ -195,3 +194,10 @@ class Writer:
 
 def _finished(draft: str, completion: Completion) -> str:
     return (draft.rstrip() if completion.text[0] in ",." else draft) + completion.text
+
+
+def _continued(draft: str, new: str) -> str:
+    """A sentence that was left open is not run into the next."""
+    if not new or draft.endswith("\n"):
+        return draft + new
+    return (draft.rstrip() + (" " if is_finished(draft) else "\n") if draft.strip() else "") + new
