@@ -8,6 +8,9 @@ import sys
 
 from playwright.sync_api import expect
 
+from evenhand.edits import read_edits
+from evenhand.edits.training import LEAST_OF_A_LABEL
+from evenhand.service.web.retraining.holdout import is_held_out
 from evenhand.service.web.samples import FOLDER
 
 
@@ -29,7 +32,7 @@ def test_the_demo_opens_the_app_with_the_samples_and_leaves_nothing_behind(page,
             page.get_by_role("link", name="Work the queue").first.click()
             expect(page.locator(".detail .tag")).to_contain_text(["flagged"])
         finally:
-            demo.send_signal(signal.SIGINT)
+            demo.send_signal(signal.SIGTERM)
         assert "Traceback" not in demo.stderr.read()
     assert not list(scratch.glob("evenhand*"))
 
@@ -47,3 +50,8 @@ def test_it_does_not_overwrite_a_file_that_has_a_samples_name(evenhand, tmp_path
     (tmp_path / "reviews.jsonl").write_text("mine")
     assert "is not our sample" in evenhand("demo", "-o", ".", "--no-open", status=2).stderr
     assert (tmp_path / "reviews.jsonl").read_text() == "mine"
+
+
+def test_judging_the_sample_edits_gives_enough_verdicts_to_retrain():
+    labels = [edit.damaging for edit in read_edits(FOLDER / "edits.jsonl") if not is_held_out(edit)]
+    assert min(labels.count(True), labels.count(False)) >= LEAST_OF_A_LABEL

@@ -94,6 +94,12 @@ def test_clicked_clauses_teach_a_new_aspect(page, visit, app):
     model = app.get("/api/sources/cafe")["model"]
     assert aspect in json.dumps(app.item("cafe", "car-2", model=model)["score"])
 
+    page.get_by_label("Shipped labeller").select_option("hotels")
+    press(page, "Use this labeller")
+    expect(page.locator(".in-use h2")).to_have_text("hotels")
+    press(page.get_by_role("listitem").filter(has_text="restaurants"), "Compare")
+    expect(page.locator(".comparison .caption").first).to_contain_text("restaurants")
+
 
 def test_verdicts_on_answers_train_a_threads_model(page, visit, app):
     threads = {thread["id"]: thread for thread in records.threads()}

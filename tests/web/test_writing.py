@@ -113,6 +113,8 @@ def test_a_guarded_service_without_a_writer_fetches_none_and_limits_visitors(pag
         press(page, "Sign in")
         expect(page.get_by_text("Start with an export")).to_be_visible()
         sound(page)
+        press(page, "Try the samples")
+        expect(page.locator(".source")).to_have_count(3)
         press(page, "Sign out")
         expect(page.get_by_label("Token")).to_be_visible()
 

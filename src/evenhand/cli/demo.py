@@ -38,6 +38,7 @@ def demo(
 
 
 def _serve(port: int, show: bool) -> None:
+    import signal
     import tempfile
 
     from evenhand.service import server
@@ -53,6 +54,8 @@ def _serve(port: int, show: bool) -> None:
         if show:
             _open(url)
 
+    # So that being told to stop also drops the data.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with tempfile.TemporaryDirectory(prefix="evenhand-demo-") as data:
         # The data is thrown away and the address is loopback, so no token guards it.
         server.serve(Settings(data=Path(data), port=port, token=""), ready)

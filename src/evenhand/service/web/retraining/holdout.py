@@ -17,4 +17,4 @@ def group_of(record: Any) -> str:
 
 def is_held_out(record: Any) -> bool:
     """It depends on the record alone, so no earlier retraining has learnt from it either."""
-    return hashlib.sha256(group_of(record).encode(errors="replace")).digest()[0] % ONE_IN == 0
+    return hashlib.sha256(group_of(record).encode(errors="replace")).digest()[-1] % ONE_IN == 0

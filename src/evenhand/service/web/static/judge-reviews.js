@@ -53,7 +53,7 @@ function open(known, item) {
     ),
   );
   return {
-    view: item.view,
+    view: { ...item.view, title: item.view.gist },
     verdict: (key) => ({ labels: key === "n" ? [] : [...labels.values()] }),
     controls: el(
       "section",
