@@ -45,7 +45,7 @@ class Corpus(Struct, frozen=True):
 
 def load(data: Path) -> Corpus:
     """`data` is the folder that holds `threads/train.jsonl.gz`."""
-    corpus = Corpus([], list(_written()), [])
+    corpus = Corpus([], list(written()), [])
     ours = _our_labels()
     answers = []
     for thread in _threads(data / "threads"):
@@ -105,7 +105,7 @@ def _our_labels() -> dict[tuple[str, str], tuple[Label, tuple[Stance, ...]]]:
     }
 
 
-def _written() -> Iterator[Example]:
+def written() -> Iterator[Example]:
     """Blocks of `# LABEL_CODE title` and replies as `ROLE STANCE_CODE: text`."""
     for path in sorted(HERE.glob("examples/*.txt")):
         for block in path.read_text("utf-8").strip().split("\n\n"):

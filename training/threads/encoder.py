@@ -9,7 +9,7 @@ import torch
 
 from evenhand.text.encoder import SHIPPED
 from training.encoder import Backbone, fine_tune
-from training.threads.data import Corpus, load
+from training.threads.data import Corpus, load, written
 from training.threads.emotions import EmotionTask
 from training.threads.heads import Heads
 from training.threads.task import ThreadTask
@@ -31,6 +31,19 @@ def warm_up(corpus: Corpus, data: Path, work: Path) -> tuple[Backbone, Heads]:
     return backbone, heads
 
 
+def settle(backbone: Backbone, heads: Heads, corpus: Corpus, work: Path) -> None:
+    """Two gentler passes in which our written branches count double, then halfway back.
+
+    The mean of the weights before and after does better on other forums than either.
+    """
+    before = {name: weight.cpu().clone() for name, weight in backbone.state_dict().items()}
+    task = ThreadTask([*corpus.given, *corpus.ours, *written()], corpus.advice, heads)
+    checkpoint = work / "community-settled"
+    fine_tune(backbone, [task], epochs=2, checkpoint=checkpoint, learning_rate=1e-4, seed=1)
+    after = backbone.cpu().state_dict()
+    backbone.load_state_dict({name: (before[name] + after[name]) / 2 for name in before})
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
@@ -42,6 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     backbone, heads = warm_up(corpus, arguments.data, arguments.work)
     task = ThreadTask(corpus.given + corpus.ours, corpus.advice, heads)
     fine_tune(backbone, [task], epochs=EPOCHS, checkpoint=arguments.work / "community", **RATES)
+    settle(backbone, heads, corpus, arguments.work)
     backbone.export(arguments.output)
     return 0
 

@@ -17,13 +17,15 @@ from evenhand.threads.experiments import NEUTRAL_DROPPED, label_counts
 from evenhand.threads.labeller import StanceLabeller
 from evenhand.threads.network import Network
 from evenhand.threads.records import STANCES
-from training.threads.cases import Case, encode, vary
+from training.threads.cases import REJECTED, Case, encode, vary
 from training.threads.data import Corpus, Example, load
 from training.threads.heads import Heads
 
 ENCODER = "community"
 EPOCHS, BATCH = 6, 64
 DROPOUT = 0.3
+REJECTION_BIAS = 0.7
+"""Doubles the odds of strong disagreement, which is rare and costs most when it is missed."""
 WITHIN_AGREEMENT = np.isin(STANCES, ["agree", "other"])
 
 
@@ -121,6 +123,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     first = fit_heads(labelled, advice, epochs=2, seed=arguments.seed)
     label_sentences(encoder, first, examples, labelled)
     heads = fit_heads(labelled, advice, epochs=EPOCHS, seed=arguments.seed)
+    heads.label.bias.data[REJECTED] += REJECTION_BIAS
     ship(heads, encoder, corpus, arguments.data)
     return 0
 

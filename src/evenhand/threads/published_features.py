@@ -12,7 +12,8 @@ from evenhand.threads.network import Floats
 
 
 def branch_text(branch: Branch) -> str:
-    return "\n".join(reply.text for reply in branch.replies)
+    """The last reply. A forest on all the replies' text does far worse on other forums."""
+    return branch.replies[-1].text
 
 
 def counted_features(branches: Sequence[Branch]) -> Floats:
