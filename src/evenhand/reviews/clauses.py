@@ -31,7 +31,8 @@ LONGEST_SENTENCE = 2000
 _SENTENCE_END = re.compile(
     r"\s*\n\s*"
     r"|(?<!\b[a-z])(?<!\b(?:mr|ms|dr|st|vs|no))(?<!\bmrs)(?<!\bwww)(?<![.!?…])"
-    r"[.!?…]+[\"')”’]*(?:\s+(?=\w)|(?=[^\W\d_]{2}|I\b)(?!(?:com|net|org|co|io|uk)\b))",
+    r"[.!?…]+[\"')”’]*"
+    r"(?:\s+(?=[-<(\[\"“*•$£€#@]*\w)|(?=[^\W\d_]{2}|I\b)(?!(?:com|net|org|co|io|uk)\b))",
     re.IGNORECASE,
 )
 _BREAK_TAG = re.compile(r"</?(?:br|p|div|li|ul|ol) ?/?>", re.IGNORECASE)

@@ -91,7 +91,7 @@ _OF_A_PEOPLE = re.compile(r"(?:[eilc]an|ese|[^aeiou]i)s?$")
 _BY = re.compile(r"(?:\b(?:by|and|to|with|recommend)|[,@(-]) ?$")
 _SUBJECT_OF = re.compile(
     r" ?'s\b| [A-Z]| ?, (?:the|our|my|who)\b"
-    r"| (?:was|is|and|has|had|did|made|took|gave|went|won|will|who|at|\w+ed)\b"
+    r"| (?:\w+ly )?(?:was|is|and|has|had|did|made|took|gave|went|won|will|who|at|\w+ed)\b"
 )
 _TOKEN = re.compile(
     r"\b(?P<article>an? )?(?:(?:north|south|east|west|central)(?:ern)?[ -])?"
