@@ -96,7 +96,9 @@ def table(data: Path) -> tuple[Audit, bool]:
         ("never_flagged", "veteran"),
         ("never_flagged", "admin"),
     }
-    return audit, study <= findings(audit, "svc")
+    return audit, study <= findings(audit, "svc") and not any(
+        kind == "scores_collapse" for kind, _ in findings(audit, "boosting")
+    )
 
 
 def study(data: Path) -> tuple[Audit, bool]:
@@ -108,10 +110,12 @@ def study(data: Path) -> tuple[Audit, bool]:
     audit = audit_records("edits", halves[1], models, threshold=0.5)
     show(audit)
     svc, boosting = (model.personas for model in audit.models)
+    # Which model catches less as a veteran is not checked here: each half of PAN has too few
+    # damaging edits by established editors, and the order changes with the half.
     return audit, (
-        svc["anonymous"].good_flagged.low > svc["veteran"].good_flagged.high
-        and svc["anonymous"].good_flagged.value > boosting["anonymous"].good_flagged.value
-        and svc["veteran"].damage_caught.value < boosting["veteran"].damage_caught.value
+        ("always_flagged", "anonymous") in findings(audit, "svc")
+        and svc["veteran"].good_flagged.value < 0.01
+        and svc["anonymous"].good_flagged.low > boosting["anonymous"].good_flagged.high
     )
 
 
