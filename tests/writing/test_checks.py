@@ -156,6 +156,20 @@ def test_a_verdict_in_front_cannot_hide_notes_that_say_the_opposite(labeller):
     assert writing.sentences[0].fallback
 
 
+@pytest.mark.parametrize(
+    ("sentiment", "detail", "fallback"),
+    [
+        ("positive", "The fish was not fresh.", True),
+        ("negative", "The fish was delicious.", True),
+        ("positive", "The fish was not greasy.", False),
+        ("positive", "The rib fell off the bone.", False),
+    ],
+)
+def test_only_a_plain_contradiction_overrules_the_verdict(labeller, sentiment, detail, fallback):
+    writing = Writer(Scripted([detail]), labeller).write([Verdict("food", sentiment, detail)])
+    assert writing.sentences[0].fallback == fallback
+
+
 @given(st.text(max_size=60), st.text(max_size=60), st.text(max_size=40))
 def test_any_text_gives_a_review_or_a_clear_error(labeller, notes, draft, candidate):
     writer = Writer(Scripted([candidate, notes, "The food was great."]), labeller)

@@ -118,7 +118,9 @@ class Completer:
         # Notes that finish the reviewer's own sentence need not spell its verdict out.
         if verdict.notes:
             readings = self._reader.readings(brief, sentences)
-            sentences = [s for s, r in zip(sentences, readings, strict=True) if not r.contradicts]
+            sentences = [
+                s for s, r in zip(sentences, readings, strict=True) if not r.contradicts(brief)
+            ]
         else:
             sentences = self._reader.labelled(brief, sentences)
         return [

@@ -7,11 +7,17 @@ from evenhand.reviews.records import Review, ReviewScore, Sentiment
 from evenhand.reviews.scorer import ReviewScorer
 from evenhand.reviews.writing.briefs import Brief
 from evenhand.reviews.writing.drafts import Opinion, opinions_of
+from evenhand.reviews.writing.judging import judgements
 
 OPPOSITE: dict[Sentiment, Sentiment] = {"positive": "negative", "negative": "positive"}
 
-_CONTRARY = 0.9
-"""The confidence at which notes count as saying the opposite of their verdict."""
+_CONTRARY = 0.985
+"""The confidence at which notes count as saying the opposite of their verdict.
+
+It is high because of bare facts: the labeller takes "fell off the bone" for a complaint.
+"""
+_CONTRARY_IN_WORDS = 0.6
+"""Enough if they also hold a word such as "rude"."""
 
 
 @dataclass(frozen=True)
@@ -47,9 +53,11 @@ class Reading:
     def is_mixed(self) -> bool:
         return self.agreeing > 0 and self.opposing > 0
 
-    @property
-    def contradicts(self) -> bool:
-        return not self.agreeing and self.opposing >= _CONTRARY
+    def contradicts(self, brief: Brief) -> bool:
+        in_words = judgements(brief.notes) == {OPPOSITE.get(brief.sentiment)}
+        return not self.agreeing and self.opposing >= (
+            _CONTRARY_IN_WORDS if in_words else _CONTRARY
+        )
 
     @property
     def clarity(self) -> float:

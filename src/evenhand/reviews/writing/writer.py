@@ -170,7 +170,7 @@ class Writer:
             return []
         [reading] = self._reader.readings(brief, details[:1])
         # A verdict in front would get any notes past the labeller, so it reads them alone.
-        if reading.contradicts:
+        if reading.contradicts(brief):
             return []
         plain = self._reader.labelled(brief, details)
         soft = self._reader.labelled(brief, asides(brief, details[0]))
