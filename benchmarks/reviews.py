@@ -78,6 +78,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     for name in ("restaurants", "hotels"):
         result = evaluate(ReviewScorer.load(name), read_reviews(data / name / "dev.jsonl"))
         print(f"{name}, the shipped labeller: {result.micro_f1}")
+        for label in ("price:negative", "drinks:negative", "drinks:positive"):
+            if figures := result.labels.get(label):
+                print(f"  {label}: {figures.count}; P {figures.precision}; R {figures.recall}")
     spanish = ReviewScorer.load().score(read_reviews(data / "restaurants-es" / "dev.jsonl"))
     noticed, labelled = sum(not s.english for s in spanish), sum(bool(s.opinions) for s in spanish)
     print(f"Spanish: of {len(spanish)}, {noticed} counted as not English and {labelled} labelled")

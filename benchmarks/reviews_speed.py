@@ -6,14 +6,12 @@ python -m benchmarks.reviews_speed --data PATH [--peer-python PYTHON]
 import argparse
 import csv
 import itertools
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchmarks.timing import EVENHAND, timed
 from evenhand import reviews
 from evenhand.reviews import ReviewScorer, read_reviews
 from evenhand.reviews.clauses import typed_sentences
@@ -25,19 +23,11 @@ PEERS = Path(__file__).with_name("reviews_peers.py")
 COMMON_WORDS = Path(reviews.__file__).parent / "words" / "common.txt"
 
 
-def timed(*command: object) -> tuple[float, float]:
-    """Seconds on the clock, and of processor time, which other work on the machine moves less."""
-    before, start = os.times(), time.perf_counter()
-    subprocess.run(list(map(str, command)), check=True, capture_output=True)
-    after = os.times()
-    return time.perf_counter() - start, sum(after[2:4]) - sum(before[2:4])
-
-
 def compare(title: str, ours: list, peer: list, *, target: float, floor: float) -> bool:
-    (own, own_cpu), (other, other_cpu) = timed(*ours), timed(*peer)
+    (own, own_cpu, _), (other, other_cpu, _) = timed(ours), timed(peer)
     print(
-        f"{title}: {own:.1f} s against {other:.1f} s, {other / own:.1f}x (floor {floor}, target "
-        f"{target}); processor time {own_cpu:.1f} s against {other_cpu:.1f} s",
+        f"| {title} | {own:.1f} s | {other:.1f} s | {other / own:.1f}x | {floor}x, {target}x | "
+        f"{own_cpu:.1f} s, {other_cpu:.1f} s |",
         flush=True,
     )
     return other / own >= floor
@@ -68,8 +58,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     options = parser.parse_args(argv)
     data = options.data / "reviews"
     seeds = data / "restaurants" / "seeds-1.csv"
-    ours, peer = [sys.executable, "-m", "evenhand", "reviews"], [options.peer_python, PEERS]
+    ours, peer = [*EVENHAND, "reviews"], [options.peer_python, PEERS]
     passed = []
+    print("| Command, and peer | Ours | Peer | Ratio | Floor, target | Processor time |")
+    print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         model, setfit, vectors = folder / "model.evenhand", folder / "setfit", folder / "words.bin"
@@ -78,16 +70,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         score = [*ours, "score", "--json", "--model", model]
         if options.only != "gensim":
             theirs = [*peer, "setfit_train", seeds, setfit]
-            passed.append(compare("train, SetFit", train, theirs, target=4, floor=2))
+            passed.append(
+                compare("Train on 2,000 sentences, SetFit", train, theirs, target=4, floor=2)
+            )
             for count in SCORING_SENTENCES:
                 path = write_sentences(data, folder, count)
-                title, theirs = f"score {count}, SetFit", [*peer, "setfit_score", setfit, path]
+                title, theirs = f"Score {count:,}, SetFit", [*peer, "setfit_score", setfit, path]
                 passed.append(compare(title, [*score, path], theirs, target=3, floor=2))
         if options.only != "setfit":
             path = write_sentences(data, folder, WMD_SENTENCES)
-            print(f"train wmd: {timed(*train, '--method', 'wmd')[0]:.1f} s")
+            timed([*train, "--method", "wmd"])
             write_vectors(model, vectors)
-            title = f"wmd {WMD_SENTENCES}, gensim"
+            title = f"Score {WMD_SENTENCES:,} by `wmd`, gensim"
             theirs = [*peer, "gensim_score", vectors, COMMON_WORDS, seeds, path]
             passed.append(compare(title, [*score, path], theirs, target=25, floor=10))
     return int(not all(passed))

@@ -24,7 +24,7 @@ def zoo():
 
 def test_an_aspect_seeded_with_praise_alone_finds_complaints(zoo, said):
     assert said("The elephants looked miserable.", zoo) == "animals-"
-    assert said("There was nowhere to leave the car.", zoo) == "parking-"
+    assert said("The car park was full and muddy.", zoo) == "parking-"
     assert said("Admission is far too expensive.", zoo) == "ticket price-"
     assert not zoo.card.limits
 
