@@ -125,3 +125,9 @@ def test_a_card_names_its_data(evenhand):
     card = json.loads(evenhand("card", "edits", "--json").stdout)
     assert card["kind"] == "edits"
     assert card["data"][0][:20] in evenhand("card", "edits").stdout
+
+
+def test_a_record_may_give_a_bare_day_or_a_bare_author(evenhand):
+    edit = {"old_text": "", "new_text": "Tea", "created": "2026-03-01", "author": "Mira"}
+    result = evenhand("edits", "score", "-", "--json", stdin=json.dumps(edit))
+    assert json.loads(result.stdout)["id"] == "1"

@@ -141,3 +141,25 @@ def test_day_and_month_are_never_guessed():
     assert parse_date("5") is None
     order = day_comes_first(["01/02/2026", "25/02/2026"])
     assert parse_date("01/02/2026", day_first=order) == datetime(2026, 2, 1, tzinfo=UTC)
+
+
+def test_lines_of_prose_are_not_cut_at_their_commas(tmp_path):
+    lines = ["The tea was cold, and weak.", "Kind staff, quick service, big room.", "Too dear."]
+    (path := tmp_path / "lines.txt").write_text("\n".join(lines))
+    assert rows_of(path) == [{lines[0]: line} for line in lines[1:]]
+
+
+@pytest.mark.parametrize("title", ["", "Our reviews\n\n"])
+def test_a_stray_comma_does_not_make_a_row_the_header(tmp_path, title):
+    (path := tmp_path / "t.csv").write_text(
+        f"{title}stars,text\n2,Good tea, rude host\n5,Fine wine"
+    )
+    assert rows_of(path, log := ReadLog()) == [{"stars": "5", "text": "Fine wine"}]
+    assert log.skipped == 1
+    assert sum(log.notes.values()) == bool(title)
+
+
+def test_a_list_wrapped_twice_is_the_table(tmp_path):
+    reply = {"result": {"name": "Café", "photos": [{"width": 1}], "reviews": ROWS}}
+    (path := tmp_path / "reply.json").write_text(json.dumps(reply))
+    assert rows_of(path) == ROWS

@@ -79,7 +79,7 @@ def working(label: str) -> Iterator[None]:
 def show_ranking(items: Sequence[Item]) -> None:
     from rich.text import Text
 
-    table = _table(["#", "Score", "Id", "Title", "Evidence"], expand=True)
+    table = _table(["#", "Result", "Id", "Item", "Evidence"], expand=True)
     for column, ratio in zip(table.columns, (None, None, None, 2, 3), strict=True):
         column.ratio, column.no_wrap, column.overflow = ratio, ratio is None, "fold"
     table.columns[2].max_width = 24

@@ -51,6 +51,8 @@ def kind_of(source: Source) -> str | None:
     header = set(re.findall(r"\w+", source.start.partition("\n")[0].lower()))
     if {"discussion", "parent", "message"} <= header:
         return "threads"
+    if {"old_text", "new_text"} <= header:
+        return "edits"
     tabular = source.suffix in (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".parquet")
     return "reviews" if tabular else None
 

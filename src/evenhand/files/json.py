@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from typing import IO, Any, TypeVar
 
@@ -9,12 +10,14 @@ import msgspec
 
 from evenhand.errors import InputError
 from evenhand.files import limits
+from evenhand.files.dates import parse_date
 from evenhand.files.decoding import text_of
 from evenhand.files.log import ReadLog
 from evenhand.files.sources import Source
 
 T = TypeVar("T")
 
+_FULL_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d")
 _FAULTS = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
 
 
@@ -89,6 +92,10 @@ def _tidy(value: dict[str, Any]) -> dict[str, Any]:
     for key, item in value.items():
         if key in ("id", "parent", "author", "page") and type(item) is int:
             item = str(item)
+        elif key == "created" and isinstance(item, str) and not _FULL_TIME.match(item):
+            item = parse_date(item) or item or None
+        elif key == "author" and isinstance(item, str) and "new_text" in value:
+            item = {"name": item}
         elif key == "author" and isinstance(item, dict):
             item = _tidy(item)
         elif key == "posts" and isinstance(item, list):

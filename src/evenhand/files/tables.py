@@ -24,6 +24,10 @@ from evenhand.files.sources import Source
 
 SAMPLE_ROWS = 200
 SEPARATORS = ",;\t|"
+_USUAL_NAME = re.compile(
+    r"(?:review)?(?:id|text|body|content|title|date|rating|)|comments?|stars|score|name|author"
+    r"|aspect|sentiment|labels?|damaging|message"
+)
 
 Cells = Iterator[tuple[int, list[str]]]
 """Each row's line number and cells."""
@@ -123,7 +127,8 @@ def _json(source: Source, log: ReadLog) -> Iterator[tuple[str, dict[str, Any]]]:
     if len(first) == 1:
         # A lone object that wraps one list of objects, as APIs answer: the list is the table.
         value = first[0][2]
-        lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+        inner = [each for each in value.values() if isinstance(each, dict)]
+        lists = _lists(value) or [found for each in inner for found in _lists(each)]
         if len(lists) == 1 and "text" not in value:
             for number, item in enumerate(lists[0], 1):
                 if isinstance(item, dict):
@@ -132,6 +137,11 @@ def _json(source: Source, log: ReadLog) -> Iterator[tuple[str, dict[str, Any]]]:
                     log.skip(f"{source.name}, item {number}", "expected a JSON object")
             return
     yield from ((place, value) for place, _, value in itertools.chain(first, objects))
+
+
+def _lists(value: dict[str, Any]) -> list[list[Any]]:
+    among = [value["reviews"]] if "reviews" in value else value.values()
+    return [each for each in among if isinstance(each, list) and each and isinstance(each[0], dict)]
 
 
 def _parquet(source: Source) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -199,9 +209,11 @@ def _delimited(source: Source) -> Cells:
                 yield line + bool(stated), cells
                 line = reader.line_num + 1
         except csv.Error as error:
+            fault = "a cell's quotes do not pair up"
+            if "limit" in str(error):
+                fault = f"a cell is over {limits.RECORD_BYTES >> 20} MB, or its quote is left open"
             raise InputError(
-                f"{source.name}, line {line}: a cell is over {limits.RECORD_BYTES >> 20} MB or its "
-                f'quotes do not pair up ({error}). Close the quote, and double any " inside it.'
+                f'{source.name}, line {line}: {fault}. Close the quote, and double any " inside it.'
             ) from error
 
 
@@ -228,9 +240,12 @@ def _separator(start: str, suffix: str) -> str | None:
         if width < 2 or not _could_be_header(rows[top]):
             return 0, 0
         even = sum(len(row) == width for row in rows[top:])
-        # A lone name over sentences is one column, not a title over a header.
-        prose = all(cell.startswith(" ") for cell in rows[top][1:])
-        if top and len(rows[0]) == 1 and (prose or even < 0.7 * len(rows[top:])):
+        # Lines of prose are one column, whatever their commas make of them.
+        spaced = all(cell.startswith(" ") for cell in rows[top][1:])
+        uneven = even < 0.7 * len(rows[top:])
+        under_name = top and len(rows[0]) == 1
+        prose = spaced and (top or uneven or rows[top][-1].endswith((".", "!")))
+        if (prose or (under_name and uneven)) and not _usual_names(rows[top]):
             return 0, 0
         return even / len(rows), width
 
@@ -250,8 +265,23 @@ def _could_be_header(cells: Sequence[str]) -> bool:
     return sum(len(name) > 60 or name.endswith((".", "!")) for name in names) * 2 < len(names)
 
 
+def _usual_names(cells: Sequence[str]) -> int:
+    return sum(bool(key and _USUAL_NAME.fullmatch(key)) for key in map(column_key, cells))
+
+
 def _header_index(rows: Sequence[Sequence[str]]) -> int:
-    """The first row that is about as full as the rows below it. Those above it are titles."""
+    """Those above the header are titles. A stray separator must not make a row of data one."""
+    full = _first_full(rows)
+    if rows and not _usual_names(rows[full]):
+        below = set(map(_filled, rows[full:]))
+        for index, row in enumerate(rows[:full]):
+            if _filled(row) > 1 and _usual_names(row) + (_filled(row) in below) > 1:
+                return index
+    return full
+
+
+def _first_full(rows: Sequence[Sequence[str]]) -> int:
+    """The first row that is about as full as the rows below it."""
     widths = Counter(map(len, rows))
     usual_width = max(widths, key=lambda width: (widths[width], width), default=0)
     usual_filled = sorted(map(_filled, rows))[len(rows) // 2] if rows else 0
@@ -275,6 +305,7 @@ def _under_header(name: str, unit: str, cells: Cells, log: ReadLog) -> Iterator[
         return
     top = _header_index([row for _, row in sample])
     header = sample[top][1]
+    log.count("title lines above a table's header passed over", top)
     used = {at for _, row in sample[top:] for at, cell in enumerate(row) if cell.strip()}
     columns: dict[str, int] = {}
     for at, title in enumerate(header):
