@@ -61,9 +61,7 @@ def main(argv=None):
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--kind", action="append", choices=list(INPUTS))
     options = parser.parse_args(argv)
-    print(
-        "| Kind | Records | Report: time | Report: memory | CSV | CSV, cluster | Core-hours a million |"
-    )
+    print("| Kind | Records | Report | Its memory | CSV | CSV, cluster | Core-hours a million |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     workers = {"n_workers": 2, "threads_per_worker": 1, "env": {"EVENHAND_THREADS": "1"}}
     with (

@@ -70,7 +70,7 @@ class Job(ExitStack, Generic[R, S]):
                 count += 1
                 yield record
 
-        found = greatest(map(key, spooled()))
+        found: T | None = greatest(map(key, spooled()))
         saved = self.enter_context(open(spool.fileno(), "rb", closefd=False))  # noqa: SIM115
         self.log.bytes_total = saved.tell()
         saved.seek(0)
