@@ -5,12 +5,13 @@ from typing import Any
 
 from evenhand.evidence import Block, Item, Span, Tag, Tone, shorten
 from evenhand.files.tables import cell_text
-from evenhand.reviews.records import Review, ReviewScore, Segment, Sentiment
+from evenhand.reviews.records import Label, Review, ReviewScore, Segment, Sentiment
 
 TONES: dict[Sentiment, Tone] = {"positive": "good", "negative": "bad", "neutral": "plain"}
 SIGNS: dict[Sentiment, str] = {"positive": "+", "negative": "−", "neutral": "="}
 NO_ASPECT = "no aspect"
 _FACTS = 6
+_NO_LABEL: list[tuple[Segment | None, Label | None]] = [(None, None)]
 
 
 def item(review: Review, score: ReviewScore) -> Item:
@@ -75,7 +76,7 @@ def _marked(text: str, segments: tuple[Segment, ...]) -> Iterator[Span]:
 def rows(review: Review, score: ReviewScore) -> Iterator[dict[str, Any]]:
     """A row a label. A review with none still has one row, with those cells empty."""
     labelled = [(segment, label) for segment in score.segments for label in segment.labels]
-    for segment, label in labelled or [(None, None)]:
+    for segment, label in labelled or _NO_LABEL:
         row = {
             "id": score.id,
             "aspect": label and label.aspect,

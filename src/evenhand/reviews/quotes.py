@@ -42,7 +42,7 @@ def typical(texts: list[str], count: int) -> list[str]:
         whole = len(text) <= QUOTE_LENGTH
         return (1 + sum(weights[word] for word in words[text])) / (4 + len(words[text])) + whole
 
-    chosen = []
+    chosen: list[str] = []
     while words and len(chosen) < count:
         best = max(words, key=merit)
         weights |= {word: weights[word] / 4 for word in words.pop(best)}

@@ -20,6 +20,8 @@ FEW_REVIEWS = 5
 """A share of fewer reviews than this is not drawn."""
 _LONGEST_QUOTE = 400
 _VERBS: dict[Sentiment, str] = {"positive": "praise", "negative": "criticise"}
+_NOUNS: dict[Sentiment, str] = {"negative": "criticism", "positive": "praise"}
+_REMARKS: dict[Sentiment, str] = {"negative": "complaint", "positive": "compliment"}
 _PERIODS: dict[str, Callable[[date], str]] = {
     "day": date.isoformat,
     "week": lambda day: date.fromordinal(max(1, day.toordinal() - day.weekday())).isoformat(),
@@ -103,7 +105,7 @@ class ReviewSummary:
 
     def _stats(self) -> Stats:
         stats = [Stat(f"{self.count:,}", "review" if self.count == 1 else "reviews")]
-        for sentiment, noun in (("positive", "praise"), ("negative", "criticism")):
+        for sentiment, noun in reversed(_NOUNS.items()):
             stats.append(Stat(f"{self.holding[sentiment]:,}", f"hold {noun}", TONES[sentiment]))
         for sentiment, verb in _VERBS.items():
             # An overall verdict nearly always leads, and tells an owner nothing to act on.
@@ -192,9 +194,9 @@ class ReviewSummary:
     def _lines(self, tallies: dict[str, _Tally], words: str) -> Iterator[Panel]:
         if sum(tally.reviews >= FEW_REVIEWS for tally in tallies.values()) < 2:
             return
-        for sentiment, noun in (("negative", "Criticism"), ("positive", "Praise")):
+        for sentiment, noun in _NOUNS.items():
             yield Lines(
-                title=f"{noun} {words}",
+                title=f"{noun.capitalize()} {words}",
                 caption=f"The share of reviews that {_VERBS[sentiment]} each aspect. A gap has "
                 f"fewer than {FEW_REVIEWS} reviews.",
                 labels=list(tallies),
@@ -207,7 +209,7 @@ class ReviewSummary:
 
     def _unmatched(self) -> Iterator[Panel]:
         quotes = []
-        for sentiment, noun in (("negative", "complaint"), ("positive", "compliment")):
+        for sentiment, noun in _REMARKS.items():
             sample = self.unmatched[sentiment]
             about = "about " * (sample.count > len(sample.texts))
             for word, texts in themes(sample.texts, 4):
