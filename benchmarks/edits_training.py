@@ -1,4 +1,6 @@
-"""What `edits train` gains on a wiki that the shipped model cannot read.
+"""What `edits train` gains, from one page's reverts, on another page.
+
+The model that is adapted is like the shipped one, but has seen neither page.
 
 python -m benchmarks.edits_training --data PATH
 """
@@ -12,40 +14,55 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from evenhand.edits import REVERT_WINDOW, Edit, EditScorer, read_edits
+from evenhand.edits.training import train
 from evenhand.learning.metrics import roc_auc
+from training.edits.fit import examples, fit
 
 _LETTERS = "абвгдежзиклмнопрстуфхцчшэя"
 _DISGUISE = str.maketrans(string.ascii_letters, _LETTERS + _LETTERS.upper())
 FEW = 300
+PAGES = ("Holy Grail", "Microsoft")
 
 
-def disguised(files: Iterable[Path]) -> list[Edit]:
-    """A history's labelled edits, with every Latin letter turned into a Cyrillic one."""
+def labelled(files: Iterable[Path]) -> list[Edit]:
+    edits = (
+        edit for each in sorted(files) for edit in read_edits(each, revert_window=REVERT_WINDOW)
+    )
+    return [edit for edit in edits if edit.damaging is not None]
+
+
+def disguised(edit: Edit) -> Edit:
+    """With every Latin letter turned into a Cyrillic one."""
     texts = ("page", "comment", "old_text", "new_text")
-    return [
-        replace(edit, **{name: (getattr(edit, name) or "").translate(_DISGUISE) for name in texts})
-        for edit in read_edits(sorted(files), revert_window=REVERT_WINDOW)
-        if edit.damaging is not None
-    ]
+    return replace(
+        edit, **{name: (getattr(edit, name) or "").translate(_DISGUISE) for name in texts}
+    )
+
+
+def compare(language: str, base: EditScorer, own: list[Edit], other: list[Edit]) -> None:
+    def report(title: str, scorer: EditScorer) -> None:
+        scores = [score.probability for score in scorer.score(other)]
+        area = roc_auc([edit.damaging for edit in other], scores)
+        print(f"{language}, {title}: ROC-AUC {area} on {len(other):,} edits", flush=True)
+
+    report("not trained", base)
+    few = [own[at] for at in sorted(random.Random(0).sample(range(len(own)), FEW))]
+    for edits in (few, own):
+        for title, adapt in (("adapted", True), ("from scratch", False)):
+            scorer = train(edits, base, method=None, use_author=False, adapt=adapt, name="", seed=0)
+            report(f"{title} on {len(edits):,} labels", scorer)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    histories = parser.parse_args(argv).data / "edits" / "histories"
-    own = disguised([*histories.glob("Holy_Grail*"), *histories.glob("Rio_Grande*")])
-    other = disguised(histories.glob("Microsoft-1000*"))
-    few = [own[at] for at in sorted(random.Random(0).sample(range(len(own)), FEW))]
-
-    def report(title: str, scorer: EditScorer) -> None:
-        scores = [score.probability for score in scorer.score(other)]
-        area = roc_auc([edit.damaging for edit in other], scores)
-        print(f"{title}: ROC-AUC {area} on {len(other)} edits of another page", flush=True)
-
-    report("Shipped", EditScorer.load())
-    for edits in (few, own):
-        report(f"Adapted, {len(edits):,} labels", EditScorer.train(edits))
-        report(f"From scratch, {len(edits):,} labels", EditScorer.train(edits, adapt=False))
+    data = parser.parse_args(argv).data
+    vectors = EditScorer.load().model.vectors
+    base = fit(examples(data, vectors, seed=0), vectors, without=PAGES)
+    histories = data / "edits" / "histories"
+    own, other = (labelled(histories.glob(name)) for name in ("Holy_Grail*", "Microsoft-[17]0*"))
+    compare("English", base, own, other)
+    compare("Disguised", base, list(map(disguised, own)), list(map(disguised, other)))
     return 0
 
 

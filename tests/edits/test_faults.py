@@ -201,7 +201,8 @@ def test_swapping_two_words_is_an_edit(scorer):
     assert swapped.reasons != untouched.reasons
 
 
-def test_a_flood_of_laughter_is_caught_from_a_bounded_sample(scorer):
-    edit = added("ha" * 20_000)
+@pytest.mark.parametrize("scrap", ["ha", "7", "[[Reed]] ", "哈"])
+def test_a_flood_is_caught_from_a_bounded_sample(scorer, scrap):
+    edit = added(scrap * (40_000 // len(scrap)))
     assert score(scorer, edit).flagged
     assert len(read_edit(edit).inserted.text) < 5000

@@ -111,6 +111,9 @@ def _written(written: list[Edit], articles: list[str], rng: random.Random) -> It
         yield Row(source, replace(synthetic.signed(edit, rng), restores=restores))
         if edit.damaging and edit.old_text and kind not in _SUBTLE:
             yield Row("made", synthetic.undone(edit, rng))
+        if kind in ("stub", "foreign") and not edit.damaging:
+            flood = synthetic.flooded(edit, rng)
+            yield from (Row("written", flood), Row("made", synthetic.undone(flood, rng)))
         if kind == "stub":
             events = chain(
                 synthetic.page_events(edit, junk, rng),

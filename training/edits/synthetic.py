@@ -96,6 +96,16 @@ def section_events(article: Edit, articles: Sequence[str], rng: random.Random) -
     yield undone(cut, rng)
 
 
+def flooded(edit: Edit, rng: random.Random) -> Edit:
+    """A scrap of the page, pasted in over and over."""
+    text = edit.new_text
+    start = rng.randrange(len(text))
+    scrap = text[start : start + rng.choice((1, 2, 4, 8, 25))].strip() or "1"
+    flood = (scrap + rng.choice(("", " ", "\n"))) * (rng.choice((300, 2000, 40_000)) // len(scrap))
+    new = text[:start] + flood + text[start:] if rng.random() < 0.5 else f"{text} {flood}"
+    return replace(edit, old_text=text, new_text=new, comment=rng.choice(_EXCUSES), damaging=True)
+
+
 def signed(edit: Edit, rng: random.Random) -> Edit:
     """With its tildes turned into a signature, as MediaWiki does on saving."""
     name, time = rng.choice(_NAMES), f"{rng.randrange(24):02}:{rng.randrange(60):02}"

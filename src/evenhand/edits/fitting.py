@@ -33,7 +33,7 @@ _RAISING = (
     *("change.outline", "change.gained_wording", "change.gained_meaning", "page.restores"),
     *("summary.wording", "summary.section", "summary.page_emptied", "summary.understates"),
 )
-_LOWERING = ("removed.wording", "removed.meaning", "removed.placeholders")
+_LOWERING = ("removed.wording", "removed.meaning", "removed.placeholders", "inserted.variety")
 
 
 @dataclass(frozen=True)
@@ -67,13 +67,24 @@ def fit_stage(
         signs = [(name in _RAISING) - (name in _LOWERING) for name in names]
         return Blend(_fit_trees(*given, signs, seed), Linear.fit(*given, signs))
 
-    held_out = start.copy()
+    added = np.zeros(len(table))
     for fold in np.unique(examples.folds):
         held = examples.folds == fold
-        held_out[held] += in_parts(fit(~held).log_odds, table[held])
+        added[held] = in_parts(fit(~held).log_odds, table[held])
+    strength = _strength(examples, start, added) if base.stages else 1.0
     columns = [head_name(name, len(base.stages)) if name in found[0] else name for name in names]
-    stage = Stage(heads, fit(np.ones(len(table), dtype=bool)), columns, carry, bias)
-    return Stack(base.vectors, [*base.stages, stage]), held_out
+    stage = Stage(heads, fit(np.ones(len(table), dtype=bool)), columns, carry, bias, strength)
+    return Stack(base.vectors, [*base.stages, stage]), start + strength * added
+
+
+def _strength(examples: Examples, start: Floats, added: Floats) -> float:
+    """The share of a new stage that did best on held-out edits. Few labels teach mostly noise."""
+
+    def loss(strength: float) -> float:
+        log_odds = start + strength * added
+        return float(examples.weights @ (np.logaddexp(0, log_odds) - examples.labels * log_odds))
+
+    return min((0.25, 0.5, 0.75, 1.0), key=loss)
 
 
 def _start(examples: Examples, base: Stack) -> tuple[float, float, Floats]:

@@ -51,7 +51,7 @@ class Linear:
             log_odds = start + inputs @ fitted.astype(np.float32)
             value = weights @ (np.logaddexp(0, log_odds) - labels * log_odds)
             slope = (weights * (sigmoid(log_odds) - labels)).astype(np.float32) @ inputs
-            return value + _PENALTY * (fitted @ fitted) / 2, slope + _PENALTY * fitted
+            return float(value + _PENALTY * (fitted @ fitted) / 2), slope + _PENALTY * fitted
 
         bounds = [(0 if sign > 0 else None, 0 if sign < 0 else None) for sign in signs]
         bounds += [(None, None)] * (len(signs) + 1)

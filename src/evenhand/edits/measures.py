@@ -136,7 +136,7 @@ def markup(text: str) -> dict[str, float]:
     values["placeholders"] = len(_PLACEHOLDER.findall(text))
     values["foreign_markup"] = len(_HTML.findall(text))
     data = text[:_SHAPE_CHARS].encode(errors="replace")
-    values["repetition"] = len(zlib.compress(data, 1)) / len(data) if len(data) > 150 else nan
+    values["variety"] = len(zlib.compress(data, 1)) / len(data) if len(data) > 150 else nan
     values["signatures"] = len(_SIGNATURE.findall(text))
     return values
 

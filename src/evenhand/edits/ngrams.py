@@ -31,7 +31,7 @@ def hash_ngrams(text: str) -> Buckets:
 def distinct(hashes: Buckets) -> Buckets:
     """Each bucket once, so that repeating a word adds nothing."""
     ordered = np.sort(hashes, axis=None)
-    return ordered[np.append(True, ordered[1:] != ordered[:-1])]
+    return ordered.compress(np.append(True, ordered[1:] != ordered[:-1]))
 
 
 def ngram_matrix(texts: Sequence[str]) -> Any:

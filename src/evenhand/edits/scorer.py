@@ -76,7 +76,15 @@ class EditScorer(Scorer[Edit, EditScore]):
         """
         from evenhand.edits.training import train
 
-        return train(edits, method=method, use_author=use_author, adapt=adapt, name=name, seed=seed)
+        return train(
+            edits,
+            cls.load(),
+            method=method,
+            use_author=use_author,
+            adapt=adapt,
+            name=name,
+            seed=seed,
+        )
 
     def tuned(
         self,

@@ -45,6 +45,8 @@ class Stage:
     carry: float = 1.0
     """How far this stage trusts the ones before it: their log-odds are multiplied by this."""
     bias: float = 0.0
+    strength: float = 1.0
+    """What this stage adds is multiplied by this."""
 
 
 @dataclass(frozen=True)
@@ -77,10 +79,10 @@ class Stack:
             own = None if shares is None else np.zeros((len(table), len(read)))
             # `take` keeps each row in one piece, so that it is summed alike in any batch.
             added = stage.blend.log_odds(table.take(read, axis=1), own)
-            total = stage.carry * total + stage.bias + added
-            if shares is not None:
+            total = stage.carry * total + stage.bias + stage.strength * added
+            if shares is not None and own is not None:
                 shares *= stage.carry
-                shares[:, read] += own
+                shares[:, read] += stage.strength * own
         return total
 
     def weigh_characters(self, text: str) -> Floats:
@@ -103,6 +105,7 @@ class Stack:
                     "english_only": stage.heads.english_only,
                     "carry": stage.carry,
                     "bias": stage.bias,
+                    "strength": stage.strength,
                 }
             )
         return {"stages": settings}, arrays
@@ -115,7 +118,8 @@ class Stack:
             heads = Heads(under(f"{at}/heads/", arrays), each["english_only"]).check(vectors)
             trees = Trees(**under(f"{at}/trees/", arrays)).check(len(each["columns"]))
             blend = Blend(trees, Linear(**under(f"{at}/linear/", arrays)))
-            stages.append(Stage(heads, blend, each["columns"], each["carry"], each["bias"]))
+            mixing = each["carry"], each["bias"], each["strength"]
+            stages.append(Stage(heads, blend, each["columns"], *mixing))
         return cls(vectors, stages)
 
 

@@ -45,6 +45,7 @@ class _Example(NamedTuple, Generic[T]):
 
 def train(
     edits: Iterable[Edit],
+    shipped: EditScorer,
     *,
     method: str | None,
     use_author: bool,
@@ -60,7 +61,6 @@ def train(
     sample: Sequence[_Example[Any]]
     data = []
     if method == "default":
-        shipped = EditScorer.load()
         assert isinstance(shipped.model, Stack)
         base = Stack(shipped.model.vectors, shipped.model.stages if adapt else [])
         sample = _sample(edits, lambda edit: _clues(edit, base, use_author), seed)
