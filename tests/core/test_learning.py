@@ -13,6 +13,7 @@ from evenhand.learning import metrics
 from evenhand.learning.modelfile import Card, ModelFile
 from evenhand.learning.splits import group_folds
 from evenhand.learning.thresholds import Curve, Threshold
+from evenhand.reviews import ReviewScorer
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -97,3 +98,8 @@ def test_a_pickle_in_a_model_file_is_never_loaded(saved):
     rewrite(saved, "w.npy", lambda data: pickled.getvalue())
     with pytest.raises(ModelError, match="damaged"):
         ModelFile.read(saved)
+
+
+def test_scoring_plain_text_names_the_record_to_give():
+    with pytest.raises(InputError, match=r"evenhand\.reviews\.Review"):
+        ReviewScorer.load().score(["Fine wine"])

@@ -305,7 +305,7 @@ def _under_header(name: str, unit: str, cells: Cells, log: ReadLog) -> Iterator[
         return
     top = _header_index([row for _, row in sample])
     header = sample[top][1]
-    log.count("title lines above a table's header passed over", top)
+    log.count("line(s) above a table's header passed over as a title", top)
     used = {at for _, row in sample[top:] for at, cell in enumerate(row) if cell.strip()}
     columns: dict[str, int] = {}
     for at, title in enumerate(header):

@@ -6,7 +6,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from typing import ClassVar, Generic, Self, TypeVar
 
-from evenhand.errors import ModelError
+from msgspec import Struct
+
+from evenhand.errors import InputError, ModelError
 from evenhand.learning.modelfile import Card, ModelFile, damaged, too_new
 
 R = TypeVar("R")
@@ -56,6 +58,12 @@ class Scorer(ABC, Generic[R, S]):
     def stream(self, records: Iterable[R]) -> Iterator[tuple[R, S]]:
         """Each record with its score, holding one batch in memory at a time."""
         for batch in batched(records, self.batch_size):
+            if not isinstance(batch[0], Struct):
+                name = self.kind[:-1].title()
+                raise InputError(
+                    f"Cannot score a {type(batch[0]).__name__}. Give a list of "
+                    f"evenhand.{self.kind}.{name}, or read_{self.kind}(path)."
+                )
             yield from zip(batch, self.score_batch(batch), strict=True)
 
     @abstractmethod
