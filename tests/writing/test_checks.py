@@ -63,6 +63,8 @@ def test_rewording_is_allowed(notes, text):
         ("never refilled water", "I never refilled the water.", "changes who did it"),
         ("paid $60", "They paid $60.", "changes who did it"),
         ("overpriced", "I was overpriced.", "makes the reviewer the subject"),
+        ("nothing special", "I was nothing special.", "makes the reviewer the subject"),
+        ("already paid", "They have already paid.", "changes who did it"),
         ("made me sick", "It was made me sick.", "is ungrammatical"),
         ("not worth it", "I am not worth it.", "makes the reviewer the subject"),
         ("tea cold coffee weak", "The tea was weak and the coffee was cold.", "mixes up the notes"),

@@ -108,9 +108,10 @@ def test_stars_finish_a_sentence_only_on_an_aspect_that_the_reviewer_has_named(w
     assert open_ended.completions[0].sentiment == "negative"
 
 
-def test_a_whole_sentence_gets_only_its_full_stop_whatever_the_stars(writer):
-    writing = writer.write(draft="The food was great", stars=1)
-    assert writing.text == "The food was great."
+@pytest.mark.parametrize("draft", ["The food was great", "Great food, friendly staff"])
+def test_a_whole_sentence_gets_only_its_full_stop_whatever_the_stars(writer, draft):
+    writing = writer.write(draft=draft, stars=1)
+    assert writing.text == f"{draft}."
     assert "1 star" in writing.mismatch
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from evenhand.reviews.records import Sentiment
 from evenhand.reviews.writing import general
 from evenhand.reviews.writing.briefs import Brief, Source, first_passing
-from evenhand.reviews.writing.drafts import last_clause, sentiment_of, settled
+from evenhand.reviews.writing.drafts import last_clause, sentiment_of
 from evenhand.reviews.writing.grammar import (
     DEGREES,
     DETERMINERS,
@@ -20,6 +20,7 @@ from evenhand.reviews.writing.grammar import (
     terms,
     word_set,
 )
+from evenhand.reviews.writing.judging import judgements
 from evenhand.reviews.writing.readings import OPPOSITE, Reader
 from evenhand.reviews.writing.records import MAX_NOTES, Completion, Verdict
 from evenhand.reviews.writing.words import is_finished, words
@@ -27,6 +28,7 @@ from evenhand.text.sentences import sentence_spans
 
 _TURNS = word_set("but although though however except only yet")
 _FOR_EACH = 2
+_LONGEST_SUBJECT = 4
 
 
 class Completer:
@@ -94,7 +96,7 @@ class Completer:
 
     def _guesses(self, draft: str, aspect: str | None, likely: Sentiment | None) -> list[Verdict]:
         """Both verdicts, on an aspect that the draft lacks if the sentence has none yet."""
-        opinions = self._reader.opinions(settled(draft))
+        opinions = self._reader.opinions(draft.rstrip().removesuffix(last_clause(draft)))
         covered = {aspect for aspect, _ in opinions}
         if opinions and not _TURNS.isdisjoint(words(draft)[-6:]):
             likely = OPPOSITE.get(opinions[-1][1])
@@ -134,7 +136,9 @@ class Completer:
 def _is_whole(clause: str) -> bool:
     """Whether it lacks only its full stop."""
     *first, last = words(clause) or [""]
-    return any(map(is_verb, first)) and last not in WANTING
+    # "Great food" is a remark as it stands, and "the food" is not.
+    remark = bool(first) and (first[0] not in DETERMINERS | SUBJECTS or bool(judgements(clause)))
+    return (remark or any(map(is_verb, first))) and last not in WANTING
 
 
 def _wordings(brief: Brief, clause: str) -> tuple[str, ...]:
@@ -155,7 +159,7 @@ def _wordings(brief: Brief, clause: str) -> tuple[str, ...]:
         found = [c[4:] for c in (named if has_verb else clauses) if c.startswith("the ")]
     elif last in brief.spare_words and has_verb and last not in GRAMMAR - {"with"}:
         found = named
-    elif not has_verb and last not in GRAMMAR - {"it"}:
+    elif not has_verb and last not in WANTING and len(said) <= _LONGEST_SUBJECT:
         found = [f"{link} {word}" for link in ("was", "were") for word in adjectives]
     else:
         found = []

@@ -39,7 +39,7 @@ def framed(brief: Brief, detail: str, said: str, rng: random.Random) -> list[str
     told = [clause for clause in clauses if clause not in felt]
     detail = _unnamed(brief, _within(brief, detail))
     joins = {": ": [f"{clause}: {detail}" for clause in told + felt[:1]]}
-    if thing := _bare_thing(brief, detail):
+    if (thing := _bare_thing(brief, detail)) and not general.is_overall(brief.aspect):
         # "The food was good: the tart was great" would give one verdict twice.
         joins = {", especially ": [f"{clause}, especially {thing}" for clause in clauses]}
     elif (there := _THERE_WAS.fullmatch(detail)) and VERBS.isdisjoint(words(there[1])):

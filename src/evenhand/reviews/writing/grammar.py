@@ -29,7 +29,7 @@ GRAMMAR = (
 """Words that may be added to the notes."""
 DEGREES = word_set("very really quite so pretty absolutely also just truly extremely rather")
 LINKING = LINKS | word_set("felt tasted looked seemed feels tastes looks seems been")
-WANTING = GRAMMAR - {"it"} | DEGREES | LINKING | word_set("not too would will can")
+WANTING = GRAMMAR - {"it"} | DEGREES | LINKING | word_set("not never too would will can")
 """Words after which a sentence must go on."""
 _OTHER_VERBS = word_set(
     """ate became began bought broke brought came chose cost cut did do does drank fell felt forgot
@@ -65,6 +65,8 @@ def is_clause(text: str) -> bool:
     first, *rest = words(text) or [""]
     if first in SUBJECTS:
         return True
+    # In "the best pie I have had", the verb is not the pie's.
+    rest = list(takewhile(lambda word: word not in ("i", "we"), rest))
     if first in PREPOSITIONS or starts_with_verb(text):
         return False
     if first in DETERMINERS or text[:1].isupper():

@@ -127,6 +127,10 @@ class Outline:
             # The reviewer has a sentence of their own here, which needs at most a join.
             joinable = path.noted and {*path.said[len(path.said) - path.added :]} <= {BREAK}
             return ["and", "but", "so"] if joinable else []
+        if coming.word.startswith("(") and path.noted and not coming.after:
+            return []
+        if not (path.added or coming.after) and re.fullmatch(r"\W?\d[\d.,]*%?", last):
+            return ["for", "of"]  # "$35 resort fee" is one thing
         if last in DETERMINERS:
             return names * (len(path.said) == 1)
         if last in self._brief.name_words and path.added and not path.noted:
@@ -135,7 +139,8 @@ class Outline:
         offers = last == "they" and self._brief.sentiment == "negative"
         offers &= words(coming.word)[:1] not in ([NOT], ["only"], ["to"])
         grammar = [word for word in self._spare if word in GRAMMAR or word == "would"]
-        return [word for word in grammar if not (offers and word in ("have", "had"))]
+        barred = ["have", "had"] * offers + ["so"] * (not coming.after or last in LINKS)
+        return [word for word in grammar if word not in barred]
 
     def _holds(self, path: Path) -> Iterator[tuple[str, Path]]:
         """Ways to start on a noun, and put off the words in front of it."""

@@ -18,12 +18,15 @@ _DONE_BY_A_CUSTOMER = _any_of(
     "booked enjoyed hated liked loved ordered paid queued regret sat spent waited"
 )
 _TRUE_OF_A_CUSTOMER = _any_of(
-    r"(?!over(?:priced|hyped|rated|cooked))\w+ed \w+ing (?:un)?happy able given kept left told"
+    r"(?!over(?:priced|hyped|rated|cooked)|cramped|crowded)\w+ed (?!\w+thing)\w+ing"
+    r" (?:un)?happy able given kept left told"
 )
 _ONLY_PAST = _any_of(
     "arrived ate became came drank fell forgot gave got knew queued ran saw took waited went"
 )
-_BETWEEN = "(?:(?:did|do|would|will|can|not|never|even|also|just|very|really|quite|still) )*+"
+_BETWEEN = "(?:{} )*+".format(
+    _any_of("did do have would will can not never even also just already very really quite still")
+)
 _SLIPS = {
     # "I was charged" and "I am not returning" are fine. "I am not worth the hype" is not.
     "makes the reviewer the subject": (
@@ -36,8 +39,9 @@ _SLIPS = {
         r"(?:i|we|they) (?!was|always|sometimes)(?:\w*[^s ]s|too|very|the|an?)\b"
         r"|(?:i|we|they) (?:next|near|never again|in|on|at|to|from|with|for|no|not)\b"
         rf"|(?:an?|the|to|was|were|is|are) {_ONLY_PAST}"
-        r"|there (?:was|were) (?:sat|stood|\w+ed (?:\d+|for|the|my|our|an?))\b"
+        r"|it was sat\b|there (?:was|were) (?:sat|stood|\w+ed (?:\d+|for|the|my|our|an?))\b"
         r"|they ha(?:ve|d) (?:[$£€₹¥]|tasted|felt)|it tasted (?:an?|the|my|our)\b"
+        r"|(?:i|we) avoid\b"
         r"|(?:was|were) (?:\w+ed|made|left|kept|told) (?:me|us)\b"
     ),
 }

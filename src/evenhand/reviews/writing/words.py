@@ -21,7 +21,10 @@ _SHORTHAND = {
     r"ppl": "people",
     r"tho": "though",
     r"i": "I",
-    r"im": "I'm",
+    r"i'?m": "I'm",
+    r"i'?ve": "I've",
+    r"i'd": "I'd",
+    r"i'll": "I'll",
 }
 _TIME = re.compile(r"(?<![\d.])(\d+(?:\.\d+)?) ?(min|hr|sec)s?\b( [a-z]+)?")
 _AFTER_A_TIME = re.compile(
@@ -73,12 +76,13 @@ def expand(notes: str) -> str:
     notes = "".join(
         c for c in " ".join(notes.split()) if unicodedata.category(c) not in ("Cc", "Cs")
     )
+    notes = notes.replace("’", "'")
     if notes.isupper() and len(notes) > _LONGEST_ACRONYM:
         notes = notes.lower()
     for short, long in _SHORTHAND.items():
         ending = "" if short == "w/" else r"(?![^\s,;.!?])"
         notes = re.sub(rf"(?<!\S)(?:{short}){ending}", long, notes)
-    notes = _TIME.sub(_time, _BARE_NEGATION.sub(r"\1n't", notes.replace("’", "'")))
+    notes = _TIME.sub(_time, _BARE_NEGATION.sub(r"\1n't", notes))
     return re.sub(r"(?<=[^\W\d]),(?=\S)", ", ", " ".join(notes.split()))
 
 
