@@ -65,6 +65,7 @@ def test_rewording_is_allowed(notes, text):
         ("overpriced", "I was overpriced.", "makes the reviewer the subject"),
         ("nothing special", "I was nothing special.", "makes the reviewer the subject"),
         ("already paid", "They have already paid.", "changes who did it"),
+        ("ignored", "It was ignored.", "changes who did it"),
         ("made me sick", "It was made me sick.", "is ungrammatical"),
         ("not worth it", "I am not worth it.", "makes the reviewer the subject"),
         ("tea cold coffee weak", "The tea was weak and the coffee was cold.", "mixes up the notes"),
@@ -132,6 +133,13 @@ def test_a_detail_that_could_be_read_either_way_gets_its_verdict(labeller):
         assert (sentiment,) == check_draft(labeller, sentence.text).covered[0].sentiments[-1:]
 
 
+def test_a_bare_fact_is_not_taken_for_poor_quality(labeller):
+    writer = Writer(Scripted(["There were no vegan options."]), labeller)
+    for seed in range(5):
+        text = writer.write([Verdict("food", "negative", "no vegan options")], seed=seed).text
+        assert "disappoint" in text or "unhappy" in text
+
+
 def test_a_clause_that_breaks_off_covers_nothing_yet(labeller):
     check = check_draft(labeller, "The food was delicious but the service was")
     assert [each.aspect for each in check.covered] == ["food"]
@@ -190,6 +198,13 @@ def test_a_verdict_is_read_in_any_case_and_its_notes_keep_their_colons():
     )
 
 
+def test_good_and_bad_are_sentiments_too():
+    assert [Verdict.parse(f"food:{word}").sentiment for word in ("Good", "neg")] == [
+        "positive",
+        "negative",
+    ]
+
+
 @pytest.mark.parametrize(
     ("request_", "message"),
     [
@@ -198,6 +213,7 @@ def test_a_verdict_is_read_in_any_case_and_its_notes_keep_their_colons():
         ({"verdicts": [Verdict("food", "negative", "cold " * 100)]}, "over 300 characters"),
         ({"verdicts": [Verdict("food", "negative")] * 21}, "at most 20"),
         ({"verdicts": [Verdict("food", "negative", "la comida está muy fría")]}, "English"),
+        ({"verdicts": [Verdict("food", "positive", "la paella estaba buenísima")]}, "English"),
         ({"draft": "Good. " * 2000}, "Shorten"),
         ({"stars": 6}, "from 1 to 5"),
         ({"stars": float("nan")}, "from 1 to 5"),

@@ -8,7 +8,8 @@ from itertools import zip_longest
 from evenhand.reviews.records import Sentiment
 from evenhand.reviews.writing import general
 from evenhand.reviews.writing.briefs import Brief
-from evenhand.reviews.writing.grammar import GRAMMAR, VERBS, is_clause, terms
+from evenhand.reviews.writing.grammar import GRAMMAR, VERBS, is_clause, terms, word_set
+from evenhand.reviews.writing.judging import judgements
 from evenhand.reviews.writing.words import as_sentence, tokens, words
 from evenhand.text.sentences import sentence_spans
 
@@ -20,8 +21,10 @@ _ASIDES: dict[Sentiment, tuple[str, ...]] = {
     "negative": ("unfortunately, {}", "I was disappointed that {}"),
     "neutral": (),
 }
-_TOO_STRONG = "excellent"
-"""Beside a detail such as "decent", this would say more than the reviewer did."""
+_TOO_STRONG = word_set("excellent bad")
+"""Beside a detail such as "decent", these would say more than the reviewer did."""
+_BLAMING = word_set("poor high")
+"""And these beside a bare fact: "no vegan options" is disappointing, but not poor food."""
 
 
 def fresh_clauses(brief: Brief, said: str, rng: random.Random) -> list[str]:
@@ -33,7 +36,9 @@ def fresh_clauses(brief: Brief, said: str, rng: random.Random) -> list[str]:
 
 def framed(brief: Brief, detail: str, said: str, rng: random.Random) -> list[str]:
     """``detail`` with its aspect and verdict spelt out, in the ways least like what is ``said``."""
-    clauses = [c for c in fresh_clauses(brief, f"{said} {detail}", rng) if _TOO_STRONG not in c]
+    barred = _TOO_STRONG if judgements(brief.notes) else _TOO_STRONG | _BLAMING
+    clauses = fresh_clauses(brief, f"{said} {detail}", rng)
+    clauses = [clause for clause in clauses if barred.isdisjoint(clause.split()[-3:])]
     clauses.sort(key=lambda clause: clause.lower().split()[:2] == detail.lower().split()[:2])
     felt = [clause for clause in clauses if clause.startswith("I ") and " the " in clause]
     told = [clause for clause in clauses if clause not in felt]

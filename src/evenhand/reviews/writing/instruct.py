@@ -13,6 +13,7 @@ from evenhand.errors import ModelError, require
 from evenhand.reviews.writing import download, general
 from evenhand.reviews.writing.briefs import Brief
 from evenhand.reviews.writing.outline import Outline
+from evenhand.reviews.writing.records import TONES
 from evenhand.reviews.writing.revision import cheapest, revised
 from evenhand.reviews.writing.search import Round, Search
 
@@ -46,7 +47,6 @@ Review: They have cheap tickets on Mondays.
 Notes (bad overall experience): total mess, won't return
 Review: It was a total mess and I won't return.
 """
-_TONES = {"positive": "good", "negative": "bad", "neutral": "okay"}
 _SPARE_STEPS = (6, 24)
 """For each round, the model's steps that may go on other paths than the first."""
 _MOST_THREADS = 8
@@ -136,5 +136,5 @@ def prompt(folder: Path) -> str:
 
 
 def ask(brief: Brief) -> str:
-    label = f"{_TONES[brief.sentiment]} {general.subject(brief.aspect)}"
+    label = f"{TONES[brief.sentiment]} {general.subject(brief.aspect)}"
     return f"Notes ({label}): {brief.notes}\nReview: {brief.opening}".rstrip()

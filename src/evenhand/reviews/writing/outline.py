@@ -129,7 +129,9 @@ class Outline:
             return ["and", "but", "so"] if joinable else []
         if coming.word.startswith("(") and path.noted and not coming.after:
             return []
-        if not (path.added or coming.after) and re.fullmatch(r"\W?\d[\d.,]*%?", last):
+        if not (path.added or coming.after or is_verb(coming.word)) and re.fullmatch(
+            r"\W?\d[\d.,]*%?", last
+        ):
             return ["for", "of"]  # "$35 resort fee" is one thing
         if last in DETERMINERS:
             return names * (len(path.said) == 1)

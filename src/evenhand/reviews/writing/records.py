@@ -11,6 +11,7 @@ MAX_VERDICTS = 20
 MAX_NOTES = 300
 """Characters in one verdict's notes."""
 MAX_DRAFT = 10_000
+TONES = {"positive": "good", "negative": "bad", "neutral": "okay"}
 
 
 class Verdict(Struct, frozen=True):
@@ -25,7 +26,7 @@ class Verdict(Struct, frozen=True):
         """Read ``ASPECT:SENTIMENT[:NOTES]``. The notes may hold colons of their own."""
         aspect, word, notes = [*(part.strip() for part in text.split(":", 2)), "", ""][:3]
         for sentiment in SENTIMENTS:
-            if aspect and word.lower() == sentiment:
+            if aspect and word.lower() in (sentiment, sentiment[:3], TONES[sentiment]):
                 return cls(aspect, sentiment, notes)
         raise InputError(
             f'Cannot read the verdict "{text[:80]}". Write ASPECT:SENTIMENT[:NOTES], as in '

@@ -37,7 +37,7 @@ def check_request(
         notes = expand(verdict.notes) if terms(verdict.notes) else ""
         checked.append(Verdict(known[_key(verdict.aspect)], verdict.sentiment, notes))
     # Notes lack English's small words, and a dish may bring another language's: "pico de gallo".
-    if not all(map(is_english, [draft, *(f"the {verdict.notes} was" for verdict in checked)])):
+    if not all(map(is_english, [draft, *(f"{verdict.notes} was" for verdict in checked)])):
         raise InputError("The writer works in English only. Give the notes and draft in English.")
     # A verdict with notes says all that the same verdict without them would.
     detailed = {Verdict(v.aspect, v.sentiment) for v in checked if v.notes}

@@ -100,6 +100,7 @@ def _wordings(brief: Brief, clause: str, *, first: bool) -> Iterator[str]:
             continue
         small = ["a", "the"] if before in PREPOSITIONS or is_verb(before) else ["a"]
         if not _is_grammar(before):
+            small += [","] * (word in ("no", "nothing", "never") and not is_verb(before))
             small += ["with"] * (word == "no") + ["was", "were"] * VERBS.isdisjoint(said)
         yield from (" ".join([*said[:at], each, *said[at:]]) for each in small)
     if described:  # as in "the soup was cold", which needs no other start
@@ -146,5 +147,5 @@ def _handicap(brief: Brief, clause: str, *, first: bool) -> float:
 
 
 def _changed(parts: list[str], clauses: dict[int, str]) -> str:
-    text = "".join(clauses.get(at, part) for at, part in enumerate(parts))
+    text = "".join(clauses.get(at, part) for at, part in enumerate(parts)).replace(" ,", ",")
     return as_sentence(re.sub(r"\ba (?=[aeio](?!ne|u)|u[nmp][^i]|hour|8)", "an ", text))

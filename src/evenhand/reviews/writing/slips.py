@@ -34,6 +34,7 @@ _SLIPS = {
     ),
     "changes who did it": (
         rf"(?:i|we) {_BETWEEN}{_DONE_TO_A_CUSTOMER}|(?:they|it) {_BETWEEN}{_DONE_BY_A_CUSTOMER}"
+        r"|(?:it|service|staff|price) (?:was|were) (?:ignored|(?:over)?charged|forgotten|seated)\b"
     ),
     "is ungrammatical": (
         r"(?:i|we|they) (?!was|always|sometimes)(?:\w*[^s ]s|too|very|the|an?)\b"
@@ -41,7 +42,7 @@ _SLIPS = {
         rf"|(?:an?|the|to|was|were|is|are) {_ONLY_PAST}"
         r"|it was sat\b|there (?:was|were) (?:sat|stood|\w+ed (?:\d+|for|the|my|our|an?))\b"
         r"|they ha(?:ve|d) (?:[$£€₹¥]|tasted|felt)|it tasted (?:an?|the|my|our)\b"
-        r"|(?:i|we) avoid\b"
+        r"|(?:i|we) avoid\b|the (?:wife|husband|m[ou]m|dad|[a-z]*friend|son|daughter)\b"
         r"|(?:was|were) (?:\w+ed|made|left|kept|told) (?:me|us)\b"
     ),
 }

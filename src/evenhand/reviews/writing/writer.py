@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import random
 from collections.abc import Iterable, Sequence
@@ -18,6 +19,7 @@ from evenhand.reviews.writing.completing import Completer
 from evenhand.reviews.writing.drafts import Opinion, check_opinions, settled
 from evenhand.reviews.writing.framing import asides, framed, fresh_clauses, is_formal
 from evenhand.reviews.writing.grammar import is_clause, terms
+from evenhand.reviews.writing.judging import judgements
 from evenhand.reviews.writing.readings import Reader
 from evenhand.reviews.writing.records import (
     Completion,
@@ -32,10 +34,10 @@ from evenhand.text.sentences import sentence_spans
 _ALTERNATIVES = 3
 _OFFERED = 3
 """Ways to give a bare verdict that the source chooses among."""
-_UNMISTAKABLE = 0.975
-"""The labeller's confidence at which a detail needs no verdict spelt out beside it."""
 _CLEAR = 0.85
-"""Enough if the detail names its aspect, or if one more verdict would make the review a list."""
+"""The labeller's confidence at which notes with a word such as "watery" can stand alone."""
+_SURE = 0.95
+"""Enough for a bare fact too, where one more verdict spelt out would make the review a list."""
 
 
 @runtime_checkable
@@ -176,7 +178,8 @@ class Writer:
         soft = self._reader.labelled(brief, asides(brief, details[0]))
         full = self._reader.labelled(brief, framed(brief, details[0], said, rng))
         named = not brief.name_terms.isdisjoint(terms(details[0]))
-        needed = _CLEAR if named or is_formal(said, self.aspects) else _UNMISTAKABLE
+        needed = _CLEAR if judgements(brief.notes) == {brief.sentiment} else math.inf
+        needed = min(needed, _SURE) if is_formal(said, self.aspects) else needed
         stands = reading.clarity >= needed and is_clause(details[0])
         # "The food was great" is not what somebody thinks who also complains of it.
         if stands or (reading.holds and (shared or reading.is_mixed)):
