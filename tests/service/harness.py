@@ -57,7 +57,11 @@ class Served:
             assert self.process.poll() is None, self.log
             return re.search(r"Serving on (\S+),", self.log[earlier:])
 
-        self.url = eventually(address)[1]
+        try:
+            self.url = eventually(address)[1]
+        except BaseException:
+            self.kill()
+            raise
         token = self.env.get("EVENHAND_TOKEN")
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         self.client = httpx.Client(base_url=self.url, headers=headers, timeout=300)

@@ -101,6 +101,10 @@ def test_score_takes_the_commands_options(served):
     path = "/api/edits/score?population_rate=0.3&min_recall=0.95"
     assert served.call("POST", path, json=plain(records)) == plain(tuned.score(records))
 
+    review = {"text": "Great wine.", "stars": 4, "branch": "A", "labels": "drinks:positive"}
+    score = served.call("POST", "/api/reviews/score", json=review)
+    assert score["columns"] == {"stars": 4, "branch": "A"}
+
     private = {"id": "p", "private": True, "posts": [{"text": "Why is my mark so low?"}]}
     assert served.call("POST", "/api/threads/score", json=private) == []
     assert served.call("POST", "/api/threads/score?include_private=1", json=private)["id"] == "p"

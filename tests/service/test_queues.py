@@ -41,6 +41,7 @@ def test_an_export_becomes_a_ranked_queue_with_evidence(served):
     assert list(served.queue("ranked", tag="flagged")) == ["bad"]
     assert list(served.queue("ranked", search="serving")) == ["good"]
     assert list(served.queue("ranked", search="歴史")) == ["a/b"]
+    assert '"tags"' in served.error("GET", "/api/sources/ranked/queue?tags=flagged", 400)
     source = served.get("/api/sources/ranked")
     assert (source["kind"], source["counts"]["open"]) == ("edits", 3)
     assert source["tags"]["open"]["flagged"] == 1
@@ -105,6 +106,22 @@ def test_a_verdict_stays_with_its_review_when_a_table_without_ids_gains_rows(ser
     assert list(served.queue("Our-inn", status="judged", search="dirty")) == [dirty["id"]]
     assert served.get("/api/sources/Our-inn")["counts"] == {"open": 3, "judged": 1, "closed": 0}
     assert served.get("/api/sources/Our-inn/model")["card"]["name"] == "hotels"
+
+
+def test_a_verdict_does_not_pass_to_another_text_with_the_same_id(served):
+    served.load("months", [{"id": "1", "text": "Awful steak."}])
+    verdict = {"labels": [["food", "negative"]]}
+    served.call("POST", f"/api/items/{served.item('months', 1)['key']}/verdict", json=verdict)
+    texts = ["Lovely friendly staff.", "Great wine.", "Great wine."]
+    notes = " ".join(served.load("months", [{"id": "1", "text": text} for text in texts])["notes"])
+    assert "1 judged items have changed" in notes
+    assert "the id of another" in notes
+    assert len(served.queue("months")) == 2
+    assert served.item("months", 1)["verdict"] == verdict
+    assert served.get("/api/sources/months/labels.jsonl") is None
+
+    served.load("months", [{"id": "1", "text": "Awful steak."}])
+    assert served.get("/api/sources/months/labels.jsonl")["labels"] == verdict["labels"]
 
 
 def test_a_thread_closes_when_a_later_export_shows_it_solved(served):

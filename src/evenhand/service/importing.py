@@ -22,7 +22,7 @@ from evenhand.learning.scorer import batched
 from evenhand.reviews import ReviewScorer
 from evenhand.reviews.scorer import FIT_REVIEWS
 from evenhand.service import kinds
-from evenhand.service.store import items, notes, queue, sources, tables, tracking
+from evenhand.service.store import items, notes, queue, sources, tables, tracking, verdicts
 from evenhand.service.store.sources import Source
 from evenhand.service.worker import Work
 from evenhand.threads import newest_post
@@ -50,6 +50,8 @@ def import_files(
                 tracking.close(db, source.id, undone, "reverted")
             count += len(batch)
             work.progress(f"Scored {count:,} {source.kind}", share_read(log))
+    with work.store.read() as db:
+        log.count("judged items have changed, and are open again", verdicts.outdated(db, source.id))
     return {"items": count, "notes": log.lines()}
 
 
@@ -94,12 +96,13 @@ def share_read(log: ReadLog) -> float:
 
 @contextmanager
 def short_names(inputs: Sequence[Path], log: ReadLog) -> Iterator[None]:
-    """Messages name an uploaded file as its sender does, without our folder."""
+    """Messages name an uploaded file as its sender does, and an option as the request does."""
     folder = f"{inputs[0].parent.as_posix()}/" if inputs else "\0"
     try:
         yield
     except EvenhandError as error:
-        raise EvenhandError(str(error).replace(folder, "")) from error
+        message = str(error).replace(folder, "").replace("--text-column", "text_column")
+        raise EvenhandError(message) from error
     log.examples = [line.replace(folder, "") for line in log.examples]
     log.warnings = [line.replace(folder, "") for line in log.warnings]
 
@@ -110,23 +113,36 @@ def _with_lasting_ids(
     """A row's number would give its verdict to another record once a newer export shifts the rows.
 
     So a record without an id gets one from its text, and from how often that text came before.
+    Two different records with one id are both kept.
     """
-    seen: Counter[bytes] = Counter()
+    seen: Counter[str] = Counter()
+    given: dict[int, int] = {}
     numbered = 0
     for record in read(inputs, log=log, **options):
         made_up, numbered = log.numbered > numbered, log.numbered
+        identity = _identity(record)
         if made_up and record.id.isdecimal():
-            digest = hashlib.blake2b(msgspec.json.encode(_identity(record)), digest_size=6).digest()
-            seen[digest] += 1
-            record = replace(record, id=digest.hex() + f"-{seen[digest]}" * (seen[digest] > 1))
+            seen[digest := _digest(identity)] += 1
+            record = replace(record, id=digest + f"-{seen[digest]}" * (seen[digest] > 1))
+        elif hash(record.id) not in given:
+            given[hash(record.id)] = hash(identity)
+        elif given[hash(record.id)] == hash(identity):
+            log.count("records came twice, and are stored once")
+        else:
+            log.count("records had the id of another, so theirs was given an ending")
+            record = replace(record, id=f"{record.id}-{_digest(identity)}")
         yield record
 
 
-def _identity(record: Any) -> list[str]:
+def _digest(texts: tuple[str, ...]) -> str:
+    return hashlib.blake2b(msgspec.json.encode(texts), digest_size=6).hexdigest()
+
+
+def _identity(record: Any) -> tuple[str, ...]:
     """What stays the same from one export to the next."""
     if hasattr(record, "posts"):
-        return [record.title, record.posts[0].text]
-    return [record.text] if hasattr(record, "text") else [record.old_text, record.new_text]
+        return record.title, record.posts[0].text
+    return (record.text,) if hasattr(record, "text") else (record.old_text, record.new_text)
 
 
 def rescore(work: Work, *, source: Source) -> dict[str, Any]:

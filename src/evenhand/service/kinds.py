@@ -8,6 +8,7 @@ from typing import Any, Literal, get_args
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
+from sqlalchemy import Row
 
 from evenhand.edits.records import Edit
 from evenhand.errors import InputError
@@ -109,7 +110,7 @@ def entry(source: Source, record: Any, score: Any, model: str, **columns: Any) -
     created = None
     if isinstance(record, Thread):
         created = newest(record.posts)
-        columns = {"turn": turn_of(record), "closed": _settled(record, score)} | columns
+        columns["closed"] = _settled(record, score)
     elif record.created:
         created = utc(record.created)
     if isinstance(record, Review):
@@ -121,13 +122,26 @@ def entry(source: Source, record: Any, score: Any, model: str, **columns: Any) -
         columns["filters"] = [f"author: {group}"] if group else []
     view = kind_named(source.kind).item(record, score)
     day = created.date() if created else None
-    return items.entry(source.id, view, record=record, score=score, model=model, day=day, **columns)
+    return items.entry(
+        source.id,
+        view,
+        record=record,
+        score=score,
+        model=model,
+        day=day,
+        turn=turn_of(record),
+        **columns,
+    )
 
 
-def turn_of(thread: Thread) -> str:
-    """Names the thread's state: it changes with people's posts, not with ours or with edits."""
-    ids = sorted(post.id for post in thread.posts if not is_nudge(post.text))
-    return hashlib.blake2b(msgspec.json.encode(ids), digest_size=8).hexdigest()
+def turn_of(record: Any) -> str:
+    """Names what a verdict is about: a text, or a thread's posts by people, however edited."""
+    state: Any
+    if isinstance(record, Thread):
+        state = sorted(post.id for post in record.posts if not is_nudge(post.text))
+    else:
+        state = record.new_text if isinstance(record, Edit) else record.text
+    return hashlib.blake2b(msgspec.json.encode(state), digest_size=8).hexdigest()
 
 
 def _settled(thread: Thread, score: ThreadScore) -> str | None:
@@ -148,5 +162,12 @@ def judged(store: Store, source: Source) -> Iterator[tuple[Any, Verdict]]:
     """Each record that has a verdict, labelled by that verdict alone, with the verdict."""
     record_type = kind_named(source.kind).record_type
     for row in items.scan(store, source.id, tables.items.c.verdict.is_not(None)):
-        verdict = msgspec.convert(row.verdict, VERDICTS[source.kind])
-        yield verdict.applied(items.unpack(row.record, record_type)), verdict
+        if verdict := verdict_on(source, row):
+            yield verdict.applied(items.unpack(row.record, record_type)), verdict
+
+
+def verdict_on(source: Source, row: Row[Any]) -> Any:
+    """An item's verdict, unless it was given on another text. A thread's names its own posts."""
+    if row.verdict is None or (row.judged_turn != row.turn and source.kind != "threads"):
+        return None
+    return msgspec.convert(row.verdict, VERDICTS[source.kind])

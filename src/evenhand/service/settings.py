@@ -3,6 +3,7 @@
 import ipaddress
 import os
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -66,14 +67,16 @@ class Settings:
 def check_source_name(name: str) -> str:
     if not SOURCE_NAME.fullmatch(name):
         raise InputError(
-            f'"{name[:80]}" cannot name a source. Use up to 64 letters, digits, ".", "_" and "-".'
+            f'"{name[:80]}" cannot name a source. Use up to 64 of A-Z, a-z, 0-9, ".", "_" and "-", '
+            f'as in "{name_for_source(name)}".'
         )
     return name
 
 
 def name_for_source(text: str) -> str:
     """The nearest allowed name to a file's name or a site's address."""
-    return re.sub(r"[^\w.-]+", "-", text, flags=re.ASCII).strip("._-")[:64] or "import"
+    plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return re.sub(r"[^\w.-]+", "-", plain, flags=re.ASCII).strip("._-")[:64] or "import"
 
 
 def is_loopback(host: str) -> bool:

@@ -4,9 +4,10 @@ from datetime import UTC, date, datetime
 from typing import Annotated, Any, Literal
 
 import msgspec
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
+from evenhand.errors import InputError
 from evenhand.service import kinds
 from evenhand.service.api.replies import Body, Number, decoded, reply, shaped
 from evenhand.service.refusals import Conflict, NotFound
@@ -18,6 +19,7 @@ from evenhand.threads.records import Thread
 
 router = APIRouter(prefix="/api", tags=["Queues"])
 Tags = Annotated[list[str], Query(max_length=16, default_factory=list)]
+_QUEUE_OPTIONS = ("status", "tag", "without", "search", "since", "until", "after", "limit")
 
 
 def _described(service: Service, source: Source) -> dict[str, Any]:
@@ -66,10 +68,11 @@ def remove_source(service: Running, source: str, verdicts_too: bool = False) -> 
 @shaped(gives=queue.Page)
 def get_queue(
     service: Running,
+    request: Request,
     source: str,
     tag: Tags,
     without: Tags,
-    status: Status | Literal["all"] = "open",
+    status: Literal[Status, "all"] = "open",
     search: Annotated[str, Query(max_length=200)] = "",
     since: date | None = None,
     until: date | None = None,
@@ -77,6 +80,9 @@ def get_queue(
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
 ) -> Response:
     """A page of items, highest rank first. Pass its `next` as `after` for the following page."""
+    if unknown := request.query_params.keys() - _QUEUE_OPTIONS:
+        options = ", ".join(_QUEUE_OPTIONS)
+        raise InputError(f'A queue has no filter "{min(unknown)[:40]}". It takes: {options}.')
     wanted = Filter(
         status=status, tags=tag, without=without, search=search, since=since, until=until
     )

@@ -29,6 +29,8 @@ def shaped(*, takes: Any = None, gives: Any = None, query: Any = None) -> Callab
 
 
 def decoded(body: bytes, type_: Any = Any, what: str = "the request's body") -> Any:
+    if not body:
+        raise InputError(f"Cannot read {what}: it is empty. Send JSON.")
     try:
         return msgspec.json.decode(body, type=type_)
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:

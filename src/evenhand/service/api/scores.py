@@ -63,8 +63,10 @@ def _record(kind: str, value: Any, row: int) -> Any:
         if kind == "threads":
             return contract.read(value, row)
         if kind == "reviews":
-            others = {k: v for k, v in value.items() if k not in Review.__struct_fields__}
-            value = {"columns": others} | value
+            # As in a file, all else is a column. Scoring reads only the text.
+            others = {k: v for k, v in value.items() if k not in ("id", "text", "labels")}
+            value = {name: value.get(name) for name in ("id", "text")}
+            value["columns"] = others.get("columns", others)
         return to_record(value, kind_named(kind).record_type, default_id=str(row))
     except (InputError, ValueError, msgspec.ValidationError) as error:
         raise InputError(f"Record {row} is not one of {kind}: {error}.") from error

@@ -44,7 +44,8 @@ SHOWN = [items.c[name] for name in Stored.__struct_fields__]
 
 
 def stored(row: Row[Any]) -> Stored:
-    return Stored(**row._asdict() | {"view": Raw(row.view), "score": Raw(row.score or _NULL)})
+    raw: dict[str, Any] = {"view": Raw(row.view), "score": Raw(row.score or _NULL)}
+    return Stored(**row._asdict() | raw)
 
 
 def entry(

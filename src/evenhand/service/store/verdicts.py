@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from evenhand.service.refusals import NotFound
 from evenhand.service.store.tables import items, verdicts
@@ -21,6 +21,12 @@ def undo(db: Connection, key: int) -> None:
     db.execute(delete(verdicts).where(verdicts.c.id == latest[0].id))
     label, turn = (latest[1].label, latest[1].turn) if len(latest) > 1 else (None, None)
     db.execute(update(items).where(items.c.key == key).values(verdict=label, judged_turn=turn))
+
+
+def outdated(db: Connection, source: str) -> int:
+    """How many items are open although they have a verdict, since they changed after it."""
+    reopened = items.c.source == source, items.c.verdict.is_not(None), items.c.status == "open"
+    return db.execute(select(func.count()).where(*reopened)).scalar_one()
 
 
 def current(db: Connection, source: str) -> list[dict[str, Any]]:
