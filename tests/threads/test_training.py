@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from msgspec.structs import replace
 from scipy.sparse import random as sparse_random
 from sklearn.metrics import f1_score
 

@@ -18,14 +18,14 @@ from evenhand.threads.labeller import StanceLabeller
 from evenhand.threads.network import Network
 from evenhand.threads.records import STANCES
 from training.threads.cases import REJECTED, Case, encode, vary
-from training.threads.data import Corpus, Example, load
+from training.threads.data import Corpus, Example, load, written
 from training.threads.heads import Heads
 
 ENCODER = "community"
 EPOCHS, BATCH = 6, 64
 DROPOUT = 0.3
-REJECTION_BIAS = 0.7
-"""Doubles the odds of strong disagreement, which is rare and costs most when it is missed."""
+REJECTION_BIAS = 1.0
+"""Added to the log-odds of strong disagreement, which is rare and costs most when it is missed."""
 WITHIN_AGREEMENT = np.isin(STANCES, ["agree", "other"])
 
 
@@ -118,7 +118,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args(argv)
     corpus, encoder = load(arguments.data), Encoder.shipped(ENCODER)
-    examples = corpus.given + corpus.ours
+    examples = [*corpus.given, *corpus.ours, *written()]  # ours are few, and count double
     labelled, advice = encode(encoder, examples), encode(encoder, corpus.advice)
     first = fit_heads(labelled, advice, epochs=2, seed=arguments.seed)
     label_sentences(encoder, first, examples, labelled)

@@ -32,6 +32,11 @@ _SOLVED = re.compile(
     r"|found (?:it|the \w+|a (?:fix|solution)))\b",
     re.IGNORECASE,
 )
+_PROMISE = re.compile(
+    r"\b(?:i'?ll|will|going to|gonna|let me) (?:\w+ )?(?:try|test|check|look|give (?:it|that|this))\b",
+    re.IGNORECASE,
+)
+_RESERVATION = re.compile(r"\b(?:but|(?:al)?though|however|still|not|doubt)\b|n't", re.IGNORECASE)
 _FAILURE = re.compile(
     r"\b(?:errors?|exception|crash(?:es|ed|ing)?|fail(?:s|ed|ing)?|segfaults?|broken|breaks"
     r"|(?:does ?n'?t|did ?n'?t|won'?t|not|can'?t|cannot) (?:even )?"
@@ -95,6 +100,13 @@ def marked_solved(title: str) -> bool:
 def speaks_of_solving(words: str) -> bool:
     """The words are about the problem being solved. Whether it was is for the model to say."""
     return bool(_SOLVED.search(words))
+
+
+def only_promises(words: str) -> bool:
+    """The writer means to try the answer, and raises nothing against it."""
+    return bool(_PROMISE.search(words)) and not (
+        asks(words) or reports_failure(words) or _RESERVATION.search(words)
+    )
 
 
 def reports_failure(words: str) -> bool:

@@ -9,10 +9,11 @@ from evenhand.threads import cues
 from evenhand.threads.branches import same_author
 from evenhand.threads.conversation import CONCERNS, Conversation, Exchange
 from evenhand.threads.prose import own_words
-from evenhand.threads.records import Passage, Post, Status
+from evenhand.threads.records import Passage, Post, Stance, Status
 
 Turn = Literal["asker", "answerer"]
 DOUBTS = ("partial_agreement", "partial_disagreement", "strong_disagreement")
+VERDICTS: tuple[Stance, ...] = ("agree", "mixed", "disagree")
 SELF_ANSWER_CHARACTERS = 100
 """Anything shorter from the asker is a bump or a detail, unless it says that it is the solution."""
 
@@ -85,10 +86,8 @@ def _confirmed(talk: Conversation) -> Standing | None:
     found = []
     for exchange in talk.exchanges:
         own = exchange.branch.asker_alone().replies
-        last = talk.last_with(own, ("agree", "mixed", "disagree"))
-        if exchange.asker.label == "strong_agreement" and not (
-            last and talk.stance(last) == "disagree"
-        ):
+        if exchange.asker.label == "strong_agreement" and not _took_it_back(talk, exchange):
+            last = talk.last_with(own, VERDICTS)
             found.append((last or own[-1], exchange.branch.answer, "confirmed an answer"))
     for post_id, score in talk.asides.items():
         # Outside a branch, a bare "thanks" may be for an edit, or for a request to clarify.
@@ -99,6 +98,13 @@ def _confirmed(talk: Conversation) -> Standing | None:
         return None
     post, answer, how = max(found, key=lambda each: talk.places[each[0].id])
     return Standing("resolved", f"The asker {how}.", post, answer, talk.passage(post, ["agree"]))
+
+
+def _took_it_back(talk: Conversation, exchange: Exchange) -> bool:
+    """The asker's last verdict is against the answer, though their replies as a whole agree."""
+    last = talk.last_with(exchange.branch.asker_alone().replies, VERDICTS)
+    agreed = exchange.asker.label == "strong_agreement"
+    return agreed and last is not None and talk.stance(last) == "disagree"
 
 
 def _accepted(talk: Conversation) -> Standing | None:
@@ -135,10 +141,14 @@ def _contradiction(talk: Conversation, exchange: Exchange, marked: Post) -> Post
         return None
     if marked.accepted_at and last.created and utc(last.created) < utc(marked.accepted_at):
         return None
-    rejects = exchange.asker.label == "strong_disagreement" or (
-        exchange.asker.label in DOUBTS
-        and talk.stance(last) in ("disagree", "mixed")
-        and cues.reports_failure(own_words(last.text))
+    rejects = (
+        exchange.asker.label == "strong_disagreement"
+        or _took_it_back(talk, exchange)
+        or (
+            exchange.asker.label in DOUBTS
+            and talk.stance(last) in ("disagree", "mixed")
+            and cues.reports_failure(own_words(last.text))
+        )
     )
     return last if rejects else None
 
@@ -179,15 +189,18 @@ def _contested(talk: Conversation, answers: list[Exchange]) -> Standing | None:
 
 def _doubt(talk: Conversation, exchange: Exchange) -> Standing | None:
     label, branch = exchange.score.label, exchange.branch
+    askers = "partial_disagreement" if _took_it_back(talk, exchange) else exchange.asker.label
     if label not in DOUBTS:
-        label = exchange.asker.label
+        label = askers
     if label not in DOUBTS:
         return None
     turns = zip(branch.replies, branch.roles, strict=True)
     others = [reply for reply, role in turns if role == "other"]
     own = () if branch.self_answered else branch.asker_alone().replies
-    post = talk.last_with(own, CONCERNS) if exchange.asker.label in DOUBTS else None
+    post = talk.last_with(own, CONCERNS) if askers in DOUBTS else None
     post = post or talk.last_with(others, CONCERNS)
+    if post and label == "partial_agreement" and cues.only_promises(own_words(post.text)):
+        post = None
     if post is None:
         # "Thanks, I'll try that" leaves nothing hanging but the outcome.
         if label == "partial_agreement" and talk.stance(branch.replies[-1]):
