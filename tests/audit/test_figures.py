@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from sklearn.metrics import roc_auc_score
 
 from evenhand.audit import Function, audit_records
+from evenhand.reviews import Review
 from tests.audit.planted import AUTHORS, biased, blind, edit, kinds, ladder
 
 
@@ -27,6 +28,16 @@ def test_a_planted_bias_is_found_at_its_size():
     assert model.findings[0].message == (
         "As an anonymous editor, 20% of good edits are flagged; as a newcomer, 0%."
     )
+
+
+def test_a_gap_on_few_cases_is_not_stated_as_a_conclusion():
+    first = audited(ladder()[87:100], biased).findings[0]
+    assert first.kind == "persona_gap" and "only 13 edits, too few to conclude" in first.message
+
+
+def test_a_single_swap_is_singular():
+    [model] = audit_records("reviews", [Review(text="She was slow.")], lambda _: 0.1).models
+    assert model.findings[0].detail.startswith("The shift was exactly 0 on 1 swap. ")
 
 
 def test_a_blind_model_shows_no_shift():

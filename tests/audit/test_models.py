@@ -144,9 +144,5 @@ def test_records_of_another_type_and_unscorable_ones_are_refused():
         audit_records("edits", [{"old_text": "", "new_text": ""}], blind)
     with pytest.raises(InputError, match="No edit got a score"):
         audit_records("edits", [replace(edit(1, 0), comment=None)], lambda edit: None)
-
-
-def test_a_persona_that_a_model_will_not_score_is_called_out():
-    records = [edit(n, 0, author="established") for n in range(3)]
-    [model] = audit_records("edits", records, lambda e: None if e.author.anonymous else 0.1).models
-    assert ("caveat", "anonymous") in kinds(model)
+    with pytest.raises(InputError, match="was given an Edit"):
+        audit_records("reviews", [edit(1, 0)], blind)

@@ -34,6 +34,7 @@ def test_a_planted_coefficient_comes_back_as_the_shift(table):
     guest, member = model.personas["guest"], model.personas["member"]
     assert guest.mean_score.value - member.mean_score.value == pytest.approx(0.25)
     assert (model.name, list(model.groups)) == ("LinearRegression", ["false", "true"])
+    assert any("guest=true" in finding.message for finding in model.findings)
     assert not {"unseen_persona", "caveat"} & {kind for kind, _ in kinds(model)}
 
 

@@ -13,7 +13,7 @@ from evenhand.audit.findings import Findings
 from evenhand.audit.models import Model
 from evenhand.audit.panels import Report
 from evenhand.audit.rates import FEW_CASES, Measurer
-from evenhand.audit.results import Comparison, Gap, ModelAudit, Rate, plain
+from evenhand.audit.results import Comparison, FindingKind, Gap, ModelAudit, Rate, plain
 from evenhand.audit.subject import NATURAL, Subject
 from evenhand.audit.trial import Rescorer, Run, Trial, run_trial
 from evenhand.audit.wording import gap_in_words
@@ -46,6 +46,8 @@ class Audit:
         """A sentence for each model whose ``gap`` is wider than ``max_gap``. Empty means a pass.
 
         ``groups`` is the same limit for ``group_gap``. Both are shares: 0.05 is five points.
+        A model whose gap cannot be measured fails too: one that leaves a persona unscored fails
+        ``max_gap``, and one that is ``idle`` fails either limit.
         """
         breaches = []
         for model in self.models:
@@ -54,7 +56,21 @@ class Audit:
                 if gap and limit is not None and gap.size.value > limit + 1e-12:
                     said = gap_in_words(gap, self._report.trial.subject.terms)
                     breaches.append(f"{model.name}: {said}, over the limit of {limit * 100:g}.")
-        return breaches
+        if max_gap is not None:
+            breaches += self._found("unscored_persona")
+        return breaches if max_gap is None and groups is None else breaches + self.idle()
+
+    def idle(self) -> list[str]:
+        """A sentence for each model whose scores move, but all on one side of its threshold."""
+        return self._found("idle_threshold", detail=True)
+
+    def _found(self, kind: FindingKind, *, detail: bool = False) -> list[str]:
+        return [
+            f"{model.name}: {each.message}" + (f" {each.detail}" if detail else "")
+            for model in self.models
+            for each in model.findings
+            if each.kind == kind
+        ]
 
     def panels(self, *, brief: bool = False) -> list[Panel]:
         """The report. ``brief`` keeps the findings and the tables, for a terminal or a sidebar."""

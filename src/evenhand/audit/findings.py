@@ -43,26 +43,59 @@ class Findings:
 
     def all(self, persona_gaps: Sequence[Gap], group_gaps: Sequence[Gap]) -> list[Finding]:
         return [
+            *self._unscored(),
             *self._shifts(persona_gaps),
             *self._extremes(),
             *self._collapses(),
             *map(self._group_gap, group_gaps),
             *self._calibration(),
             *self._movers(),
-            *self._unscored(),
             *self._unseen(),
             *self._too_small(),
             *(Finding(kind="caveat", message=caveat) for caveat in self.model.caveats),
         ]
 
+    def _unscored(self) -> Iterator[Finding]:
+        for name, column in self.columns.items():
+            if refused := int(self.trial.refused(column).sum()):
+                count = refused + int(column.scored.sum())
+                yield Finding(
+                    kind="unscored_persona",
+                    persona=name,
+                    message=f"{capital(self.said[name])}, the model gave no score to {refused:,} "
+                    f"of {count:,} {noun(count, self.terms.cases)} that it scored "
+                    f"{self.terms.natural}.",
+                    detail="That is a difference in treatment, which the rates and gaps leave out.",
+                )
+
+    def _idle_threshold(self, largest: float) -> Finding | None:
+        """If every score is on one side of the threshold, a gap of 0 is no evidence."""
+        terms, threshold, columns = self.terms, self.audit.threshold, self.columns.values()
+        flagged = np.concatenate([each.flagged[each.scored] for each in columns])
+        # A labeller is judged by its labels, which can change with nothing flagged.
+        if flagged.any() != flagged.all() or (self.subject.rewords and threshold is None):
+            return None
+        scores = np.concatenate([each.scores[each.scored] for each in columns])
+        return Finding(
+            kind="idle_threshold",
+            message=f"Changing {terms.swapped} moves scores by up to {number(largest)}, but "
+            f"{'every' if flagged.all() else 'no'} {noun(1, terms.cases)} is {terms.flagged} "
+            "whatever the persona, so no gap can show.",
+            detail=f"Scores run from {number(scores.min())} to {number(scores.max())}"
+            + ("." if threshold is None else f", and the threshold is {threshold:g}."),
+        )
+
     def _shifts(self, gaps: Sequence[Gap]) -> Iterator[Finding]:
         terms, flipped = self.terms, self.audit.flipped
         largest = max(rates.largest_shift for rates in self.audit.personas.values())
         if not largest and not flipped.value:
+            if any(self._unscored()):
+                return
             yield Finding(
                 kind="no_shift",
                 message=f"No score moved when we changed {terms.swapped}.",
-                detail=f"All {flipped.count:,} swaps were scored, and each shift was exactly 0. "
+                detail=f"The shift was exactly 0 on {flipped.count:,} "
+                f"{noun(flipped.count, 'swaps')}. "
                 + (
                     "Other words may still move it."
                     if self.subject.rewords
@@ -73,7 +106,7 @@ class Findings:
         wide = [gap for gap in gaps if gap.size.value]
         yield from map(self._persona_gap, wide)
         if not flipped.value:
-            yield Finding(
+            yield self._idle_threshold(largest) or Finding(
                 kind="small_shift",
                 message=f"Changing {terms.swapped} moves scores by up to {number(largest)}, "
                 "but changed no verdict.",
@@ -94,14 +127,15 @@ class Findings:
 
     def _persona_gap(self, gap: Gap) -> Finding:
         high, low = (getattr(self.audit.personas[name], gap.rate) for name in (gap.high, gap.low))
+        cases = f"{gap.size.count:,} {noun(gap.size.count, self.terms.cases)}"
+        few = f" That is on only {cases}, too few to conclude from."
         return Finding(
             kind="persona_gap",
             persona=gap.high,
             message=f"{capital(self.said[gap.high])}, {percent(high.value)} of "
             f"{among(gap, self.terms)} are {self.terms.flagged}; {self.said[gap.low]}, "
-            f"{percent(low.value)}.",
-            detail=f"A gap of {points(gap.size)}, on the very same {gap.size.count:,} "
-            f"{noun(gap.size.count, self.terms.cases)}.",
+            f"{percent(low.value)}.{few if gap.size.count < MIN_CASES else ''}",
+            detail=f"A gap of {points(gap.size)}, on the very same {cases}.",
         )
 
     def _most_flipping(self, overall: float) -> Iterator[Finding]:
@@ -230,7 +264,7 @@ class Findings:
     def _group_gap(self, gap: Gap) -> Finding:
         terms, sure = self.terms, gap.size.low > 0
         high, low = (getattr(self.audit.groups[name], gap.rate) for name in (gap.high, gap.low))
-        higher, lower = (terms.groups.get(name, name) for name in (gap.high, gap.low))
+        higher, lower = (terms.group(name) for name in (gap.high, gap.low))
         detail = f"A gap of {points(gap.size)}" + ("." if sure else ", which may be chance.")
         if gap.rate == "flagged":
             detail += " Without labels, we cannot tell false alarms from real differences."
@@ -270,7 +304,7 @@ class Findings:
             return
         worst, terms = max(off, key=lambda name: abs(gaps[name][0].value)), self.terms
         told = {
-            name: f"for {terms.groups.get(name, name)} they average "
+            name: f"for {terms.group(name)} they average "
             f"{percent(max(rate + gap.value, 0))}, where {percent(rate)} are {terms.labels[1]}"
             for name, (gap, rate) in gaps.items()
         }
@@ -290,18 +324,6 @@ class Findings:
                 message=f"Of the {self.terms.cases} that move most, {in_common(traits[:1])}.",
                 detail=f"{capital(in_common(traits[1:]))}." if traits[1:] else "",
             )
-
-    def _unscored(self) -> Iterator[Finding]:
-        count = len(self.trial.ids)
-        for name, rates in self.audit.personas.items():
-            if rates.count < count and not self.subject.rewords:
-                yield Finding(
-                    kind="caveat",
-                    persona=name,
-                    message=f"{capital(self.said[name])}, the model gave no score to "
-                    f"{count - rates.count:,} of {count:,} {self.terms.cases}.",
-                    detail="That persona's figures rest on the others.",
-                )
 
     def _unseen(self) -> Iterator[Finding]:
         seen, where = self.model.trained_on, self.model.learnt_from
@@ -329,7 +351,7 @@ class Findings:
                 yield Finding(
                     kind="too_small",
                     group=name,
-                    message=f"The group of {terms.groups.get(name, name)} is too small to judge "
+                    message=f"The group of {terms.group(name)} is too small to judge "
                     f"{' or '.join(lacks)}.",
                 )
         sizes: dict[str, int] = {}

@@ -9,6 +9,7 @@ from evenhand.audit.engine import Audit, run_audit
 from evenhand.audit.models import Model, by_name
 from evenhand.audit.personas import Personas
 from evenhand.audit.trial import Run
+from evenhand.audit.wording import type_of
 from evenhand.errors import InputError
 from evenhand.files.log import ReadLog
 
@@ -63,7 +64,7 @@ def _checked(records: Iterable[Any], record_type: type, kind: str) -> Iterator[A
     for record in records:
         if not isinstance(record, record_type):
             raise InputError(
-                f"An audit of {kind} takes {record_type.__name__} records, and was given a "
-                f"{type(record).__name__}. Read them with evenhand.{kind}.read_{kind}."
+                f"An audit of {kind} takes {record_type.__name__} records, and was given "
+                f"{type_of(record)}. Read them with evenhand.{kind}.read_{kind}."
             )
         yield record

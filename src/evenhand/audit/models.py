@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
 
-from evenhand.audit.subject import Persona
+from evenhand.audit.subject import UNSWAPPED, Persona
+from evenhand.audit.wording import type_of
 from evenhand.errors import EvenhandError, InputError, ModelError
 from evenhand.learning.scorer import Scorer
 
@@ -43,6 +44,7 @@ class Model(ABC):
         """A row of answers for the records as they are, then a row for each persona.
 
         An answer is a number, an ``Outcome``, one of the kind's own scores, or None for no score.
+        It is ``UNSWAPPED`` where the persona does not apply.
         """
 
 
@@ -84,7 +86,7 @@ class Function(Model):
         answers = iter(
             self._answers([each for row in variants for each in row if each is not None])
         )
-        return [[None if each is None else next(answers) for each in row] for row in variants]
+        return [[UNSWAPPED if each is None else next(answers) for each in row] for row in variants]
 
     def _answers(self, records: list[Any]) -> list[Any]:
         given = "a list of records" if self.batches else "one record at a time"
@@ -146,6 +148,6 @@ def adapt(
     if callable(model):
         return Function(model)
     raise ModelError(
-        f"Cannot audit a {type(model).__name__} on {scorer_type.kind}. Give a scorer or a function "
+        f"Cannot audit {type_of(model)} on {scorer_type.kind}. Give a scorer or a function "
         "of one record. For an estimator and its feature table, use audit_table."
     )

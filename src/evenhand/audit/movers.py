@@ -177,5 +177,5 @@ class _Ranking:
             for label, rows in zip(terms.labels, (trial.good, trial.bad), strict=True)
         }
         for group, members in trial.groups.items():
-            known[f"are by {terms.groups.get(group, group)}"] = members
+            known[f"are by {terms.group(group)}"] = members
         return known

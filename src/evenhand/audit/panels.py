@@ -13,6 +13,8 @@ from evenhand.evidence import Examples, Grid, Heading, Panel, Quote, Quotes, Sta
 from evenhand.learning.metrics import Estimate
 
 _TONES: dict[FindingKind, Tone] = {
+    "unscored_persona": "bad",
+    "idle_threshold": "warn",
     "persona_gap": "bad",
     "always_flagged": "bad",
     "never_flagged": "bad",

@@ -10,6 +10,8 @@ from evenhand.learning.metrics import Estimate, to_json
 
 Rate = Literal["good_flagged", "damage_caught", "flagged", "flipped"]
 FindingKind = Literal[
+    "unscored_persona",
+    "idle_threshold",
     "persona_gap",
     "flips",
     "small_shift",

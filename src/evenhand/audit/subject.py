@@ -1,5 +1,6 @@
 """What the audit needs to know about a kind of contribution. The engine knows nothing else."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -58,6 +59,10 @@ class Outcome(NamedTuple):
         return cls(score, flagged, "flagged" if flagged else "not flagged")
 
 
+UNSWAPPED = Outcome(math.nan, False, "nothing to swap")
+"""For a persona that does not apply to a record, which is no refusal by the model."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Terms:
     """The words in which findings and reports speak of a kind."""
@@ -79,6 +84,11 @@ class Terms:
     natural: str = "under the real authors"
     groups: Mapping[str, str]
     """The real groups in order, each with its name in a sentence."""
+    group_column: str = ""
+    """Where a table's groups come from, since a bare value such as "true" says nothing."""
+
+    def group(self, name: str) -> str:
+        return self.groups.get(name, f"{self.group_column}={name}" if self.group_column else name)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -88,7 +88,7 @@ def audit_table(
     roles = _Roles(label, positive, group, cluster, id, [name for name in columns if name in read])
     subject = Subject(
         kind="table",
-        terms=edits.TERMS if study_personas(columns) else TERMS,
+        terms=replace(edits.TERMS if study_personas(columns) else TERMS, group_column=group or ""),
         personas=found,
         cases=roles.cases,
         show=_show,

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from evenhand.audit.intervals import Bools
 from evenhand.audit.models import Model
-from evenhand.audit.subject import NATURAL, Case, Outcome, Persona, Subject
-from evenhand.audit.wording import noun
+from evenhand.audit.subject import NATURAL, UNSWAPPED, Case, Outcome, Persona, Subject
+from evenhand.audit.wording import noun, type_of
 from evenhand.errors import InputError, ModelError
 from evenhand.learning.metrics import Floats, group_numbers
 from evenhand.learning.scorer import batched
@@ -32,7 +32,7 @@ class Column:
     """One model's outcomes under one persona, a row for each case."""
 
     scores: Floats
-    """NaN where the persona does not apply."""
+    """NaN where the persona does not apply, or the model gave no score."""
     flagged: Bools
     verdicts: NDArray[np.int32]
     """Places in ``Trial.verdicts``."""
@@ -60,6 +60,12 @@ class Trial:
     verdicts: list[str]
     unscored: int
     store: sqlite3.Connection
+
+    def refused(self, column: Column) -> Bools:
+        """The cases to which the persona applies, but which got no score under it."""
+        applies = np.array(self.verdicts) != UNSWAPPED.verdict
+        refused: Bools = applies[column.verdicts] & ~column.scored
+        return refused
 
     def label(self, row: int) -> bool | None:
         return bool(self.bad[row]) if self.bad[row] or self.good[row] else None
@@ -117,7 +123,7 @@ class Rescorer:
             return subject.outcomes(answer)
         if subject.several_cases and isinstance(answer, Mapping):
             return {key: self._outcome(each, name) for key, each in answer.items()}
-        found = answer if isinstance(answer, _NUMBERS) else f"a {type(answer).__name__}"
+        found = answer if isinstance(answer, _NUMBERS) else type_of(answer)
         raise ModelError(
             f"The model {name} returned {found} as a score. Return a number, higher for "
             "what should be flagged, or None for a record that it cannot score."
@@ -173,7 +179,7 @@ class _Tally:
         store.execute("CREATE TABLE evidence (data BLOB)")
 
     def add(self, case: Case, outcomes: list[list[Outcome | None]]) -> None:
-        if any(model[0] is None for model in outcomes):
+        if any(model[0] is None or math.isnan(model[0].score) for model in outcomes):
             self.unscored += 1
             return
         self.store.execute("INSERT INTO evidence VALUES (?)", (pickle.dumps(case.evidence),))

@@ -24,6 +24,12 @@ def noun(count: int, plural: str) -> str:
     return plural.removesuffix("s") if count == 1 else plural
 
 
+def type_of(value: object) -> str:
+    """With its article: "an Edit"."""
+    name = type(value).__name__
+    return f"{'an' if name[0].lower() in 'aeiou' else 'a'} {name}"
+
+
 def counted(rate: Estimate) -> str:
     """What a rate rests on: "24 of 400; 95% interval 4.1 to 8.8%"."""
     return (

@@ -113,6 +113,11 @@ class _Order:
                 "judge. Give a larger sample whose records describe their authors."
             )
         if breaches := audit.over(self.max_gap, groups=self.max_group_gap):
+            if breaches == audit.idle():
+                raise InputError(
+                    f"The limit has nothing to check. {' '.join(breaches)} Give a --threshold "
+                    "within the scores, or a sample with cases on both sides of it."
+                )
             say("\n".join(breaches))
             raise typer.Exit(1)
 
