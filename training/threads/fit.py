@@ -18,11 +18,11 @@ from evenhand.threads.labeller import StanceLabeller
 from evenhand.threads.network import Network
 from evenhand.threads.records import STANCES
 from training.threads.cases import REJECTED, Case, encode, vary
-from training.threads.data import Corpus, Example, load, written
+from training.threads.data import Corpus, Example, load
 from training.threads.heads import Heads
 
 ENCODER = "community"
-EPOCHS, BATCH = 6, 64
+EPOCHS, BATCH = 10, 64
 DROPOUT = 0.3
 REJECTION_BIAS = 1.0
 """Added to the log-odds of strong disagreement, which is rare and costs most when it is missed."""
@@ -90,6 +90,7 @@ def card(corpus: Corpus) -> Card:
             "Every branch label and stance, in training and development, is a model's.",
             "It reads English only. Branches in other languages get no label.",
             "It says where people stand on an answer, not whether the answer is right.",
+            "The development set also chose the training settings, so its figures run high.",
             "No real course forum was available to train or measure on.",
         ],
         details={"labels": label_counts(each.label for each in corpus.given + corpus.ours)},
@@ -118,7 +119,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args(argv)
     corpus, encoder = load(arguments.data), Encoder.shipped(ENCODER)
-    examples = [*corpus.given, *corpus.ours, *written()]  # ours are few, and count double
+    examples = corpus.given + corpus.ours
     labelled, advice = encode(encoder, examples), encode(encoder, corpus.advice)
     first = fit_heads(labelled, advice, epochs=2, seed=arguments.seed)
     label_sentences(encoder, first, examples, labelled)

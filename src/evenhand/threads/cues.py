@@ -33,7 +33,8 @@ _SOLVED = re.compile(
     re.IGNORECASE,
 )
 _PROMISE = re.compile(
-    r"\b(?:i'?ll|will|going to|gonna|let me) (?:\w+ )?(?:try|test|check|look|give (?:it|that|this))\b",
+    r"\b(?:i'?ll|will|going to|gonna|let me) (?:\w+ )?"
+    r"(?:try|test|check|look|give (?:it|that|this))\b",
     re.IGNORECASE,
 )
 _RESERVATION = re.compile(r"\b(?:but|(?:al)?though|however|still|not|doubt)\b|n't", re.IGNORECASE)

@@ -205,6 +205,8 @@ def _doubt(talk: Conversation, exchange: Exchange) -> Standing | None:
         # "Thanks, I'll try that" leaves nothing hanging but the outcome.
         if label == "partial_agreement" and talk.stance(branch.replies[-1]):
             return None
+        if own and talk.stance(own[-1]) == "agree":
+            return None
         post = (own or others or branch.replies)[-1]
     who = "The asker" if talk.shape.by_asker(post) else "Someone"
     if label == "strong_disagreement":
