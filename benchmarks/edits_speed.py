@@ -25,23 +25,25 @@ def write(path: Path, edits: Sequence[Edit]) -> Path:
     return path
 
 
+def row(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
 def beside_revscoring(python: str, sample: Path, size: int, rates: Sequence[float]) -> bool:
     printed = subprocess.run([python, PEER, sample], check=True, stdout=subprocess.PIPE).stdout
-    theirs = [size / float(each) for each in printed.split()[-2:]]
-    print(
-        f"revscoring, {size} of those edits: {theirs[0]:.1f} a second, {theirs[1]:.1f} a processor "
-        f"second. We are {rates[0] / theirs[0]:.0f}x as fast (floor 60, target 150), and "
-        f"{rates[1] / theirs[1]:.0f}x for each core."
-    )
-    return rates[0] / theirs[0] >= 60
+    wall, processor = (size / float(each) for each in printed.split()[-2:])
+    row(f"revscoring on {size} of them, edits a second", f"{wall:.1f}", "")
+    row("Times as fast as revscoring", f"{rates[0] / wall:.0f}", "floor 60, target 150")
+    row("The same, in processor time", f"{rates[1] / processor:.0f}", "")
+    return rates[0] / wall >= 60
 
 
 def flood_beside_prose(page: Edit) -> bool:
     scorer, times = EditScorer.load(), []
     for text in ("ha" * 20_000, page.new_text[:40_000]):
         edits = [replace(page, old_text="A short page.", new_text=f"A short page. {text}")] * 50
-        times.append(min(seconds(lambda edits=edits: scorer.score(edits)) for _ in range(3)) * 20)
-    print(f'40,000 characters of "hahaha": {times[0]:.1f} ms; of an article: {times[1]:.1f} ms')
+        times.append(min(seconds(lambda edits=edits: scorer.score(edits)) for _ in range(9)) * 20)
+    row('40,000 characters of "hahaha"', f"{times[0]:.1f} ms", f"an article's {times[1]:.1f} ms")
     return times[0] <= times[1]
 
 
@@ -56,16 +58,14 @@ def main(argv: Sequence[str] | None = None) -> int:
             sample.append(edit)
     cost = timed([*SCORE, histories])
     rates = count / cost.wall, count / cost.processor
-    print(
-        f"{count:,} edits in {cost.wall:.1f} s: {rates[0]:,.0f} a second, {rates[1]:,.0f} a "
-        f"processor second, {cost.megabytes:.0f} MB (limit 1,000)",
-        flush=True,
-    )
+    print("| Figure | Value | Goal |\n|---|---|---|")
+    row(f"The histories' {count:,} edits, edits a second", f"{rates[0]:,.0f}", "")
+    row("Peak memory, with Anarchism among them", f"{cost.megabytes:.0f} MB", "under 1,000 MB")
     longest = max(sample, key=lambda edit: len(edit.new_text))
     passed = [cost.megabytes < 1000, flood_beside_prose(longest)]
     with tempfile.TemporaryDirectory() as folder:
         cold = timed([*SCORE, write(Path(folder, "one.jsonl"), [longest])]).wall
-        print(f"One edit from a cold start: {cold:.2f} s (limit 2)", flush=True)
+        row("One edit from a cold start", f"{cold:.2f} s", "under 2 s")
         passed.append(cold < 2)
         if options.peer_python:
             path = write(Path(folder, "sample.jsonl"), sample)

@@ -97,7 +97,7 @@ def test_a_reassuring_summary_does_not_hide_abuse(scorer, text, comment):
     assert score(scorer, added(text, comment)).flagged
 
 
-@pytest.mark.parametrize("comment", ["typo", "rv vandalism"])
+@pytest.mark.parametrize("comment", ["typo", "rv vandalism", "archive"])
 def test_a_reassuring_summary_does_not_hide_a_blanking(scorer, comment):
     assert score(scorer, changed(ARTICLE, "", comment)).flagged
 
@@ -206,3 +206,27 @@ def test_a_flood_is_caught_from_a_bounded_sample(scorer, scrap):
     edit = added(scrap * (40_000 // len(scrap)))
     assert score(scorer, edit).flagged
     assert len(read_edit(edit).inserted.text) < 5000
+
+
+@pytest.mark.parametrize(
+    "text", ["Sikhs are vermin.", "Lesbians should be banned.", "All refugees are criminals."]
+)
+def test_hatred_of_a_group_is_caught_though_its_name_is_masked(scorer, text):
+    assert score(scorer, added(text)).flagged
+
+
+@pytest.mark.parametrize(
+    ("text", "flagged"),
+    [
+        ("Hi, thanks! I had missed that, can you send me the page?", False),
+        ("shut up dickhead", True),
+    ],
+)
+def test_a_talk_page_may_be_chatty_but_not_abusive(scorer, text, flagged):
+    page = THREADS[0].strip()
+    edit = Edit(namespace=1, old_text=page, new_text=f"{page}\n::{text} ~~~~")
+    assert score(scorer, edit).flagged == flagged
+
+
+def test_pointing_a_link_at_a_shop_is_caught(scorer):
+    assert score(scorer, changed("fen-trust.example", "poker-bonus.example", "new url")).flagged

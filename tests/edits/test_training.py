@@ -124,7 +124,7 @@ def test_a_wiki_that_cleans_up_weekly_is_trained_scored_and_evaluated(evenhand, 
     ("arguments", "cure"),
     [
         (["score", "--population-rate", "3.4"], "such as 0.034"),
-        (["evaluate", "--revert-window", "soon"], "48h"),
+        (["evaluate", "--revert-window", "1m"], "48h"),
         (["train", "-o", "m.evenhand", "--method", "forest"], "svc or boosting"),
     ],
 )

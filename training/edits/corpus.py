@@ -13,6 +13,7 @@ from evenhand.files.labels import parse_bool, read_labels
 from evenhand.files.log import ReadLog
 from training.edits import synthetic
 from training.edits.histories import weighed
+from training.edits.talk import replies
 from training.edits.written import written_edits
 
 WEIGHTS = {
@@ -29,6 +30,7 @@ WEIGHTS = {
 }
 _GOOD_SHARE_KEPT = 0.75
 _LINKING = ("spam", "newspam", "extlink", "ref")
+_SMALL_FIXES = ("typo", "spelling", "fixed typo")
 _SUBTLE = ("reverse", "number", "swap", "name", "infobox")
 
 
@@ -99,11 +101,15 @@ def _histories(data: Path, rng: random.Random) -> Iterator[Row]:
 
 def _written(written: list[Edit], articles: list[str], rng: random.Random) -> Iterator[Row]:
     kinds = [synthetic.kind_of(edit) for edit in written]
-    junk = [
-        edit.new_text.removeprefix(edit.old_text).strip()
-        for edit, kind in zip(written, kinds, strict=True)
-        if kind in ("chat", "mash", "insult", "washere") and edit.new_text.startswith(edit.old_text)
-    ]
+
+    def additions(*wanted: str) -> list[str]:
+        return [
+            edit.new_text.removeprefix(edit.old_text).strip()
+            for edit, kind in zip(written, kinds, strict=True)
+            if kind in wanted and edit.new_text.startswith(edit.old_text)
+        ]
+
+    junk = additions("chat", "mash", "insult", "washere")
     for edit, kind in zip(written, kinds, strict=True):
         # Half are shown as a history's reader gives them.
         restores = rng.choice((None, "kept" if kind == "revert" else "nothing"))
@@ -123,6 +129,13 @@ def _written(written: list[Edit], articles: list[str], rng: random.Random) -> It
             yield from (Row("written", each) for each in events)
         elif not edit.damaging and edit.comment and kind in ("fact", "lookalike", "howto", "typo"):
             yield Row("made", replace(edit, comment=""))
+        if kind in ("extlink", "ref"):
+            yield from (Row("links", each) for each in synthetic.hijacked(edit, rng))
+        if kind in ("typo", "grammar"):
+            yield from (Row("written", replace(edit, comment=each)) for each in _SMALL_FIXES)
     comments = [edit for edit, kind in zip(written, kinds, strict=True) if kind == "talk"]
     for _ in range(60):
         yield from (Row("made", each) for each in synthetic.talk_events(comments, rng))
+    abuse = additions("profanity", "leet", "mash", "hate", "talkabuse", "spam")
+    for _ in range(300):
+        yield from (Row("written", each) for each in replies(comments, abuse, rng))

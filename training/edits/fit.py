@@ -27,7 +27,7 @@ DATA = (
     "reverts, less the development edits and those that mirror them.",
     "1,740 edits of PAN-WVC-10's training half (CC BY-SA), labelled by Mechanical Turk workers "
     "for Potthast, 2010.",
-    "About 1,400 model-written example edits, and edits made from all of these by rule.",
+    "About 1,450 model-written example edits, and edits made from all of these by rule.",
 )
 LIMITS = (
     "It reads English. In other languages it judges only an edit's form: train your own model.",

@@ -12,6 +12,10 @@ from evenhand.edits.records import Edit
 _UNDOING = ("", "", "", "oops", "undo my edit", "self-revert", "rv", "rvv", "sorry, was testing")
 _RESTORING = ("", "", "restore", "rv blanking", "restored the page", "unblank")
 _EXCUSES = ("", "", "", "typo", "fixed spelling", "rv vandalism", "minor", "cleanup", "update")
+_GRAND_EXCUSES = (
+    *("archiving", "archived", "moved to the archive", "removed unsourced content", "merged"),
+    *("Undid revision 4471 by [[Special:Contributions/Fenn|Fenn]]", "reverted to a good version"),
+)
 _EXPANDING = ("", "", "start article", "expand redirect into an article", "create stub")
 _ARCHIVING = (
     *("archive", "archiving old threads", "Archived to [[/Archive 2]]", "moved to the archive"),
@@ -77,6 +81,7 @@ def page_events(article: Edit, junk: Sequence[str], rng: random.Random) -> Itera
         (text, redirect, ("merged into the main article", "redirect, duplicate page"), False),
         (rng.choice(("", defaced)), text, _RESTORING, False),
         (text, "", _EXCUSES, True),
+        (text, rng.choice(("", "", defaced)), _GRAND_EXCUSES, True),
         (text, defaced, _EXCUSES, True),
     ):
         comment = rng.choice(comments)
@@ -94,6 +99,17 @@ def section_events(article: Edit, articles: Sequence[str], rng: random.Random) -
     yield replace(cut, comment=silent, damaging=True)
     yield replace(cut, comment=rng.choice(_TRIMMING), damaging=False)
     yield undone(cut, rng)
+
+
+def hijacked(edit: Edit, rng: random.Random) -> Iterator[Edit]:
+    """A good link's host is changed to one that sells something."""
+    if host := re.search(r"(?<=://)[\w.-]+", edit.new_text):
+        shop = "-".join(
+            rng.sample(("casino", "cheap", "loans", "pills", "best", "slots", "vip"), 2)
+        )
+        new = edit.new_text.replace(host[0], f"{shop}.example", 1)
+        comment = rng.choice(("", "fix link", "dead link", "updated source"))
+        yield replace(edit, old_text=edit.new_text, new_text=new, comment=comment, damaging=True)
 
 
 def flooded(edit: Edit, rng: random.Random) -> Edit:

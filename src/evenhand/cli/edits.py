@@ -201,8 +201,10 @@ def labelled_edits(
 
 
 def _duration(text: str) -> timedelta:
-    units = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks", "": "hours"}
-    pattern = r"(\d{1,6}(?:\.\d+)?) ?(m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?|)"
+    units = {"h": "hours", "d": "days", "w": "weeks"}
+    pattern = r"(\d{1,6}(?:\.\d+)?) ?(h(?:(?:ou)?rs?)?|d(?:ays?)?|w(?:eeks?)?)"
     if not (found := re.fullmatch(pattern, text.strip().lower())):
-        raise InputError(f'--revert-window cannot read "{text}". Write it as 48h, 14d or 2w.')
+        raise InputError(
+            f'--revert-window cannot read "{text}". Give hours, days or weeks: 48h, 14d or 2w.'
+        )
     return timedelta(**{units[found[2][:1]]: float(found[1])})

@@ -64,6 +64,7 @@ def read_edit(edit: Edit) -> Reading:
         | measures.place(main, len(new), lead, trail)
         | measures.replacements(old, new, changed)
         | measures.balance(inserted.text, removed.text)
+        | measures.redirected_link(inserted.text, lead)
         | measures.page_kind(edit)
         | summary.values
     )

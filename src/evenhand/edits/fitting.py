@@ -30,6 +30,7 @@ _RAISING = (
     *("inserted.obscene", "inserted.abuse", "inserted.doubtful", "inserted.taunt"),
     *("inserted.chat", "inserted.insult", "inserted.placeholders", "inserted.sales_share"),
     *("inserted.selling_urls", "inserted.uncited_urls", "inserted.contacts"),
+    "inserted.hijacked_urls",
     *("change.outline", "change.gained_wording", "change.gained_meaning", "page.restores"),
     *("summary.wording", "summary.section", "summary.page_emptied", "summary.understates"),
 )

@@ -50,6 +50,13 @@ _TAUNT = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+# After "that", it is someone else's claim that is being reported.
+_HATE = re.compile(
+    rf"""(?<!that\ )\b(?:{wordlists.IDENTITY})\ (?:people\ )?(?:{wordlists.HOSTILE})\b
+      | \b(?:kill|gas|deport|death\ to|i\ hate)\ (?:all\ )?(?:the\ )?(?:{wordlists.IDENTITY})\b
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 # Fixed phrases in which a doubtful or abusive word means something else.
 _INNOCENT_BEFORE = re.compile(
     r"\b(?:blue|great|coal|marsh|willow|crested|bearded|tailed|penduline|wild|magna|summa|same"
@@ -116,6 +123,8 @@ def read_wording(
             continue
         start, end = found.span()
         innocent = category == "identity"
+        if innocent and (hate := _HATE.search(text, max(0, start - 20), end + 50)):
+            count("taunt", hate[0])
         if category in _COARSE:
             lead = (f"{before} " * (start < 30) + text[max(0, start - 30) : start])[-30:]
             trail = text[end : end + 30] + f" {after[:30]}"

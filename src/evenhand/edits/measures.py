@@ -141,6 +141,12 @@ def markup(text: str) -> dict[str, float]:
     return values
 
 
+def redirected_link(inserted: str, lead: str) -> dict[str, float]:
+    """Spammers also change the address in a link that is already there."""
+    within = "://" in lead.rpartition(" ")[2].rpartition("\n")[2]
+    return {"inserted.hijacked_urls": within and bool(_SELLING_URL.search(inserted[:100]))}
+
+
 def _is_cited(text: str, at: int) -> bool:
     lead = text[max(0, at - CONTEXT_CHARS) : at]
     return _is_open(lead, "<ref", "</ref") or _is_open(lead, "{{", "}}")

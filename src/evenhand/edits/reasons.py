@@ -41,7 +41,7 @@ _NAMES = list(_TOPICS)
 _KINDS_OF_WORD = {
     "obscene": "abusive language",
     "abuse": "abusive language",
-    "taunt": "a taunt",
+    "taunt": "a taunt or a slur",
     "doubtful": "a crude word",
     "chat": "chat",
     "insult": "an insult",
@@ -105,7 +105,8 @@ class _Teller:
     def is_small_replacement(self) -> bool:
         sides = self.reading.inserted, self.reading.removed
         few = all(0 < len(side.words) <= 2 and not self._telling_word(side) for side in sides)
-        return few and self.values["change.replacements"] == 1
+        numbers = all("".join(side.words).isdigit() for side in sides)
+        return (few and self.values["change.replacements"] == 1) or numbers
 
     def author(self, raises: bool) -> _Said:
         author = self.edit.author
@@ -122,9 +123,13 @@ class _Teller:
             return ("gives no summary", "") if raises else None
         if raises and self.values["summary.understates"]:
             return "has a summary that calls a large change a small fix", ""
+        if raises and self.values["summary.claims_small_fix"] and self.is_small_replacement():
+            return None
         return "has a summary like those of " + ("damaging edits" if raises else "good edits"), ""
 
     def links(self, raises: bool) -> _Said:
+        if self.values["inserted.hijacked_urls"]:
+            return _quoting("points a link at {}", self.reading.inserted.text)
         if url := URL.search(self.reading.inserted.text):
             cited = not self.values["inserted.uncited_urls"]
             return _quoting("cites {}" if cited else "adds the outside link {}", url[0])

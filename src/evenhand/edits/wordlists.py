@@ -76,5 +76,14 @@ SALES = r"""
   | today | now | online | download | earn | essays? | replica | supplements? | keto | cbd | hire
   | quote | call | customers?
 """
+# What is said of a whole group only in hatred. These are phrases, with their spaces escaped.
+HOSTILE = r"""
+    (?:are|is|r)\ (?:\w+\ ){0,3}?(?:terrorists?|criminals?|inferior|subhuman|evil|scum|vermin|sick
+      |parasites?|rapists?|thieves|stupid|disgusting|dirty|filthy|freaks?|worthless|animals|lazy
+      |violent|mentally\ ill|a\ (?:disease|plague|cancer)|idiots|savages|pa?edophiles|perverts)
+  | (?:should|must|deserve\ to)\ (?:all\ )?(?:die|burn|go\ back|be\ (?:killed|shot|gassed|hanged
+      |expelled|deported|banned|exterminated))
+  | (?:control|run|own)\ (?:all|the|everything)
+"""
 # Two neighbouring letters of one of these, swapped, spell no English word.
 MISTYPED = "fuck fucking bitch asshole faggot retard penis bastard stupid idiot moron sucks shit"
