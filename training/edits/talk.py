@@ -1,4 +1,4 @@
-"""Talk pages, where people greet each other and say "I" and "you". The remarks are model-written."""
+"""Model-written replies on talk pages, where people greet each other and say "I" and "you"."""
 
 import random
 from collections.abc import Iterator, Sequence
