@@ -32,6 +32,8 @@ def kind_named(name: str) -> Kind[Any, Any]:
 
 _KIND_OF_OPTION = {
     "text_column": "reviews",
+    "day_first": "reviews",
+    "exported": "reviews",
     "seeds": "reviews",
     "include_private": "threads",
     "now": "threads",

@@ -1,6 +1,7 @@
 """Imports, and the progress of every job."""
 
 import asyncio
+from datetime import UTC, date, datetime, time
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
@@ -44,12 +45,15 @@ async def start_import(
     source: Text = None,
     kind: Annotated[KindName | None, Form()] = None,
     text_column: Text = None,
+    day_first: Flag = None,
+    exported: Annotated[date | None, Form()] = None,
     include_private: Flag = None,
     wait: bool = False,
 ) -> Response:
     """Score an export into a source's queue. Items that it has already keep their verdicts.
 
-    By default the source is named after the file, and the kind is told from its content.
+    By default the source is named after the file, and the kind is told from its content. In a
+    table of reviews, `day_first` settles 01/02/2026, and "a month ago" counts from `exported`.
     """
 
     def start() -> Job:
@@ -61,8 +65,14 @@ async def start_import(
             with service.store.read() as db:
                 sources.check(db, target)
             options = options_for(
-                target.kind, text_column=text_column, include_private=include_private
+                target.kind,
+                text_column=text_column,
+                day_first=day_first,
+                exported=exported,
+                include_private=include_private,
             )
+            if exported:
+                options["now"] = datetime.combine(options.pop("exported"), time(12), UTC)
             return service.jobs.start(
                 "import",
                 name,

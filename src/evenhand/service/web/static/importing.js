@@ -1,20 +1,15 @@
 // The dialog that takes an export, whether it is picked or dropped on any page.
 import { UNREACHABLE, replied } from "./api.js";
-import { field, menu } from "./choices.js";
+import { field } from "./choices.js";
 import { dialog } from "./dialogs.js";
 import { button, caption, el, fill, notice, number } from "./dom.js";
 import { icon } from "./icons.js";
+import { drawOptions, dropEmpty, forDialog } from "./import-options.js";
 import { follow, progressBar } from "./jobs.js";
 import { overview, refresh, sourceNamed } from "./overview.js";
-import { complain, form, toast } from "./states.js";
+import { form, toast } from "./states.js";
 import { counted, sourceLink } from "./words.js";
 
-const KINDS = [
-  ["", "Tell from the file"],
-  ["edits", "Wiki edits"],
-  ["threads", "Forum threads"],
-  ["reviews", "Reviews"],
-];
 const MEGABYTE = 2 ** 20;
 let takeFiles = null;
 
@@ -93,6 +88,7 @@ export function openImport({ files, into = "" } = {}) {
     .filter(({ type }) => type === "import")
     .map(({ id }) => el("option", { value: id }));
   const outcome = el("div", { class: "stack" });
+  const options = drawOptions();
   const details = form(
     { class: "stack" },
     submit,
@@ -104,19 +100,13 @@ export function openImport({ files, into = "" } = {}) {
       caption("A wiki's XML, a forum's export, or a table of reviews. Archives are fine."),
       picker,
     ),
-    field("Queue", name, "A name that exists already adds to that queue, and keeps its verdicts."),
-    el("datalist", { id: "known-sources" }, known),
-    el(
-      "details",
-      {},
-      el("summary", { class: "soft" }, "If the file is not recognised"),
-      el(
-        "div",
-        { class: "pair" },
-        field("It holds", menu(KINDS, "", { name: "kind" })),
-        field("Column with the review's text", el("input", { name: "text_column" })),
-      ),
+    field(
+      "Queue",
+      name,
+      "A name that exists already updates that queue. An item with the id of one there replaces it, and needs a new verdict if its text changed. If your ids are row numbers, give each file its own queue.",
     ),
+    el("datalist", { id: "known-sources" }, known),
+    options,
     el("div", { class: "row end" }, el("button", { class: "primary" }, "Import")),
   );
   const drawn = dialog("Import an export", outcome, details);
@@ -130,23 +120,28 @@ export function openImport({ files, into = "" } = {}) {
   }
 
   async function submit(fields) {
-    for (const optional of ["kind", "text_column"])
-      if (!fields.get(optional)) fields.delete(optional);
+    dropEmpty(fields);
     details.hidden = true;
     try {
       await checkFiles(picker.files);
       const job = await follow(await upload(fields, outcome), outcome);
       await refresh();
-      finish(sourceNamed(job.source), job.result);
+      finish(sourceNamed(job.source), job.result.items, job.result.notes.map(forDialog));
     } catch (error) {
-      if (!drawn.open) return complain(error);
-      fill(outcome, notice("bad", error.message));
-      details.hidden = false;
-      details.querySelector("details").open = true;
+      const message = forDialog(error.message);
+      if (drawn.open) reopen(notice("bad", message));
+      else toast(message, { bad: true });
     }
   }
 
-  function finish(source, { items, notes }) {
+  function reopen(reason) {
+    fill(outcome, reason);
+    details.hidden = false;
+    options.open = true;
+    options.querySelector("summary").focus();
+  }
+
+  function finish(source, items, notes) {
     if (!source)
       throw new Error(["The file holds nothing to score. Choose another.", ...notes].join("\n"));
     const done = `Imported ${counted(items, source.kind)} into ${source.id}.`;
@@ -158,12 +153,9 @@ export function openImport({ files, into = "" } = {}) {
     if (!drawn.open) return toast([done, ...notes].join(" "));
     if (notes.length === 0) return (visit(), toast(done));
     const open = button("Open the queue", visit, { class: "primary" });
-    fill(
-      outcome,
-      el("p", {}, done),
-      notice("warn", notes.join("\n")),
-      el("div", { class: "row end" }, open),
-    );
+    const noted = notice("warn", notes.join("\n"));
+    const change = button("Change the options", () => reopen(noted));
+    fill(outcome, el("p", {}, done), noted, el("div", { class: "row end" }, change, open));
     open.focus();
   }
 
