@@ -185,6 +185,14 @@ def test_a_thread_shows_its_deciding_sentence_and_a_nudge_to_copy(page, visit, a
     sound(page)
 
 
+def test_on_a_laptop_the_nudge_is_in_view_above_one_row_of_verdicts(page, visit, course):
+    page.set_viewport_size({"width": 1280, "height": 850})
+    visit(f"sources/{course}/queue?search=autograder")
+    copy = page.get_by_role("button", name="Copy", exact=True).bounding_box()
+    [top] = {each.bounding_box()["y"] for each in page.locator(".verdict").all()}
+    assert copy["y"] + copy["height"] < top
+
+
 def test_a_thread_verdict_keeps_the_models_labels_only_if_it_agrees(page, visit, app, course):
     score = app.item(course, "kettle")["score"]
     visit(f"sources/{course}/queue?search=kettle")
@@ -228,6 +236,7 @@ def test_the_summary_drills_down_to_clauses_whose_labels_can_be_corrected(page, 
     expect(page.locator(".item-row")).to_have_count(len(blamed))
     page.locator(".item-row", has_text="gazpacho").click()
     expect(page.locator(".detail mark").first).to_contain_text("gazpacho was awful")
+    assert "Choose + for praise" in page.locator(".detail").inner_text()
     for pressed in page.locator(".aspect-rows [aria-pressed=true]").element_handles():
         pressed.click()
     press(page.locator(".aspect-rows"), "price: neutral")

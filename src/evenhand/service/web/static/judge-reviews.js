@@ -63,7 +63,7 @@ function open(known, item) {
         {},
         el("h3", {}, "What does this review hold?"),
         caption(
-          "Press + for praise, − for criticism and = for neither, until the labels are right. Then confirm them.",
+          "Choose + for praise, − for criticism and = for neither, until the labels are right. Then confirm them.",
         ),
       ),
       el("div", { class: "aspect-rows" }, rows),

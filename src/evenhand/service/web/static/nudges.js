@@ -20,7 +20,7 @@ function editor(item, nudge, ...actions) {
   const key = `${item.key} ${nudge.text}`;
   const box = el("textarea", {
     "aria-label": "The nudge's text",
-    rows: 4,
+    rows: 3,
     maxlength: 4000,
     oninput: () => drafts.set(key, box.value),
   });
@@ -30,8 +30,8 @@ function editor(item, nudge, ...actions) {
     el(
       "div",
       { class: "row" },
-      actions.map((make) => make(box)),
       action("Copy", () => copy(box.value, "nudge")),
+      actions.map((make) => make(box)),
     ),
   ];
 }
@@ -87,8 +87,9 @@ export function drawNudge(source, item) {
       fill(
         node,
         heading(suggested),
-        editor(item, suggested),
-        caption("This forum is not followed, so post the nudge there yourself."),
+        editor(item, suggested, () =>
+          caption("This forum is not followed, so post the nudge there yourself."),
+        ),
       )
     );
   }
