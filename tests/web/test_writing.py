@@ -35,6 +35,19 @@ def open_site(page, site, service):
     page.goto(site.url)
 
 
+def test_a_click_on_a_verdict_leads_to_its_notes_but_a_key_keeps_its_place(page, visit):
+    visit("write")
+    page.get_by_label("Aspects of").select_option("restaurants")
+    food = page.get_by_role("group", name="Your verdict on food")
+    press(food, "Bad")
+    page.keyboard.type("cold soup")
+    assert page.get_by_label("Notes on food").input_value() == "cold soup"
+    good = food.get_by_role("button", name="Good")
+    good.press("Space")
+    expect(good).to_have_attribute("aria-pressed", "true")
+    expect(good).to_be_focused()
+
+
 def test_suggestions_are_taken_edited_and_refused_and_only_counted(page, visit, app):
     visit("write")
     page.get_by_label("Aspects of").select_option("restaurants")

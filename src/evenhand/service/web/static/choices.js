@@ -6,15 +6,15 @@ export const SENTIMENT_TONES = { positive: "good", neutral: "plain", negative: "
 /** Joined buttons, of which one is pressed. An option is [value, content, tone]. */
 export function toggles(label, options, value, onChange, { clearable = false } = {}) {
   const buttons = options.map(([own, content, tone]) =>
-    button(content, () => choose(own === value && clearable ? null : own), {
+    button(content, (click) => choose(own === value && clearable ? null : own, click), {
       class: tone && `press-${tone}`,
     }),
   );
   const show = () => buttons.forEach((each, at) => (each.ariaPressed = options[at][0] === value));
-  function choose(next) {
+  function choose(next, click) {
     value = next;
     show();
-    onChange(next);
+    onChange(next, click);
   }
   show();
   return el("div", { class: "toggles", role: "group", "aria-label": label }, buttons);

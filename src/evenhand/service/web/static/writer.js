@@ -121,11 +121,13 @@ function drawVerdict(aspect, { box, ask, count }) {
     if (row.matches(":focus-within") || document.activeElement === document.body) add.focus();
   }
 
-  function choose(chosen) {
+  function choose(chosen, click) {
     sentiment = chosen;
     asked++;
     fill(offer);
     details.hidden = !chosen;
+    // A key's click has no count, and a touch would bring up a keyboard for optional notes.
+    if (chosen && click.detail > 0 && click.pointerType !== "touch") notes.focus();
   }
 
   const head = el(
