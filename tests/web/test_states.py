@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.service.harness import Served
 from tests.web.checks import MARKUP, press, sound
 
 
@@ -45,6 +46,17 @@ def test_an_address_with_nothing_at_it_leads_to_the_overview(page, visit, path):
     visit(path)
     page.get_by_role("link", name="Go to the overview").click()
     expect(page.get_by_role("heading", name="Overview")).to_be_visible()
+
+
+def test_signing_in_keeps_the_link_even_after_a_wrong_token(page, tmp_path):
+    token = "a-token-that-is-long-enough-to-be-taken"
+    with Served(tmp_path, env={"EVENHAND_TOKEN": token}) as locked:
+        page.goto(link := f"{locked.url}/#/sources/diner/queue?item=3")
+        for typed in ("a guess", token):
+            page.get_by_label("Token").fill(typed)
+            with page.expect_navigation():
+                press(page, "Sign in")
+        assert page.url == link
 
 
 def test_a_followed_site_that_stops_answering_is_shown(page, visit, followed):

@@ -20,21 +20,28 @@ _STYLE = (
     "padding:.5rem .8rem;margin:.3rem 0 .7rem;border-radius:8px;border:1px solid #888}"
     "button{background:#0f5f66;color:#fff;border:0;cursor:pointer}"
 )
-_STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
+# The app's addresses are fragments, which we never see, but which a browser keeps over a redirect.
+_SCRIPT = "document.forms[0].action += location.hash"
+_STYLE_HASH, _SCRIPT_HASH = (
+    base64.b64encode(hashlib.sha256(text.encode()).digest()).decode() for text in (_STYLE, _SCRIPT)
+)
 _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Sign in to Evenhand</title>
 <meta name="viewport" content="width=device-width,initial-scale=1"><style>{style}</style>
 <main><h1>Evenhand</h1><p>{message}</p><form method="post" action="{path}">
 <label for="token">Token</label>
 <input id="token" name="token" type="password" autocomplete="current-password" required autofocus>
-<button>Sign in</button></form></main></html>"""
+<button>Sign in</button></form></main><script>{script}</script></html>"""
 
 router = APIRouter(tags=["Session"])
 
 
 def sign_in_page(message: str = "Ask whoever runs this service for its token.") -> Response:
-    policy = f"default-src 'none'; style-src 'sha256-{_STYLE_HASH}'; form-action 'self'"
+    policy = (
+        f"default-src 'none'; style-src 'sha256-{_STYLE_HASH}'; "
+        f"script-src 'sha256-{_SCRIPT_HASH}'; form-action 'self'"
+    )
     return HTMLResponse(
-        _PAGE.format(style=_STYLE, message=message, path=SIGN_IN_PATH),
+        _PAGE.format(style=_STYLE, script=_SCRIPT, message=message, path=SIGN_IN_PATH),
         401,
         {"Content-Security-Policy": f"{policy}; frame-ancestors 'none'"},
     )
