@@ -28,10 +28,22 @@ def test_comments_bumps_and_me_too_are_no_answers(scorer, thread_of):
         ("bo", "Which version are you on?", COMMENT),
         ("cy", "Thanks, mine too.", TO_QUESTION),
         ("ana", "Anyone?", TO_QUESTION),
+        ("di", "+1, any update?", TO_QUESTION),
+        ("ed", "My laptop does that. Did you ever find a solution?", TO_QUESTION),
     )
     [score] = scorer.score([thread])
-    assert (score.status, score.me_too) == ("unanswered", 1)
-    assert [branch.id for branch in score.branches] == ["2", "3"]
+    assert (score.status, score.me_too) == ("unanswered", 3)
+    assert [branch.id for branch in score.branches] == ["2", "3", "4", "5"]
+
+
+def test_an_edit_to_the_question_can_say_that_it_is_solved(scorer, thread_of):
+    edits = ("EDIT: solved, it was a typo.", "Update: not solved yet.")
+    scores = scorer.score(thread_of(("ana", f"Why?\n\n{edit}")) for edit in edits)
+    assert [score.status for score in scores] == ["resolved", "unanswered"]
+
+
+def test_a_closed_thread_falls_behind_those_that_can_be_helped(after):
+    assert after(("ana", FAILS), closed=True).priority < after().priority
 
 
 def test_an_accept_mark_resolves_unless_the_asker_contradicts_it(after):
@@ -49,6 +61,8 @@ def test_an_objection_from_before_the_accept_mark_does_not_dispute_it(after):
 def test_solved_in_the_title_is_an_accept_mark(after):
     assert after(title="[SOLVED] Imports").status == "resolved"
     assert after(("ana", FAILS), title="[SOLVED] Imports").status == "disputed"
+    helped = after(("ana", FAILS), ("bo", "Add it to the path."), title="[SOLVED] Imports")
+    assert helped.status == "resolved"
 
 
 def test_agreement_on_one_branch_resolves_whatever_the_others_say(after):

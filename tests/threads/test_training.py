@@ -107,6 +107,16 @@ def test_evaluation_agrees_with_the_scores_and_with_scikit_learn(scorer, threads
     assert result.stances.macro_f1.value > 0.6
 
 
+def test_threads_without_an_accept_mark_do_not_count_against_agreement(scorer, thread_of):
+    def thread(text, **mark):
+        other = [("cy", "Or so.", {"parent": "0"}), ("ana", "No, it still fails.", {"parent": "3"})]
+        return thread_of(("ana", "How?"), ("bo", "So.", mark), ("ana", text), *other)
+
+    threads = [thread("Thanks, I think.", accepted=True), thread("That worked, thank you!")]
+    accept = evaluate(scorer, threads).accept_roc_auc
+    assert (accept.value, accept.count) == (1, 2)
+
+
 def test_drift_compares_the_training_labels_with_unlabelled_branches(scorer, thread_of):
     texts = ["That worked, thanks!"] * 2 + ["Which folder do you mean?"]
     unlabelled = [thread_of(("ana", "How?"), ("bo", "So."), ("ana", text)) for text in texts]

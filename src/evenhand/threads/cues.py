@@ -10,6 +10,10 @@ _ME_TOO = re.compile(
            |experienc(?:e|ing)|encounter(?:ing)?|wondering)
         \ (?:exactly\ )?(?:the\ |this\ |a\ )?(?:exact\ |very\ )?
         (?:same|similar)\ (?:exact\ )?{_PROBLEM}
+      | (?:hav(?:e|ing)|get(?:ting)?|see(?:ing)?)\ the\ exact\ same
+      | any\ (?:updates?|news|luck|progress|solutions?)(?=\W*$|\ (?:on|with|for|yet))
+      | (?:did|have|has)\ (?:you|anyone|anybody)\ (?:ever\ )?
+        (?:(?:find|found)\ (?:a|any|the)\ (?:solution|fix|answer)|solved?|figured?)
       | (?:also|too)\ (?:am\ )?(?:stuck|confused|wondering|struggling|having|getting|seeing|facing)
       | (?:have|having|get|getting|see|seeing)\ (?:this|that|it)(?:\ {_PROBLEM})?
         \ (?:too|as\ well|also)
@@ -30,6 +34,11 @@ _SOLVED = re.compile(
     r"\b(?:(?:re)?solved|fixed|sorted|figured (?:it |this |that )?out|never ?mind|nvm|worked|works"
     r"|working now|now working|got it|did (?:it|the trick)"
     r"|found (?:it|the \w+|a (?:fix|solution)))\b",
+    re.IGNORECASE,
+)
+_SOLVED_EDIT = re.compile(
+    r"\b(?:edit|update) ?\d?[:\]-]\W{0,3}(?:i |problem |it'?s )?"
+    r"(?:(?:re)?solved|(?:fixed|figured) it|never ?mind|nvm)\b",
     re.IGNORECASE,
 )
 _PROMISE = re.compile(
@@ -96,6 +105,11 @@ def says_me_too(words: str) -> bool:
 def marked_solved(title: str) -> bool:
     """On forums with no accept button, askers put "[Solved]" in the title."""
     return bool(re.search(r"[\[(](?:re)?solved[\])]|^\W*(?:re)?solved ?[:!-]", title, re.I))
+
+
+def edited_to_solved(words: str) -> bool:
+    """Some askers add "EDIT: solved" to their question."""
+    return bool(_SOLVED_EDIT.search(words))
 
 
 def speaks_of_solving(words: str) -> bool:

@@ -40,7 +40,8 @@ class Evaluation(Struct, frozen=True):
     drift: dict[str, Drift]
     stances: Classification | None
     accept_roc_auc: Estimate | None
-    """For the accept mark, which no model reads, over all branches with replies."""
+    """For the accept mark, which no model reads, over the branches with replies in threads that
+    have one. Many askers, and whole forums, never use the mark."""
 
 
 class _Row(Struct):
@@ -49,13 +50,14 @@ class _Row(Struct):
     predicted: list[str]
     """The class in each experiment."""
     agreement: float
-    accepted: bool
+    accepted: bool | None
+    """None if nothing in the thread is accepted."""
 
 
 def evaluate(scorer: ThreadScorer, threads: Iterable[Thread]) -> Evaluation:
     """Intervals come from resampling whole threads."""
     answered = (
-        (place, branch)
+        (place, branch, any(post.accepted for post in thread.posts))
         for place, thread in enumerate(threads)
         for branch in outline(thread).branches
         if branch.replies
@@ -64,23 +66,24 @@ def evaluate(scorer: ThreadScorer, threads: Iterable[Thread]) -> Evaluation:
     stances: list[tuple[str, str, int]] = []
     not_english = 0
     for batch in batched(answered, 256):
-        branches = [branch for _, branch in batch]
+        branches = [branch for _, branch, _ in batch]
         scores = scorer.labeller.label(branches)
         shares = [_shares(scorer, branches, scores, each) for each in EXPERIMENTS]
-        for at, ((place, branch), score) in enumerate(zip(batch, scores, strict=True)):
+        for at, ((place, branch, has_mark), score) in enumerate(zip(batch, scores, strict=True)):
             if score.label is None:
                 not_english += 1
                 continue
             best = [each.classes[shares[n][at].argmax()] for n, each in enumerate(EXPERIMENTS)]
             accepted = any(post.accepted for post in (branch.answer, *branch.replies))
-            agreement = float(shares[0][at] @ AGREEMENT)
-            rows.append(_Row(place, label_of(branch), best, agreement, accepted))
+            worth = float(shares[0][at] @ AGREEMENT)
+            rows.append(_Row(place, label_of(branch), best, worth, accepted if has_mark else None))
             for reply, given in zip(branch.replies, score.replies, strict=True):
                 if reply.stance and given.stance:
                     stances.append((reply.stance, given.stance, place))
     labelled = sum(row.label is not None for row in rows)
-    marks = [row.accepted for row in rows]
-    accept = roc_auc(marks, [row.agreement for row in rows], groups=[row.thread for row in rows])
+    marked = [row for row in rows if row.accepted is not None]
+    marks, agreement = [row.accepted for row in marked], [row.agreement for row in marked]
+    accept = roc_auc(marks, agreement, groups=[row.thread for row in marked])
     if not (labelled or stances or accept):
         language = f" ({not_english:,} branches are not in English)" if not_english else ""
         raise InputError(

@@ -13,6 +13,8 @@ from evenhand.threads.status import Standing
 
 OPENING_CHARACTERS = 1000
 """How far into a post we look for a sentence to name it by."""
+TITLE_WORDS = 3
+"""A shorter title, such as "Help", names no point."""
 
 
 def nudge(
@@ -95,7 +97,8 @@ def _write(rule: Rule, talk: Conversation, standing: Standing) -> Nudge:
         if part == "point" and standing.passage and standing.passage.post == standing.post.id:
             return standing.passage.text
         title = talk.thread.title
-        return title if title and posts[part] is opening else _gist(posts[part]) or title
+        telling = posts[part] is opening and len(title.split()) >= TITLE_WORDS
+        return title if telling else _gist(posts[part]) or title
 
     text = PLACEHOLDER.sub(lambda found: quote(words(found[1])), rule.text)
     return Nudge(rule.name, posts[rule.reply_to].id, f"{text.strip()}\n\n{SIGNATURE}")

@@ -17,6 +17,8 @@ NEED: dict[Status | None, float] = {
 }
 BYSTANDER_SHARE = 0.7
 """Of the need, when the doubt is not the asker's own."""
+CLOSED_SHARE = 0.1
+"""Of the need, when nobody can reply any more."""
 HALF_CROWD_PEOPLE = 2
 HALF_WAIT_HOURS = 48
 
@@ -53,6 +55,8 @@ def priority(talk: Conversation, standing: Standing, me_too: int, waited_hours: 
     need = NEED[standing.status]
     if standing.status in ("open", "disputed") and not talk.shape.by_asker(standing.post):
         need *= BYSTANDER_SHARE
+    if talk.thread.closed:
+        need *= CLOSED_SHARE
     crowd = me_too / (me_too + HALF_CROWD_PEOPLE)
     wait = waited_hours / (waited_hours + HALF_WAIT_HOURS)
     return round(need * (0.6 + 0.2 * crowd + 0.2 * wait), 6)

@@ -57,6 +57,7 @@ def item(thread: Thread, score: ThreadScore) -> Item:
     badge = "announcement" if score.announcement else score.status or "not in English"
     tags = [Tag(badge, tone), *([Tag(thread.category)] if thread.category else [])]
     tags += [Tag("me too", "warn")] * bool(score.me_too) + [Tag("nudge")] * bool(score.nudge)
+    tags += [Tag("closed")] * bool(thread.closed)
     facts = [f"{utc(shape.opening.created):%Y-%m-%d}"] if shape.opening.created else []
     reasons = [score.reason]
     if not score.announcement:
@@ -154,13 +155,13 @@ def rows(thread: Thread, score: ThreadScore) -> Iterator[dict[str, Any]]:
         "id": score.id,
         "title": thread.title,
         "category": thread.category,
-        "status": score.status,
+        "status": "announcement" if score.announcement else score.status,
         "clarity": score.clarity,
         "priority": score.priority,
         "reason": score.reason,
         "deciding": score.deciding.text if score.deciding else None,
         "me_too": score.me_too,
-        "waiting_hours": score.waiting_hours,
+        "waiting_hours": None if score.announcement else score.waiting_hours,
         "announcement": score.announcement,
         "nudge": score.nudge.text if score.nudge else None,
         "branches": "; ".join(f"{each.id}: {each.label or 'none'}" for each in score.branches),

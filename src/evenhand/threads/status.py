@@ -33,6 +33,7 @@ def standing(talk: Conversation) -> Standing:
     """The asker's word counts first, then the accept mark, then what anyone else said."""
     answers = [exchange for exchange in talk.exchanges if _is_answer(talk, exchange)]
     settled = _told_us(talk) or _confirmed(talk) or _accepted(talk) or _titled_solved(talk)
+    settled = settled or _edited_solved(talk)
     if settled and settled.status == "resolved":
         settled = _retracted(talk, settled.post) or settled
     if settled:
@@ -126,12 +127,21 @@ def _accepted(talk: Conversation) -> Standing | None:
 def _titled_solved(talk: Conversation) -> Standing | None:
     if not cues.marked_solved(talk.thread.title):
         return None
-    last = talk.askers_last_post
+    opening, last = talk.shape.opening, talk.askers_last_post
+    # A title is usually edited last, so only a failure that ends the thread outweighs it.
+    final = last is talk.shape.posts[-1] and cues.reports_failure(own_words(last.text))
     for exchange in talk.exchanges:
-        if last in exchange.branch.replies and _contradiction(talk, exchange, talk.shape.opening):
+        if final and last in exchange.branch.replies and _contradiction(talk, exchange, opening):
             reason = "The title says that it is solved, but the asker's last word is that it fails."
             return _left_at(talk, exchange, last, "disputed", reason)
     return Standing("resolved", "The title says that it is solved.", talk.shape.opening)
+
+
+def _edited_solved(talk: Conversation) -> Standing | None:
+    opening = talk.shape.opening
+    if cues.edited_to_solved(own_words(opening.text)):
+        return Standing("resolved", "The asker edited the question to say it is solved.", opening)
+    return None
 
 
 def _contradiction(talk: Conversation, exchange: Exchange, marked: Post) -> Post | None:
