@@ -74,9 +74,9 @@ def audit_source(
         ):
             work.progress(f"Audited {done:,} of {len(chosen):,} {source.kind}", done / len(chosen))
             record = items.unpack(row.record, record_type)
-            if row.verdict is not None:
+            if verdict := kinds.verdict_on(source, row):
                 judged += 1
-                record = msgspec.convert(row.verdict, kinds.VERDICTS[source.kind]).applied(record)
+                record = verdict.applied(record)
             yield record
 
     found, notes = audit_records(source.kind, records(), scorers), []

@@ -1,11 +1,14 @@
 """Routes that start a source's summary, audit or retraining, and give the latest of each."""
 
 import time
-from typing import Annotated, Literal
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Response
+from fastapi.concurrency import run_in_threadpool
 from msgspec import Meta, Struct
 
+from evenhand.service.api.jobs import job_reply
 from evenhand.service.api.replies import Body, decoded, reply, shaped
 from evenhand.service.jobs import Job
 from evenhand.service.refusals import Conflict
@@ -53,38 +56,41 @@ def get_latest(service: Running, source: str, name: Name) -> Response:
     return reply(Latest(None, True))
 
 
-def _one_at_a_time(service: Service, source: str, name: Name) -> None:
-    if service.jobs.has(source, name):
-        raise Conflict("That is under way already. Wait for it, or cancel it.")
+async def _start(
+    service: Service, source: str, name: Name, work: Callable[..., Any], wait: bool, **options: Any
+) -> Response:
+    def start() -> Job:
+        target = service.source(source)
+        if service.jobs.has(source, name):
+            raise Conflict("That is under way already. Wait for it, or cancel it.")
+        return service.jobs.start(name, source, work, source=target, **options)
+
+    return await job_reply(service, await run_in_threadpool(start), wait=wait)
 
 
 @router.post("/summary", status_code=202)
 @shaped(gives=Job)
-def start_summary(service: Running, source: str) -> Response:
+async def start_summary(service: Running, source: str, wait: bool = False) -> Response:
     """Summarise every item of the source, as the top of a report does."""
-    target = service.source(source)
-    _one_at_a_time(service, source, "summary")
-    return reply(service.jobs.start("summary", source, analyses.summarise, source=target), 202)
+    return await _start(service, source, "summary", analyses.summarise, wait)
 
 
 @router.post("/audit", status_code=202)
 @shaped(takes=AuditOrder, gives=Job)
-def start_audit(service: Running, source: str, body: Body) -> Response:
+async def start_audit(service: Running, source: str, body: Body, wait: bool = False) -> Response:
     """Audit models on a sample of the source's items, with its verdicts as labels."""
-    target, models = service.source(source), decoded(body or b"{}", AuditOrder).models
-    _one_at_a_time(service, source, "audit")
-    job = service.jobs.start("audit", source, analyses.audit, source=target, models=models)
-    return reply(job, 202)
+    models = decoded(body or b"{}", AuditOrder).models
+    return await _start(service, source, "audit", analyses.audit, wait, models=models)
 
 
 @router.post("/retrain", status_code=202)
 @shaped(takes=RetrainOrder, gives=Job)
-def start_retraining(service: Running, source: str, body: Body) -> Response:
+async def start_retraining(
+    service: Running, source: str, body: Body, wait: bool = False
+) -> Response:
     """Train on the source's verdicts, and compare the new model with the one in use.
 
     Nothing is adopted. To adopt it, PUT the result's `model` to the source's /model.
     """
-    target, model = service.source(source), decoded(body or b"{}", RetrainOrder).model
-    _one_at_a_time(service, source, "retrain")
-    job = service.jobs.start("retrain", source, retraining.retrain, source=target, model=model)
-    return reply(job, 202)
+    model = decoded(body or b"{}", RetrainOrder).model
+    return await _start(service, source, "retrain", retraining.retrain, wait, model=model)
