@@ -212,7 +212,10 @@ def choose_labeller(model: str | None, first: list[Review]) -> ReviewScorer:
     if model is not None:
         return ReviewScorer.load(model)
     scorer = ReviewScorer.best_fit(first)
-    say(f'Using the "{scorer.card.name}" labeller, which fits best. Choose another with --model.')
+    say(
+        f'Using the "{scorer.card.name}" labeller, which fits best. Choose another with --model, '
+        "or for another subject train your own."
+    )
     return scorer
 
 

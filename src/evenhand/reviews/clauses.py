@@ -30,6 +30,7 @@ LONGEST_SENTENCE = 2000
 
 _SENTENCE_END = re.compile(
     r"\s*\n\s*"
+    r"|(?<=[👍👎])[\U0001f3fb-\U0001f3ff]*\s*(?=\w)"
     r"|(?<!\b[a-z])(?<!\b(?:mr|ms|dr|st|vs|no))(?<!\bmrs)(?<!\bwww)(?<![.!?…])"
     r"[.!?…]+[\"')”’]*"
     r"(?:\s+(?=[-<(\[\"“*•$£€#@]*\w)|(?=[^\W\d_]{2}|I\b)(?!(?:com|net|org|co|io|uk)\b))",
@@ -44,6 +45,13 @@ _PHRASE_START = re.compile(
     r"(?<=[,;:&/(.!-] )\w|(?<=\w[,/])[^\W\d]|(?<= )(?:and|with|at|for|but|or|plus|in)\b",
     re.IGNORECASE,
 )
+_RUN_ON = re.compile(
+    r"\b(?:was|is|were|are) (?:(?:so|very|really|too|not) )*(?!(?:the|an?|and|but|that|what) )\w+ "
+    r"(?=(?:(?:the|our) )?(?!(?:and|but|it|that|which|there|this|they|s?he|we|i) )\w+ "
+    r"(?:was|is|were|are) )",
+    re.IGNORECASE,
+)
+_NO_ANSWER = re.compile(r"\W*(?:(?:n/?a|none|nil|null|no comments?)\W*)?", re.IGNORECASE)
 _LOOSE_ENDS = " \t\r\n\xa0,;:-–—"
 
 
@@ -149,9 +157,13 @@ class ClauseReader:
         """Where a sentence's clauses start, the words of their phrases, and the heads' outputs."""
         starts = encoding.offsets[:, 0].tolist()
         due = (encoding.vectors @ self._boundary[:-1] > -self._boundary[-1]).tolist()
-        cuts, last = [0] if starts and any(map(str.isalnum, text)) else [], 0
+        cuts, last = [0] if starts and not _NO_ANSWER.fullmatch(text) else [], 0
+        # With no punctuation to go by, "soup was good waiter was rude" is cut by its grammar.
+        run_ons = () if "," in text else {match.end() for match in _RUN_ON.finditer(text)}
         for token, start in enumerate(starts):
-            wanted = token - last >= (2 if due[token] else LONGEST_CLAUSE_TOKENS)
+            wanted = token - last >= (
+                2 if due[token] or start in run_ons else LONGEST_CLAUSE_TOKENS
+            )
             if wanted and _opens_word(text, start):
                 cuts.append(start)
                 last = token

@@ -110,7 +110,7 @@ class ReviewSummary:
         for sentiment, verb in _VERBS.items():
             # An overall verdict nearly always leads, and tells an owner nothing to act on.
             ranked = sorted(self._top(sentiment), key=lambda name: name in ("general", "overall"))
-            stats += [Stat(aspect, f"is {verb}d most", TONES[sentiment]) for aspect in ranked[:1]]
+            stats += [Stat(aspect, f"{verb}d most", TONES[sentiment]) for aspect in ranked[:1]]
         if self.not_english:
             stats.append(Stat(f"{self.not_english:,}", "not in English", "info"))
         return Stats(stats=stats)
