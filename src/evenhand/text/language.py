@@ -45,7 +45,8 @@ def is_english(text: str) -> bool:
     """False only on evidence of another language, so "Tasty ramen" and "+1" pass."""
     words = _WORD.findall(_ADDRESS_OR_CODE.sub(" ", text[:2000].lower().replace("’", "'")))
     letters = "".join(words)
-    if sum(letter > _LAST_LATIN_LETTER for letter in letters) * 2 > len(letters):
+    other_script = 0 if letters.isascii() else sum(each > _LAST_LATIN_LETTER for each in letters)
+    if other_script * 2 > len(letters):
         return False
     english = sum(word in _ENGLISH for word in words)
     foreign = sum(word in _FOREIGN or bool(_FOREIGN_ENDING.search(word[-12:])) for word in words)

@@ -15,6 +15,7 @@ _FENCED = re.compile(
     r"|\[(quote|code)\b[^\]\n]{0,200}\].*?(?:\[/\2\]|\Z)",
     re.DOTALL | re.MULTILINE | re.IGNORECASE,
 )
+_LINE = re.compile(r"[^\n]+")
 _QUOTE_END = "[/quote]"
 _QUOTED_LINE = re.compile(r"[ ]{0,3}>(?!>>)")
 _MACHINE_LINE = re.compile(
@@ -82,10 +83,12 @@ def own_text(text: str) -> str:
         # A closing tag is left over from nested quotes, or one whose opening tag the export lost.
         start, end = max(text.find("[quote", 0, end), 0), end + len(_QUOTE_END)
         own = own[:start] + "\n" * (end - start) + own[end:]
-    lines = own.split("\n")
-    return "\n".join(
-        "\n" * len(line) if _QUOTED_LINE.match(line) or _is_output(line) else line for line in lines
-    )
+    return _LINE.sub(_unless_borrowed, own)
+
+
+def _unless_borrowed(found: re.Match[str]) -> str:
+    line = found[0]
+    return "\n" * len(line) if _QUOTED_LINE.match(line) or _is_output(line) else line
 
 
 def is_nudge(text: str) -> bool:
