@@ -82,7 +82,7 @@ def evaluate(scorer: ThreadScorer, threads: Iterable[Thread]) -> Evaluation:
                     stances.append((reply.stance, given.stance, place))
     labelled = sum(row.label is not None for row in rows)
     marked = [row for row in rows if row.accepted is not None]
-    marks, agreement = [row.accepted for row in marked], [row.agreement for row in marked]
+    marks, agreement = [bool(row.accepted) for row in marked], [row.agreement for row in marked]
     accept = roc_auc(marks, agreement, groups=[row.thread for row in marked])
     if not (labelled or stances or accept):
         language = f" ({not_english:,} branches are not in English)" if not_english else ""
