@@ -31,6 +31,8 @@ def serve(settings: Settings, ready: Callable[[Service, str], None]) -> None:
             access_log=False,
             server_header=False,
             limit_concurrency=_MOST_CONNECTIONS,
+            # Longer than clients and proxies keep one, or we could close it just as they reuse it.
+            timeout_keep_alive=75,
             timeout_graceful_shutdown=5,
         )
         uvicorn.Server(config).run([listener])
