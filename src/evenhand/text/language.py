@@ -1,7 +1,7 @@
 """Whether a text is English, for the models that read nothing else."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 _ENGLISH = frozenset(
@@ -48,8 +48,8 @@ def is_english(text: str) -> bool:
     other_script = 0 if letters.isascii() else sum(each > _LAST_LATIN_LETTER for each in letters)
     if other_script * 2 > len(letters):
         return False
-    english = sum(word in _ENGLISH for word in words)
-    foreign = sum(word in _FOREIGN or bool(_FOREIGN_ENDING.search(word[-12:])) for word in words)
+    english = sum(map(_ENGLISH.__contains__, words))
+    foreign = sum(map(_is_foreign, words))
     # English borrows accented words, so an accent only adds to other evidence.
     accented = sum(not word.isascii() for word in words)
     evidence = foreign + accented / (2 if foreign else 3)
@@ -60,6 +60,11 @@ def is_english(text: str) -> bool:
     # The detector knows far more languages than our lists, but is unsound on a word or two.
     guesses = _detector().detect(" ".join(words), k=176, threshold=0.05)
     return not guesses or guesses[0]["score"] < 0.5 or any(g["lang"] == "en" for g in guesses)
+
+
+@lru_cache(maxsize=20_000)
+def _is_foreign(word: str) -> bool:
+    return word in _FOREIGN or bool(_FOREIGN_ENDING.search(word[-12:]))
 
 
 @cache
