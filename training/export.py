@@ -41,9 +41,9 @@ class _Graph:
 
     def add_and_norm(self, x: str, skip: str, norm: Any) -> str:
         weight, bias = _array(norm.weight), _array(norm.bias)
-        return str(
-            self.add("SkipLayerNormalization", x, skip, weight, bias, epsilon=1e-12, domain=FUSED)
-        )
+        # The fused SkipLayerNormalization is not vectorised, and would take a quarter of the time.
+        summed = self.add("Add", x, skip)
+        return str(self.add("LayerNormalization", summed, weight, bias, epsilon=1e-12))
 
 
 def _array(tensor: Any) -> np.ndarray:
