@@ -114,7 +114,7 @@ class Wiki:
 
     def revisions(self, ids: Iterable[int], properties: str) -> dict[int, Json]:
         """Those that exist, each with its page's ``title``, ``ns`` and ``pageid``."""
-        found = {}
+        found: dict[int, Json] = {}
         for some in batched(dict.fromkeys(ids), VALUES_AT_ONCE):
             revids = "|".join(map(str, some))
             asked = {"prop": "revisions", "revids": revids, "rvprop": properties}
@@ -136,7 +136,7 @@ class Wiki:
     def accounts(self, revisions: Iterable[Json]) -> dict[str, Json]:
         """What the wiki says today of these revisions' authors."""
         names = {each["user"] for each in revisions if "user" in each and not _anonymous(each)}
-        found = {}
+        found: dict[str, Json] = {}
         for some in batched(sorted(names), VALUES_AT_ONCE):
             users = self.listed("users", ususers="|".join(some), usprop="groups|registration")
             found |= {user["name"]: user for user in users if "userid" in user}

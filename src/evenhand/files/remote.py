@@ -114,7 +114,7 @@ class Site:
         sent = {"User-Agent": f"Evenhand/{__version__} ({contact})", **(headers or {})}
         timeout = os.environ.get(TIMEOUT_VARIABLE, "")
         self._client = httpx.Client(
-            headers={name: value.encode() for name, value in sent.items()},
+            headers={name.encode(): value.encode() for name, value in sent.items()},
             timeout=int(timeout) if timeout.isdecimal() else 30,
         )
         self._turn = threading.Lock()

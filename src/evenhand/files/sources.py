@@ -90,7 +90,7 @@ def input_files(inputs: Inputs) -> list[InputFile]:
     if all(isinstance(each, InputFile) for each in given):
         return cast(list[InputFile], given)
     found = [(path, named) for each in given for path, named in _paths(each)]
-    root = os.path.commonpath([Path(os.path.abspath(p)).parent for p, _ in found if p] or ["."])
+    root = os.path.commonpath([os.path.dirname(os.path.abspath(p)) for p, _ in found if p] or ["."])
     return [
         InputFile(
             name=path.as_posix() if path else STANDARD_INPUT,
