@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from evenhand import __version__
 from evenhand.learning.calibration import softmax
@@ -105,9 +106,11 @@ def adapt(
         start = np.column_stack([weights[f"{part}.weight"], weights[f"{part}.bias"]])
         padded = np.column_stack([inputs, np.ones(len(inputs))])
         layer = _Layer(start, padded, classes, groups, seed)
-        before, after = layer.before_and_after()
-        if helped := after.value > before.value:
-            fitted = layer.tuned(np.arange(len(classes))).astype(np.float32)
+        with _one_blas_thread():
+            before, after = layer.before_and_after()
+            helped = after.value > before.value
+            fitted = layer.tuned(np.arange(len(classes))).astype(np.float32) if helped else None
+        if fitted is not None:
             weights[f"{part}.weight"] = fitted[:, :-1].copy()
             weights[f"{part}.bias"] = fitted[:, -1].copy()
         figures[noun.replace(" ", "_")] = to_json(
@@ -128,6 +131,13 @@ def adapt(
         evenhand_version=__version__,
     )
     return adapted, StanceLabeller(shipped.encoder, Network(weights))
+
+
+def _one_blas_thread() -> threadpool_limits:
+    """NumPy's and SciPy's idle threads spin on each other's cores, and make fitting 4x slower."""
+    import scipy.optimize  # noqa: F401 - only a library that is loaded can be limited
+
+    return threadpool_limits(1, "blas")
 
 
 def _finding(noun: str, before: Estimate, after: Estimate) -> str:
