@@ -18,7 +18,7 @@ from evenhand.reviews.clauses import typed_sentences
 
 TRAINING_SENTENCES = 2000
 SCORING_SENTENCES = (2000, 20_000)
-WMD_SENTENCES = 5000
+WMD_SENTENCES = (5000, 20_000)
 PEERS = Path(__file__).with_name("reviews_peers.py")
 COMMON_WORDS = Path(reviews.__file__).parent / "words" / "common.txt"
 
@@ -78,12 +78,13 @@ def main(argv: Sequence[str] | None = None) -> int:
                 title, theirs = f"Score {count:,}, SetFit", [*peer, "setfit_score", setfit, path]
                 passed.append(compare(title, [*score, path], theirs, target=3, floor=2))
         if options.only != "setfit":
-            path = write_sentences(data, folder, WMD_SENTENCES)
             timed([*train, "--method", "wmd"])
             write_vectors(model, vectors)
-            title = f"Score {WMD_SENTENCES:,} by `wmd`, gensim"
-            theirs = [*peer, "gensim_score", vectors, COMMON_WORDS, seeds, path]
-            passed.append(compare(title, [*score, path], theirs, target=25, floor=10))
+            for count in WMD_SENTENCES:
+                path = write_sentences(data, folder, count)
+                title = f"Score {count:,} by `wmd`, gensim"
+                theirs = [*peer, "gensim_score", vectors, COMMON_WORDS, seeds, path]
+                passed.append(compare(title, [*score, path], theirs, target=25, floor=10))
     return int(not all(passed))
 
 
