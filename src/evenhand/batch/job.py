@@ -1,7 +1,6 @@
 """One scoring of some inputs, from reading them to their scores."""
 
 import itertools
-import os
 import pickle
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
@@ -11,7 +10,7 @@ from typing import Any, Generic, TypeVar
 from evenhand.batch.parallel import score_all
 from evenhand.errors import EvenhandError
 from evenhand.files.log import ReadLog
-from evenhand.files.sources import Inputs
+from evenhand.files.sources import Inputs, listed
 from evenhand.kind import Kind
 from evenhand.learning.scorer import Scorer
 
@@ -40,7 +39,7 @@ class Job(ExitStack, Generic[R, S]):
     ) -> None:
         super().__init__()
         self.kind, self.reading = kind, reading
-        self.inputs = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+        self.inputs = listed(inputs)
         self.log = ReadLog()
         self.resumed = 0
         """Scored parts that an earlier run had left."""

@@ -119,17 +119,10 @@ class _History:
             parent, direct = parents[at]
             if not direct:
                 self._log.count("edits to a hidden or lost text compared with the last visible one")
-            yield Edit(
-                id=revision.id,
-                page=revision.page,
-                namespace=revision.namespace,
-                created=revision.created,
-                comment=revision.comment,
-                old_text=self._texts[parent] if parent is not None else opening * direct,
-                new_text=self._texts[at],
-                restores=restores[at],
-                author=revision.author,
-                url=revision.url,
+            yield revision.edit(
+                self._texts[parent] if parent is not None else opening * direct,
+                self._texts[at],
+                restores[at],
                 damaging=labels.get(at) if direct else None,
             )
         self._remember(page, order)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from evenhand.edits.history import pair_revisions
 from evenhand.edits.records import Edit, Revision
-from evenhand.edits.reverts import REVERT_RADIUS, Restores, restorations
+from evenhand.edits.reverts import REVERT_RADIUS, restorations
 from evenhand.edits.wiki import (
     VALUES_AT_ONCE,
     WHOLE_REVISION,
@@ -68,7 +68,7 @@ def edits_by_id(wiki: Wiki, ids: Iterable[int]) -> dict[int, LiveEdit]:
             restores = restorations(hashes)[-1]
             since = 0 if restores == "nothing" else hashes[-2::-1].index(hashes[-1])
             undoes = [each["revid"] for each in past[-1 - since : -1]]
-            edit = _edit(revisions[id_], old_text, restores)
+            edit = revisions[id_].edit(old_text, revisions[id_].text or "", restores)
             found[id_] = LiveEdit(edit, raws[id_], bases[id_], undoes)
     return found
 
@@ -94,21 +94,6 @@ def _base(raw: Json, past: list[Json]) -> int | None:
         return None
     visible = [each["revid"] for each in past[:-1] if "text" not in hidden_parts(each)]
     return raw["parentid"] if raw["parentid"] in visible else visible[-1] if visible else None
-
-
-def _edit(revision: Revision, old_text: str, restores: Restores) -> Edit:
-    return Edit(
-        id=revision.id,
-        page=revision.page,
-        namespace=revision.namespace,
-        created=revision.created,
-        comment=revision.comment,
-        old_text=old_text,
-        new_text=revision.text or "",
-        restores=restores,
-        author=revision.author,
-        url=revision.url,
-    )
 
 
 def read_wiki(url: str, *, log: ReadLog, revert_window: timedelta | None = None) -> Iterator[Edit]:
@@ -179,7 +164,7 @@ def _deleted_spam(wiki: Wiki, limit: int, log: ReadLog) -> Iterator[Edit]:
         for raw in _creations(raws, deleted):
             if (revision := wiki.revision(raw, accounts, groups=False)).text:
                 log.count("pages that were deleted as spam read as damage")
-                yield replace(_edit(revision, "", "nothing"), damaging=True)
+                yield revision.edit("", revision.text or "", "nothing", damaging=True)
 
 
 def _creations(raws: list[Json], deleted: dict[str, list[str]]) -> Iterable[Json]:

@@ -73,6 +73,29 @@ class Revision(Struct, frozen=True, kw_only=True):
     author: Author | None = None
     url: str | None = None
 
+    def edit(
+        self,
+        old_text: str,
+        new_text: str,
+        restores: Literal["nothing", "kept", "undone"],
+        *,
+        damaging: bool | None = None,
+    ) -> Edit:
+        """This revision as a change between two texts."""
+        return Edit(
+            id=self.id,
+            page=self.page,
+            namespace=self.namespace,
+            created=self.created,
+            comment=self.comment,
+            old_text=old_text,
+            new_text=new_text,
+            restores=restores,
+            author=self.author,
+            url=self.url,
+            damaging=damaging,
+        )
+
 
 class Reason(Struct, frozen=True, omit_defaults=True):
     """One thing that moved a score. `weight` is in log-odds, and positive means damage.

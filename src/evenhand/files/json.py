@@ -46,12 +46,6 @@ def json_document(source: Source) -> Any:
         raise InputError(f"{source.name}: {_fault(error)}. Export it again.") from error
 
 
-def json_lines(source: Source, log: ReadLog) -> Iterator[tuple[int, Any]]:
-    """Each line's number and value. A line that is not JSON is skipped and logged."""
-    for number, _, value in _lines(source, log):
-        yield number, value
-
-
 def json_objects(source: Source, log: ReadLog) -> Iterator[tuple[str, int, dict[str, Any]]]:
     """The objects of JSON Lines or of a JSON list, each with its place and its row number."""
     if is_lines(source):

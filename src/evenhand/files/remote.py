@@ -14,7 +14,7 @@ import msgspec
 from evenhand import __version__
 from evenhand.errors import EvenhandError, InputError
 from evenhand.files import limits
-from evenhand.files.sources import Inputs
+from evenhand.files.sources import Inputs, listed
 
 if TYPE_CHECKING:
     import httpx
@@ -48,7 +48,7 @@ def is_url(given: object) -> bool:
 
 def split_inputs(inputs: Inputs) -> tuple[list[str], list[str | os.PathLike[str]]]:
     """The live sites' addresses, and everything else."""
-    given = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    given = listed(inputs)
     return [str(each) for each in given if is_url(each)], [e for e in given if not is_url(e)]
 
 

@@ -84,9 +84,14 @@ def sources(inputs: Inputs, log: ReadLog) -> Iterator[Source]:
                 yield source if each.alone and source.named else replace(source, label=label)
 
 
+def listed(inputs: Inputs) -> list[str | os.PathLike[str]]:
+    """One input or several, as a list."""
+    return [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+
+
 def input_files(inputs: Inputs) -> list[InputFile]:
     """The files on disk that ``inputs`` names or holds."""
-    given = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    given = listed(inputs)
     if all(isinstance(each, InputFile) for each in given):
         return cast(list[InputFile], given)
     found = [(path, named) for each in given for path, named in _paths(each)]

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.reviews.clauses import Clauses, dot, softmax, unit
+from evenhand.learning.calibration import softmax
+from evenhand.reviews.clauses import Clauses, dot, unit
 from evenhand.text.encoder import Vectors
 
 SCALE = 12.0
@@ -52,7 +53,8 @@ class Aspects:
         sums, totals = (np.add.reduceat(x, clauses.firsts) for x in (logits * weights, weights))
         logits += CLAUSE_SHARE * (clauses.by_phrase(sums / totals) - logits)
         none = np.full((len(logits), 1), SCALE * NO_ASPECT_SIMILARITY, dtype=np.float32)
-        return softmax(np.hstack([logits, none]))
+        shares: Vectors = softmax(np.hstack([logits, none]))
+        return shares
 
 
 def fit_aspects(

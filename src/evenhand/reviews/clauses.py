@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from evenhand.learning.calibration import softmax
 from evenhand.reviews.neutral import neutralise
 from evenhand.reviews.vocabulary import content_words
 from evenhand.text.encoder import SHIPPED, Encoder, Encoding, Vectors
@@ -198,11 +199,6 @@ def _opens_word(text: str, start: int) -> bool:
 def unit(vectors: Vectors) -> Vectors:
     lengths = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
     return np.asarray(vectors / np.maximum(lengths, 1e-9))
-
-
-def softmax(logits: Vectors) -> Vectors:
-    raised = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return np.asarray(raised / raised.sum(axis=-1, keepdims=True))
 
 
 def dot(rows: Vectors, others: Vectors) -> Vectors:

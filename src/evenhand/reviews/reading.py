@@ -1,6 +1,5 @@
 """Read reviews from tables of any usual format, and from Google's Takeout export."""
 
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -49,11 +48,10 @@ def read_reviews(
     """
     log = log or ReadLog()
     options = _Options(text_column, stars_column, date_column, day_first, now or datetime.now(UTC))
-    given = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
-    return formats.some(_read(given, options, log), "reviews", log)
+    return formats.some(_read(inputs, options, log), "reviews", log)
 
 
-def _read(inputs: list[Any], options: _Options, log: ReadLog) -> Iterator[Review]:
+def _read(inputs: Inputs, options: _Options, log: ReadLog) -> Iterator[Review]:
     for source in sources(inputs, log):
         extra = {"source": source.label} if source.label else {}
         if location := _TAKEOUT_LOCATION.search(source.name):
