@@ -1,4 +1,4 @@
-"""What a reader met on its way: records it had to skip, things it left out, and its progress."""
+"""What a reader met on its way: how it read each file, what it left out, and its progress."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -8,14 +8,18 @@ MAX_EXAMPLES = 10
 
 @dataclass
 class ReadLog:
-    """Pass one to a reader to learn what it skipped. Nothing in it quotes contributed text."""
+    """Pass one to a reader to learn what it read. Nothing in it quotes contributed text."""
 
+    formats: Counter[str] = field(default_factory=Counter)
+    """How many files were read in each way."""
+    left_out: Counter[str] = field(default_factory=Counter)
+    """What was left out on purpose, such as private posts, and how often."""
     skipped: int = 0
     """Bad records."""
     examples: list[str] = field(default_factory=list)
     """The place and fault of the first few bad records."""
     notes: Counter[str] = field(default_factory=Counter)
-    """Things left out or changed on purpose, such as private posts, and how often."""
+    """Anything else that is worth counting, such as dates that could not be read."""
     warnings: list[str] = field(default_factory=list)
     """Whole files that were cut short or passed over."""
     numbered: int = 0
@@ -29,8 +33,17 @@ class ReadLog:
         if len(self.examples) < MAX_EXAMPLES:
             self.examples.append(f"{place}: {reason}")
 
+    def read_as(self, how: str) -> None:
+        """Call it once a file. ``how`` reads after "as": 'a CSV table (text "body", no date)'."""
+        self.formats[how] += 1
+
+    def leave_out(self, what: str, times: int = 1) -> None:
+        """``what`` reads after a number, as in "private posts"."""
+        if times:
+            self.left_out[what] += times
+
     def count(self, note: str, times: int = 1) -> None:
-        """``note`` reads after a number, as in "private posts left out"."""
+        """``note`` reads after a number, as in "dates that we could not read"."""
         if times:
             self.notes[note] += times
 
@@ -45,14 +58,28 @@ class ReadLog:
         self.skipped += other.skipped
         self.numbered += other.numbered
         self.examples = (self.examples + other.examples)[:MAX_EXAMPLES]
+        self.formats += other.formats
+        self.left_out += other.left_out
         self.notes += other.notes
         for message in other.warnings:
             self.warn(message)
 
+    def summary(self) -> str:
+        """One line on what was read, and what was left out."""
+        ways = [
+            f"{files:,} file{'s' * (files > 1)} as {how}" for how, files in self.formats.items()
+        ]
+        if more := ways[MAX_EXAMPLES:]:
+            ways[MAX_EXAMPLES:] = [f"others in {len(more):,} more ways"]
+        omitted = ", ".join(f"{times:,} {what}" for what, times in sorted(self.left_out.items()))
+        parts = [f"Read {'; '.join(ways)}." * bool(ways), f"Left out {omitted}." * bool(omitted)]
+        return " ".join(filter(None, parts))
+
     def lines(self) -> list[str]:
         """Everything worth telling the user, once."""
         notes = sorted(self.notes.items())
-        lines = [*self.warnings, *(f"{times:,} {note}." for note, times in notes)]
+        lines = [*filter(None, [self.summary()]), *self.warnings]
+        lines += [f"{times:,} {note}." for note, times in notes]
         if self.skipped:
             lines.append(f"Skipped {self.skipped:,} bad record{'s' * (self.skipped > 1)}:")
             lines += [f"  {example}" for example in self.examples]
