@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import logging
+import math
 import os
 import threading
 import time
+from collections import deque
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from email.utils import mktime_tz, parsedate_tz
+from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import parse_qs, urljoin, urlsplit
 
 import msgspec
@@ -25,16 +29,27 @@ TIMEOUT_VARIABLE = "EVENHAND_SITE_TIMEOUT"
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _USUAL_WAIT_SECONDS = 5.0
 _LONGEST_WAIT_SECONDS = 3600.0
+_QUOTED_CHARACTERS = 300
+logger = logging.getLogger("evenhand")
 
 
 class SiteError(EvenhandError):
     """A site could not be reached, or did not do what we asked."""
 
-    def __init__(self, message: str, *, status: int | None = None, unsure: bool = False) -> None:
+    def __init__(
+        self,
+        message: str,
+        *,
+        status: int | None = None,
+        unsure: bool = False,
+        wait_seconds: float = 0,
+    ) -> None:
         super().__init__(message)
         self.status = status
         self.unsure = unsure
         """The request may have taken effect all the same."""
+        self.wait_seconds = wait_seconds
+        """After a 429, how long the site asks us to wait."""
 
     @property
     def whole_site(self) -> bool:
@@ -99,17 +114,33 @@ def login_for(url: str) -> tuple[str, str] | None:
     return logins[max(fitting, key=len)] if fitting else None
 
 
+class Pace(NamedTuple):
+    """At most so many requests in any span of so many seconds."""
+
+    requests: int
+    seconds: float
+
+
 class Site:
-    """Sends one request at a time, waits when told to, and follows no redirect."""
+    """Sends one request at a time, waits when told to, and follows no redirect.
+
+    A request waits for as long as the site asks, unless that is over `patience_seconds` or
+    `stopping` is set. `advice` tells the user how to be kept waiting less.
+    """
 
     def __init__(
-        self, url: str, *, headers: Mapping[str, str] | None = None, patience_seconds: float = 120
+        self,
+        url: str,
+        *,
+        headers: Mapping[str, str] | None = None,
+        pace: Pace | None = None,
+        patience_seconds: float = math.inf,
+        stopping: threading.Event | None = None,
+        advice: str = "",
     ) -> None:
         import httpx
 
         self.url = site_url(url)
-        self.patience_seconds = patience_seconds
-        """How long one request may be kept waiting by the site's requests to slow down."""
         contact = os.environ.get(CONTACT_VARIABLE) or "run by a steward of this site"
         sent = {"User-Agent": f"Evenhand/{__version__} ({contact})", **(headers or {})}
         timeout = os.environ.get(TIMEOUT_VARIABLE, "")
@@ -117,28 +148,57 @@ class Site:
             headers={name.encode(): value.encode() for name, value in sent.items()},
             timeout=int(timeout) if timeout.isdecimal() else 30,
         )
+        self._pace = pace or Pace(1, 0)
+        self._sent = deque([-math.inf] * self._pace.requests, self._pace.requests)
+        self._patience_seconds = patience_seconds
+        self._stopping = stopping or threading.Event()
+        self._slow_down = f"{self.url} asks us to slow down. {advice}".strip()
         self._turn = threading.Lock()
-        self._not_before = 0.0
+        self._not_before = -math.inf
+
+    @property
+    def waiting(self) -> str | None:
+        """What to tell the user, for as long as the site keeps us waiting."""
+        return self._slow_down if time.monotonic() < self._not_before else None
 
     def request(self, method: str, path: str = "", *, retry: bool = True, **options: Any) -> Any:
-        """The reply's JSON. ``options`` are httpx's ``params``, ``data`` and ``json``."""
-        deadline = time.monotonic() + (self.patience_seconds if retry else 0)
+        """The reply's JSON. ``options`` are httpx's ``params``, ``data`` and ``json``.
+
+        Without `retry` it is sent at most once, and its 429 holds up no other request.
+        """
+        deadline = time.monotonic() + self._patience_seconds
         while True:
-            if self._not_before > deadline:
-                raise SiteError(f"{self.url} asks us to slow down. Try again later.", status=429)
-            time.sleep(max(0, self._not_before - time.monotonic()))
-            if not self._turn.acquire(timeout=self.patience_seconds):
-                raise SiteError(f"{self.url} is slow to answer. Try again later.")
-            try:
-                reply, body = self._send(method, self.url + path, options)
-            finally:
-                self._turn.release()
+            self._rest(deadline if retry else 0)
+            reply, body = self._in_turn(deadline, method, self.url + path, options)
             # A lagging wiki says so with a 200.
-            asked = reply.headers.get("Retry-After", "")
-            if reply.status_code != 429 and not (asked and retry):
+            if not retry or not (reply.status_code == 429 or "Retry-After" in reply.headers):
                 return self._decoded(reply, body)
-            wait = max(float(asked), 1) if asked.isdecimal() else _USUAL_WAIT_SECONDS
-            self._not_before = time.monotonic() + min(wait, _LONGEST_WAIT_SECONDS)
+            wait = min(_wait_asked(reply), _LONGEST_WAIT_SECONDS)
+            if self._not_before == -math.inf:
+                logger.warning("%s We wait whenever it asks, now for %d s.", self._slow_down, wait)
+            self._not_before = time.monotonic() + wait
+
+    def _rest(self, deadline: float) -> None:
+        if (wait := self._not_before - time.monotonic()) > 0 and self._not_before > deadline:
+            raise SiteError(f"{self._slow_down} Try again later.", status=429, wait_seconds=wait)
+        self._sleep_until(self._not_before)
+
+    def _sleep_until(self, moment: float) -> None:
+        if self._stopping.wait(max(0, moment - time.monotonic())):
+            raise SiteError(f"We have stopped reading {self.url}.")
+
+    def _in_turn(
+        self, deadline: float, method: str, url: str, options: Any
+    ) -> tuple[httpx.Response, bytearray]:
+        patience = min(max(0, deadline - time.monotonic()), threading.TIMEOUT_MAX)
+        if not self._turn.acquire(timeout=patience):
+            raise SiteError(f"{self.url} is slow to answer. Try again later.")
+        try:
+            self._sleep_until(self._sent[0] + self._pace.seconds)
+            return self._send(method, url, options)
+        finally:
+            self._sent.append(time.monotonic())
+            self._turn.release()
 
     def _send(self, method: str, url: str, options: Any) -> tuple[httpx.Response, bytearray]:
         import httpx
@@ -171,9 +231,10 @@ class Site:
             )
         if status >= 400:
             raise SiteError(
-                f"{self.url} answered {status} {reply.reason_phrase}.",
+                f"{self.url} answered {status} {reply.reason_phrase}.{_reasons(body)}",
                 status=status,
                 unsure=status >= 500,
+                wait_seconds=_wait_asked(reply) if status == 429 else 0,
             )
         try:
             return msgspec.json.decode(body)
@@ -183,3 +244,26 @@ class Site:
 
     def close(self) -> None:
         self._client.close()
+
+
+def _wait_asked(reply: httpx.Response) -> float:
+    """Retry-After holds seconds or a date."""
+    asked = reply.headers.get("Retry-After", "")
+    if date := parsedate_tz(asked):
+        return max(mktime_tz(date) - time.time(), 1)
+    return max(float(asked), 1) if asked.isdecimal() else _USUAL_WAIT_SECONDS
+
+
+class _Refusal(msgspec.Struct):
+    errors: list[str] | str
+
+
+def _reasons(body: bytearray) -> str:
+    """The site's own words for a refusal, to follow ours."""
+    try:
+        errors = msgspec.json.decode(body, type=_Refusal).errors
+    except (msgspec.DecodeError, RecursionError, UnicodeDecodeError):
+        return ""
+    words = (errors if isinstance(errors, str) else " ".join(errors)).split()
+    said = "".join(filter(str.isprintable, " ".join(words)[:_QUOTED_CHARACTERS]))
+    return f' It says: "{said}"' if said else ""

@@ -29,7 +29,7 @@ class Health(Struct, frozen=True):
 class Follower(ABC):
     def __init__(self, source: Source, store: Store, models: Models, settings: Settings) -> None:
         self.source, self.store, self.models, self.settings = source, store, models, settings
-        self._stopping, self._woken = threading.Event(), threading.Event()
+        self.stopping, self._woken = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name=source.id, daemon=True)
         self._started = time.monotonic()
         self._read_at: float | None = None
@@ -42,9 +42,13 @@ class Follower(ABC):
         It raises if the site is out of reach, and returns any trouble with only a part of it.
         """
 
+    def waiting(self) -> str | None:
+        """Why the site keeps us waiting, while it does."""
+        return None
+
     def health(self) -> Health:
         behind = time.monotonic() - (self._read_at or self._started)
-        return Health(self._read_at is not None, round(behind, 1), self._error)
+        return Health(self._read_at is not None, round(behind, 1), self._error or self.waiting())
 
     def start(self) -> None:
         self._thread.start()
@@ -53,18 +57,20 @@ class Follower(ABC):
         self._woken.set()
 
     def stop(self) -> None:
-        self._stopping.set()
+        self.stopping.set()
         self._woken.set()
         self._thread.join(1)
 
     def _run(self) -> None:
         polls = 1
-        while not self._stopping.is_set():
+        while not self.stopping.is_set():
             self._woken.clear()
             try:
                 error = self.poll()
                 self._read_at, polls = time.monotonic(), 1
             except Exception as fault:
+                if self.stopping.is_set():
+                    return
                 error = explain(fault, f"Following {self.source.id}")
                 polls = min(polls * 2, LONGEST_BACKOFF)
             if error and error != self._error:
@@ -74,5 +80,5 @@ class Follower(ABC):
             self._error = error
             # However many webhooks come, the site gets a rest.
             least = min(_LEAST_REST_SECONDS, self.settings.poll_seconds)
-            self._stopping.wait(least)
+            self.stopping.wait(least)
             self._woken.wait(self.settings.poll_seconds * polls - least)
