@@ -10,11 +10,12 @@ from pathlib import Path
 
 from evenhand.errors import InputError
 from evenhand.files.remote import origin_of, site_url
+from evenhand.service.names import LONGEST_NAME, source_name
 
 TOKEN_VARIABLE = "EVENHAND_TOKEN"
 WEBHOOK_VARIABLE = "EVENHAND_WEBHOOK_SECRET"
 SHORTEST_TOKEN = 16
-SOURCE_NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,63}", re.ASCII)
+_WIKI_ID = re.compile(r"[A-Za-z0-9][\w.-]{0,63}", re.ASCII)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,8 +46,12 @@ class Settings:
     )
 
     def __post_init__(self) -> None:
-        for name in (*self.wikis, *self.forums, *(name for name, _ in self.models if name)):
-            check_source_name(name)
+        for wiki in self.wikis:
+            _check_wiki_id(wiki)
+        forums = {source_name(name): urls for name, urls in self.forums.items()}
+        models = [(name and source_name(name), model) for name, model in self.models]
+        object.__setattr__(self, "forums", forums)
+        object.__setattr__(self, "models", models)
         if shared := self.wikis.keys() & self.forums.keys():
             raise InputError(f'A wiki and a forum are both named "{shared.pop()}". Rename one.')
         for url in (*self.public_urls, *self.embed_origins):
@@ -64,19 +69,19 @@ class Settings:
             )
 
 
-def check_source_name(name: str) -> str:
-    if not SOURCE_NAME.fullmatch(name):
+def _check_wiki_id(wiki: str) -> None:
+    """The ORES extension takes it from LocalSettings.php, and puts it into addresses as it is."""
+    if not _WIKI_ID.fullmatch(wiki):
         raise InputError(
-            f'"{name[:80]}" cannot name a source. Use up to 64 of A-Z, a-z, 0-9, ".", "_" and "-", '
-            f'as in "{name_for_source(name)}".'
+            f'"{wiki[:80]}" cannot be a wiki\'s id, which its ORES extension also uses. Use up to '
+            f'{LONGEST_NAME} of A-Z, a-z, 0-9, ".", "_" and "-", as in "{name_for_source(wiki)}".'
         )
-    return name
 
 
 def name_for_source(text: str) -> str:
-    """The nearest allowed name to a file's name or a site's address."""
+    """A name in plain ASCII for a followed site, from its address."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return re.sub(r"[^\w.-]+", "-", plain, flags=re.ASCII).strip("._-")[:64] or "import"
+    return re.sub(r"[^\w.-]+", "-", plain, flags=re.ASCII).strip("._-")[:LONGEST_NAME] or "import"
 
 
 def is_loopback(host: str) -> bool:

@@ -18,8 +18,9 @@ from evenhand.service.api.replies import Number, reply, shaped
 from evenhand.service.api.uploads import Flag, Text, saved, upload_folder
 from evenhand.service.jobs import Job
 from evenhand.service.kinds import KindName, options_for
+from evenhand.service.names import name_for_file, normalised, source_name
+from evenhand.service.refusals import Conflict
 from evenhand.service.running import Running, Service
-from evenhand.service.settings import check_source_name, name_for_source
 from evenhand.service.store import sources
 from evenhand.service.store.sources import Source
 
@@ -44,7 +45,8 @@ async def start_import(
     input: list[UploadFile],
     source: Text = None,
     kind: Annotated[KindName | None, Form()] = None,
-    text_column: Text = None,
+    new: Flag = None,
+    text_column: Annotated[list[str] | None, Form()] = None,
     day_first: Flag = None,
     exported: Annotated[date | None, Form()] = None,
     include_private: Flag = None,
@@ -52,21 +54,32 @@ async def start_import(
 ) -> Response:
     """Score an export into a source's queue. Items that it has already keep their verdicts.
 
-    By default the source is named after the file, and the kind is told from its content. In a
-    table of reviews, `day_first` settles 01/02/2026, and "a month ago" counts from `exported`.
+    All of it is stored, or nothing. Only a `source` that you name is added to, and with `new` not
+    even that. By default a new source is named after the file, and the kind is told from its
+    content. In a table of reviews, `day_first` settles 01/02/2026, and "a month ago" counts from
+    `exported`.
     """
+    name = source_name(source) if source else name_for_file(input[0].filename or "")
+    column, *other_columns = text_column or [""]
+    if other_columns:
+        raise InputError("text_column is given more than once. Name one column.")
 
     def start() -> Job:
         with upload_folder(service) as folder:
             inputs = saved(input, folder)
-            name = check_source_name(source or name_for_source(inputs[0].name.partition(".")[0]))
             with importing.short_names(inputs, ReadLog()):
                 target = Source(name, kind or _kind_of(inputs))
             with service.store.read() as db:
                 sources.check(db, target)
+                known = sources.find(db, name)
+            if (new or not source) and (known or service.jobs.has(name, "import")):
+                raise Conflict(
+                    f'There is a source "{name}" already, so nothing was imported. To add to it, '
+                    "give that name as the source. For a queue of its own, give another."
+                )
             options = options_for(
                 target.kind,
-                text_column=text_column,
+                text_column=column or None,
                 day_first=day_first,
                 exported=exported,
                 include_private=include_private,
@@ -104,7 +117,7 @@ def _kind_of(inputs: list[Path]) -> str:
 @shaped(gives=list[Job])
 def list_jobs(service: Running, source: str | None = None, name: str | None = None) -> Response:
     """The latest jobs, newest first."""
-    return reply(service.jobs.recent(source=source, name=name))
+    return reply(service.jobs.recent(source=source and normalised(source), name=name))
 
 
 @router.get("/jobs/{job}")
@@ -118,6 +131,6 @@ async def get_job(service: Running, job: Number, wait: bool = False) -> Response
 @router.delete("/jobs/{job}")
 @shaped(gives=Job)
 def cancel_job(service: Running, job: Number) -> Response:
-    """Cancel a job. What an import has stored so far stays."""
+    """Cancel a job. A cancelled import stores nothing."""
     service.jobs.cancel(job)
     return reply(service.jobs.get(job))

@@ -1,12 +1,15 @@
 """Our records as JSON in requests and replies, and their shapes for the OpenAPI document."""
 
+import re
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
+from urllib.parse import quote
 
 import msgspec
 from fastapi import Depends, Path, Request, Response
 
 from evenhand.errors import InputError
+from evenhand.files.validation import plainly
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -18,6 +21,13 @@ Number = Annotated[int, Path(ge=0, lt=2**63)]
 
 def reply(value: Any, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, media_type="application/json")
+
+
+def saved_as(name: str) -> dict[str, str]:
+    """The header that makes a browser save a reply under this name, in any script (RFC 6266)."""
+    plain = re.sub(r"[^\w .()-]", "_", name, flags=re.ASCII)
+    exact = f"; filename*=UTF-8''{quote(name, safe='')}" if plain != name else ""
+    return {"Content-Disposition": f'attachment; filename="{plain}"{exact}'}
 
 
 def shaped(*, takes: Any = None, gives: Any = None, query: Any = None) -> Callable[[F], F]:
@@ -34,7 +44,7 @@ def decoded(body: bytes, type_: Any = Any, what: str = "the request's body") -> 
     try:
         return msgspec.json.decode(body, type=type_)
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
-        raise InputError(f"Cannot read {what}: {error}.") from error
+        raise InputError(f"Cannot read {what}: {plainly(error)}.") from error
 
 
 async def _body(request: Request) -> bytes:

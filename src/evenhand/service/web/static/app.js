@@ -35,7 +35,7 @@ const missingPage = async () =>
     el("a", { class: "button primary", href: "#/" }, "Go to the overview"),
   );
 
-function find([first, name, tab, id], signal) {
+function find([first, name = "", tab, id], signal) {
   const source = first === "sources" && sourceNamed(name);
   if (source && hasTab(source, tab)) {
     const page = tab === "studies" && id ? studyPage : SOURCE_PAGES[tab];
@@ -54,12 +54,21 @@ function find([first, name, tab, id], signal) {
   return plain("Not found", missingPage);
 }
 
+function unescaped(part) {
+  try {
+    return decodeURIComponent(part);
+  } catch {
+    // A link that was cut inside an escape leads nowhere.
+    return part;
+  }
+}
+
 async function route() {
   leaving.abort();
   const { signal } = (leaving = new AbortController());
   const [path, query] = location.hash.slice(2).split("?");
-  const parts = path.split("/");
-  if (!started || (parts[0] === "sources" && !sourceNamed(parts[1]))) {
+  const parts = path.split("/").map(unescaped);
+  if (!started || (parts[0] === "sources" && !sourceNamed(parts[1] ?? ""))) {
     try {
       await refresh();
     } catch (error) {

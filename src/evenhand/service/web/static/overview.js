@@ -9,7 +9,10 @@ let asked = 0;
 
 export const overview = { sources: [], jobs: [], labellers: [], offline: false };
 
-export const sourceNamed = (id) => overview.sources.find((source) => source.id === id);
+/** A name as the service spells it: composed accents, and single spaces. */
+export const normalised = (name) => name.normalize().trim().replace(/\s+/g, " ");
+
+export const sourceNamed = (name) => overview.sources.find(({ id }) => id === normalised(name));
 
 /** Call `listener` now, and after each change until `signal` aborts. */
 export function watch(listener, signal) {

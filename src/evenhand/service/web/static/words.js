@@ -9,8 +9,9 @@ export const spoken = (name) => name.replaceAll("_", " ");
 export const when = (seconds) =>
   new Date(seconds * 1000).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
-export const sourceApi = (source, rest = "") => `/api/sources/${source.id}${rest}`;
+const sourcePath = (source) => `/sources/${encodeURIComponent(source.id)}`;
+export const sourceApi = (source, rest = "") => `/api${sourcePath(source)}${rest}`;
 export function sourceLink(source, page = "queue", query = {}) {
   const search = String(new URLSearchParams(query));
-  return `#/sources/${source.id}/${page}${search && "?"}${search}`;
+  return `#${sourcePath(source)}/${page}${search && "?"}${search}`;
 }
