@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from evenhand.text.encoder import Encoder
 from evenhand.text.language import is_english
-from evenhand.text.markup import html_to_text
+from evenhand.text.markup import html_to_text, plain_text
 from evenhand.text.sentences import sentence_spans
 
 
@@ -58,3 +58,18 @@ def test_english_and_wordless_texts_pass(text):
 )
 def test_other_languages_are_told_apart(text):
     assert not is_english(text)
+
+
+@pytest.mark.parametrize(
+    ("field", "plain"),
+    [
+        ("Warm.<br/>Loud, &#34;lively&#34;.", 'Warm.\nLoud, "lively".'),
+        ('yes!<img src="/a.png" alt="" />', "yes!"),
+        ("<P>One<P>Two", "One\nTwo"),
+        ("Fish &amp; chips\nagain", "Fish & chips\nagain"),
+        ("a < b and b > c <3", "a < b and b > c <3"),
+        ("a List<int> for R&D, at ?a=1&copy=2", "a List<int> for R&D, at ?a=1&copy=2"),
+    ],
+)
+def test_only_real_html_is_read_as_html(field, plain):
+    assert plain_text(field) == plain

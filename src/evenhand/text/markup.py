@@ -1,6 +1,7 @@
 """HTML to plain text that still shows what was code and what was quoted."""
 
 import re
+from html import unescape
 from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
@@ -11,6 +12,21 @@ _BLOCKS = frozenset(
 _UNSEEN = frozenset(["script", "style", "svg", "template", "head", "-comment"])
 _QUOTES = frozenset(["blockquote", "aside"])
 _MAX_QUOTE_MARKS = 3
+# HTML needs no closing tag. An opening one shows it only by its name, since List<int> is text.
+_TAG = re.compile(
+    r"</[a-z][a-z0-9]{0,20}>"
+    rf"|<(?:{'|'.join(sorted(_BLOCKS | _QUOTES))}|img|a|span|pre|code|strong|em|b|i|u|font)"
+    r"(?:\s+[\w-]{1,40}\s*=[^<>]*+|\s*/?)>",
+    re.IGNORECASE,
+)
+_ENTITY = re.compile(r"&#?\w{1,31};")
+
+
+def plain_text(text: str) -> str:
+    """Text from a field that may or may not hold HTML. "a < b" and "R&D" stay as they are."""
+    if _TAG.search(text):
+        return html_to_text(text)
+    return _ENTITY.sub(lambda entity: unescape(entity[0]), text)
 
 
 def html_to_text(html: str) -> str:
@@ -24,8 +40,12 @@ def html_to_text(html: str) -> str:
             lines.append("> " * min(depth, _MAX_QUOTE_MARKS) + line)
         pieces.clear()
 
+    page = LexborHTMLParser(html)
+    # Discourse writes a picture's file name and size under it, which nobody said.
+    for caption in reversed(page.css(".lightbox .meta")) if "lightbox" in html else ():
+        caption.decompose()
     # Our own stack, since posts can nest deeper than Python may recurse.
-    stack: list[tuple[Any, bool]] = [(LexborHTMLParser(html).body, False)]
+    stack: list[tuple[Any, bool]] = [(page.body, False)]
     while stack:
         node, closing = stack.pop()
         tag = node.tag if node is not None else "head"
