@@ -20,6 +20,10 @@ class ModelError(EvenhandError):
     """A model file is missing, damaged, too new or of another kind."""
 
 
+class NoRoom(EvenhandError):
+    """A write failed because the disk is full."""
+
+
 def require(module: str, *, extra: str) -> ModuleType:
     """Import a module that comes with one of our extras, or say how to install it."""
     try:

@@ -48,7 +48,7 @@ def _serve(port: int, show: bool) -> None:
 
     def ready(service: Service, url: str) -> None:
         # Not as a job, since the first page should find the queues full.
-        import_samples(Work(0, service.models))
+        import_samples(Work(None, service.models))
         say(f"The demo is at {url}. Ctrl-C stops it, and drops its data.")
         say("To keep your imports and verdicts, use: evenhand serve")
         if show:

@@ -1,10 +1,33 @@
-"""Room on disk for joins and rankings that would not fit in memory."""
+"""Room on disk for the copies, joins and rankings that would not fit in memory."""
 
+import io
 import sqlite3
+import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from typing import BinaryIO
 
-from evenhand.errors import EvenhandError
+from evenhand.errors import NoRoom
+from evenhand.files.room import TEMPORARY_FULL, Blaming, is_full
+
+
+@contextmanager
+def temporary_file() -> Iterator[BinaryIO]:
+    """As ``tempfile.TemporaryFile``, but a write that finds no room says which folder is full."""
+    with ExitStack() as stack:
+        with temporary_room():
+            held = stack.enter_context(tempfile.TemporaryFile(buffering=0))
+        raw = Blaming(held.fileno(), "r+b", blame=lambda _: NoRoom(TEMPORARY_FULL))
+        yield stack.enter_context(io.BufferedRandom(raw))
+
+
+@contextmanager
+def temporary_room() -> Iterator[None]:
+    """For a block that writes to temporary files alone."""
+    try:
+        yield
+    except OSError as error:
+        raise NoRoom(TEMPORARY_FULL) from error
 
 
 @contextmanager
@@ -17,8 +40,7 @@ def spill() -> Iterator[sqlite3.Connection]:
         try:
             yield database
         except sqlite3.OperationalError as error:
-            if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
-                raise EvenhandError(
-                    "The folder for temporary files is full. Free some room, or set TMPDIR."
-                ) from error
+            # It cannot open its file where the folder has no room for one more.
+            if is_full(error) or error.sqlite_errorname == "SQLITE_CANTOPEN":
+                raise NoRoom(TEMPORARY_FULL) from error
             raise

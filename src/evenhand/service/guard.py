@@ -11,13 +11,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from evenhand.errors import EvenhandError
 from evenhand.files.limits import MEGABYTE
-from evenhand.files.remote import SiteError
 from evenhand.service import sessions
 from evenhand.service.access import Access, Door, NoToken
+from evenhand.service.clients import Client
 from evenhand.service.metrics import Metrics
-from evenhand.service.refusals import Busy, Refusal, TooLarge, TooMany, explain
+from evenhand.service.refusals import Busy, Refusal, TooLarge, TooMany, explain, status_of
 from evenhand.service.settings import Settings
 
 BODY_BYTES: dict[Door, int] = {
@@ -68,7 +67,8 @@ class Guard:
         exchange = _Exchange(receive, send)
         request, started = Request(scope), time.perf_counter()
         try:
-            await self._serve(request, exchange)
+            with exchange.client:
+                await self._serve(request, exchange)
         except ClientDisconnect:
             return
         except Exception as error:
@@ -115,6 +115,7 @@ class _Exchange:
 
     def __init__(self, receive: Receive, send: Send) -> None:
         self._receive, self._send = receive, send
+        self.client = Client(receive)
         self.headers = dict(_HEADERS)
         self.limit = self._received = 0
         self._whole = False
@@ -137,6 +138,8 @@ class _Exchange:
         self._whole = not message.get("more_body")
         self._received += len(message.get("body", b""))
         self.check(self._received)
+        if self._whole:
+            self.client.watch()
         return message
 
     async def send(self, message: Message) -> None:
@@ -164,10 +167,4 @@ def _cross_origin(origin: str) -> dict[str, str]:
 def _response_to(request: Request, error: Exception) -> Response:
     if isinstance(error, NoToken) and "text/html" in request.headers.get("accept", ""):
         return sessions.sign_in_page()
-    if isinstance(error, Refusal):
-        status = error.status
-    elif isinstance(error, SiteError):
-        status = 503
-    else:
-        status = 400 if isinstance(error, EvenhandError) else 500
-    return failure(status, explain(error, "The request"))
+    return failure(status_of(error), explain(error, "The request"))

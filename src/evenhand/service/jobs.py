@@ -9,22 +9,31 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
-from sqlalchemy import delete, insert, select, update
+from msgspec.structs import replace
+from sqlalchemy import Select, delete, insert, select, update
+from sqlalchemy.exc import DatabaseError
 
+from evenhand.errors import EvenhandError, InputError, NoRoom
+from evenhand.files.atomic import clear_drafts
+from evenhand.files.room import TEMPORARY_FULL
 from evenhand.service.models import Models
-from evenhand.service.refusals import NotFound, TooMany, explain
+from evenhand.service.refusals import DISK_FULL, Busy, NotFound, TooMany, explain
 from evenhand.service.store import Store
 from evenhand.service.store.tables import jobs
+from evenhand.service.worker import Report
 
 AT_ONCE = 2
 MOST_WAITING = 16
 _REMEMBERED = 1000
 _UNFINISHED = jobs.c.status.in_(["waiting", "running"])
+_STOPPED = "The service stopped before this finished. Start it again."
+_KILLED = "Its process was stopped, perhaps for lack of memory. Start it again."
 
 
 class Job(Struct, frozen=True):
@@ -39,6 +48,15 @@ class Job(Struct, frozen=True):
     result: Any
     created: float
 
+    @property
+    def unfinished(self) -> bool:
+        return self.status in ("waiting", "running")
+
+    def failure(self) -> EvenhandError:
+        """What to raise to a client that waited for a job that failed or was cancelled."""
+        full = self.message.startswith((DISK_FULL, TEMPORARY_FULL))
+        return NoRoom(self.message) if full else InputError(self.message)
+
 
 @dataclass
 class _Pending:
@@ -48,17 +66,30 @@ class _Pending:
     folder: Path | None
     started: bool = False
     process: subprocess.Popen[bytes] | None = None
+    report: Report = field(default_factory=Report)
+    heard: float = 0
+    """When its process last reported."""
 
 
 class Jobs:
+    """A job's process marks it done. Its progress, and any other end, are known here first.
+
+    So neither waits for the database, which another job may hold and a full disk may close.
+    """
+
     def __init__(self, store: Store, models: Models) -> None:
         self._store, self._models = store, models
         self._pending: dict[int, _Pending] = {}
+        self._ends: dict[int, dict[str, str]] = {}
+        """The status and message of jobs that have ended, until they are saved."""
         self._lock = threading.RLock()
+        """Never held during a write to the database."""
+        self._starting = threading.Lock()
         self.since = time.time()
-        with store.write() as db:
-            stopped = "The service stopped before this finished. Start it again."
-            db.execute(update(jobs).where(_UNFINISHED).values(status="failed", message=stopped))
+        with store.read() as db:
+            for job in db.execute(select(jobs.c.id, jobs.c.name).where(_UNFINISHED)):
+                self._ends[job.id] = _end(job.name, "failed", _STOPPED)
+        self.save_ends()
 
     def start(
         self,
@@ -75,15 +106,16 @@ class Jobs:
         The function stands at the top of a module, and gets a ``worker.Work``. Jobs with one name
         and source run in turn. The folder ``uploads`` is removed when the job ends.
         """
-        with self._lock:
+        with self._starting:
             self.check_room()
             row = insert(jobs).values(name=name, source=source, status="waiting", message="")
             with self._store.write() as db:
                 job = db.execute(row.returning(jobs.c.id)).scalar_one()
                 db.execute(delete(jobs).where(jobs.c.id < job - _REMEMBERED, ~_UNFINISHED))
             order = job, self._models, name, function, arguments
-            self._pending[job] = _Pending(name, source, pickle.dumps(order), uploads)
-            self._advance()
+            with self._lock:
+                self._pending[job] = _Pending(name, source, pickle.dumps(order), uploads)
+                self._advance()
         return self.get(job)
 
     def check_room(self) -> None:
@@ -92,14 +124,12 @@ class Jobs:
 
     def has(self, source: str, name: str | None = None) -> bool:
         """Whether the source has a job waiting or running."""
-        unfinished = select(jobs.c.name).where(jobs.c.source == source, _UNFINISHED)
-        with self._store.read() as db:
-            return any(name in (None, each) for each in db.scalars(unfinished).all())
+        found = self._read(select(jobs).where(jobs.c.source == source, _UNFINISHED))
+        return any(job.unfinished and name in (None, job.name) for job in found)
 
     def get(self, job: int) -> Job:
-        with self._store.read() as db:
-            if row := db.execute(select(jobs).where(jobs.c.id == job)).first():
-                return Job(*row)
+        for found in self._read(select(jobs).where(jobs.c.id == job)):
+            return found
         raise NotFound(f"There is no job {job}.")
 
     def recent(
@@ -107,26 +137,42 @@ class Jobs:
     ) -> list[Job]:
         rows = select(jobs).order_by(jobs.c.id.desc()).limit(limit)
         rows = rows.where(jobs.c.source == source) if source else rows
-        rows = rows.where(jobs.c.name == name) if name else rows
+        return self._read(rows.where(jobs.c.name == name) if name else rows)
+
+    def _read(self, rows: Select[Any]) -> list[Job]:
+        # Taken first, since an end leaves memory once it is saved.
+        with self._lock:
+            known: dict[int, dict[str, Any]] = {
+                job: {"message": each.report.message, "progress": each.report.progress}
+                for job, each in self._pending.items()
+            }
+            known |= self._ends
         with self._store.read() as db:
-            return [Job(*row) for row in db.execute(rows)]
+            found = [Job(*row) for row in db.execute(rows)]
+        return [replace(job, **known.get(job.id, {})) if job.unfinished else job for job in found]
+
+    def silent_seconds(self) -> float:
+        """The longest that a job's process has gone without a word. A live one often reports."""
+        with self._lock:
+            heard = [each.heard for each in self._pending.values() if each.process]
+        return time.monotonic() - min(heard) if heard else 0
 
     def cancel(self, job: int) -> None:
-        """What an import has stored so far stays."""
-        with self._lock:
-            self._end(job, "cancelled", "Cancelled.")
-            if (pending := self._pending.get(job)) and pending.process:
-                pending.process.kill()
-            elif pending:
-                self._forget(job)
+        """It takes effect at once, unless the job has just become done."""
+        self._stop(job, "cancelled", "Cancelled.")
 
     def close(self) -> None:
         with self._lock:
-            pending, self._pending = self._pending, {}
-        for each in pending.values():
-            if each.process:
-                each.process.kill()
-                each.process.wait()
+            # Those that wait go first, so that none starts in the place of another.
+            for job in sorted(self._pending, key=lambda job: self._pending[job].started):
+                self._stop(job, "failed", _STOPPED)
+
+    def save_ends(self) -> None:
+        """If it fails, they are kept for the next time."""
+        for job, end in self._ends.copy().items():
+            with self._store.write() as db:
+                db.execute(update(jobs).where(jobs.c.id == job, _UNFINISHED).values(end))
+            self._ends.pop(job, None)
 
     def _advance(self) -> None:
         for job, pending in self._pending.items():
@@ -137,36 +183,61 @@ class Jobs:
                 threading.Thread(target=self._run, args=(job, pending), daemon=True).start()
 
     def _run(self, job: int, pending: _Pending) -> None:
-        message = "Its process was stopped, perhaps for lack of memory. Start it again."
         try:
+            waiting = update(jobs).where(jobs.c.id == job, _UNFINISHED)
+            with self._store.write() as db:
+                db.execute(waiting.values(status="running"))
             with self._lock:
                 if job not in self._pending:
                     return
-                with self._store.write() as db:
-                    db.execute(update(jobs).where(jobs.c.id == job).values(status="running"))
-                command = [sys.executable, "-P", "-m", "evenhand.service.worker"]
-                # Spinning OpenMP threads would take the cores that scoring needs.
-                quiet = os.environ | {"OMP_WAIT_POLICY": "PASSIVE", "OPENBLAS_NUM_THREADS": "1"}
-                pending.process = subprocess.Popen(command, stdin=subprocess.PIPE, env=quiet)
-            assert pending.process.stdin
-            with contextlib.suppress(BrokenPipeError), pending.process.stdin as pipe:
-                pipe.write(pending.order)
-                pipe.flush()
-                pending.process.wait()
-            pending.process.wait()
+                pending.process, pending.heard = _worker(), time.monotonic()
+            message = _follow(pending)
         except Exception as error:
             message = explain(error, f"The {pending.name} job")
+        self._stop(job, "failed", message)
+        with contextlib.suppress(DatabaseError, Busy):
+            self.save_ends()
+
+    def _stop(self, job: int, status: str, message: str) -> None:
+        """The status holds only if the job's process did not mark it done."""
         with self._lock:
-            if job in self._pending:
-                self._forget(job)
-                self._end(job, "failed", message)
+            if not (pending := self._pending.pop(job, None)):
+                return
+            if pending.process:
+                pending.process.kill()
+                pending.process.wait()
+                clear_drafts(self._store.models_folder, process=pending.process.pid)
+            if pending.folder:
+                shutil.rmtree(pending.folder, ignore_errors=True)
+            self._ends[job] = _end(pending.name, status, message)
+            self._advance()
 
-    def _end(self, job: int, status: str, message: str) -> None:
-        unfinished = update(jobs).where(jobs.c.id == job, _UNFINISHED)
-        with self._store.write() as db:
-            db.execute(unfinished.values(status=status, message=message))
 
-    def _forget(self, job: int) -> None:
-        if folder := self._pending.pop(job).folder:
-            shutil.rmtree(folder, ignore_errors=True)
-        self._advance()
+def _end(name: str, status: str, message: str) -> dict[str, str]:
+    return {"status": status, "message": message + " Nothing was imported." * (name == "import")}
+
+
+def _worker() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-P", "-m", "evenhand.service.worker"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        # Spinning OpenMP threads would take the cores that scoring needs.
+        env=os.environ | {"OMP_WAIT_POLICY": "PASSIVE", "OPENBLAS_NUM_THREADS": "1"},
+        # Windows sets a priority here. Elsewhere the process lowers its own.
+        creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
+    )
+
+
+def _follow(pending: _Pending) -> str:
+    """Hand the process its job, and take its reports to the end. Returns why it may have failed."""
+    assert pending.process and pending.process.stdin and pending.process.stdout
+    with contextlib.suppress(OSError), pending.process.stdin as orders:
+        orders.write(pending.order)
+    with pending.process.stdout as reports:
+        for line in reports:
+            report = msgspec.json.decode(line, type=Report)
+            if report.failed:
+                return report.message
+            pending.report, pending.heard = report, time.monotonic()
+    return _KILLED

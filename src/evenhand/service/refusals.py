@@ -3,7 +3,14 @@
 import logging
 import traceback
 
-from evenhand.errors import EvenhandError
+from evenhand.errors import EvenhandError, NoRoom
+from evenhand.files.remote import SiteError
+from evenhand.files.room import TEMPORARY_FULL, is_full, sqlite_code
+
+DISK_FULL = "The disk that holds the service's data is full. Free some room, then try again."
+DAMAGED = (
+    "The database is damaged. Stop the service, and run: evenhand restore BACKUP --data FOLDER"
+)
 
 
 class Refusal(EvenhandError):
@@ -36,12 +43,30 @@ class Busy(Refusal):
     status = 503
 
 
+def is_damage(error: BaseException) -> bool:
+    return sqlite_code(error).startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def status_of(error: Exception) -> int:
+    if isinstance(error, Refusal):
+        return error.status
+    if isinstance(error, NoRoom) or is_full(error):
+        return 507
+    if isinstance(error, SiteError) or is_damage(error):
+        return 503
+    return 400 if isinstance(error, EvenhandError) else 500
+
+
 def explain(error: Exception, during: str) -> str:
     """What to tell the user. Our own fault is logged less its message, which may quote text."""
+    if is_full(error) and str(error) != TEMPORARY_FULL:
+        return DISK_FULL
     if isinstance(error, EvenhandError):
         return str(error)
+    if is_damage(error):
+        return DAMAGED
     name = type(error).__name__
-    if code := getattr(getattr(error, "orig", None), "sqlite_errorname", None):
+    if code := sqlite_code(error):
         name += f", {code}"
     frames = "".join(traceback.format_tb(error.__traceback__))
     logging.getLogger("evenhand.service").error("%s failed (%s):\n%s", during, name, frames)

@@ -10,6 +10,7 @@ from fastapi import Depends, Request
 from filelock import FileLock, Timeout
 
 from evenhand.errors import InputError
+from evenhand.files.atomic import clear_drafts
 from evenhand.files.remote import site_url
 from evenhand.service import importing
 from evenhand.service.follow.follower import Follower
@@ -18,6 +19,7 @@ from evenhand.service.follow.wiki import WikiFollower
 from evenhand.service.jobs import Job, Jobs
 from evenhand.service.metrics import Metrics
 from evenhand.service.models import Models
+from evenhand.service.names import normalised
 from evenhand.service.refusals import explain
 from evenhand.service.scoring import Scoring
 from evenhand.service.settings import Settings
@@ -41,6 +43,7 @@ class Service:
         self.uploads.mkdir()
         self.store = Store(settings.data)
         self.store.migrate()
+        clear_drafts(self.store.models_folder)
         self.metrics = Metrics()
         self.models = Models(self.store, Rules.load(settings.rules))
         self.scoring = Scoring()
@@ -74,7 +77,7 @@ class Service:
 
     def source(self, name: str) -> Source:
         with self.store.read() as db:
-            return sources.get(db, name)
+            return sources.get(db, normalised(name))
 
     def rescore(self, source: Source) -> Job | None:
         """Start scoring the source's items again, if any has another model's score."""
@@ -87,15 +90,18 @@ class Service:
     def _keep_house(self) -> None:
         rest = 0.0
         while not self._stopping.wait(rest):
-            started = time.monotonic()
+            started = time.thread_time()
             try:
+                self.jobs.save_ends()
                 self._rescore_stale()
                 for _ in scrub.steps(self.store):
                     if self._stopping.wait(0.05):
                         return
             except Exception as error:
                 logger.warning(explain(error, "Housekeeping"))
-            rest = max(_HOUSEKEEPING_SECONDS, _REST_PER_SCRUB_SECOND * (time.monotonic() - started))
+            rest = max(
+                _HOUSEKEEPING_SECONDS, _REST_PER_SCRUB_SECOND * (time.thread_time() - started)
+            )
 
     def _rescore_stale(self) -> None:
         with self.store.read() as db:

@@ -2,6 +2,7 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,12 @@ from sqlalchemy.exc import DatabaseError
 
 from evenhand import __version__
 from evenhand.errors import InputError
+from evenhand.files.room import sqlite_code
+from evenhand.service.refusals import Busy
 
+DATABASE, MODELS = "evenhand.sqlite", "models"
+_WRITER_WAITS_SECONDS = 900
+"""A huge import is stored in one transaction."""
 _PRAGMAS = (
     "journal_mode = WAL",
     "synchronous = FULL",  # An acknowledged verdict outlives a power cut too.
@@ -28,7 +34,7 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.path = folder / "evenhand.sqlite"
+        self.path, self.models_folder = folder / DATABASE, folder / MODELS
         self.engine = create_engine(
             URL.create("sqlite", database=str(self.path)),
             connect_args={"timeout": 30, "isolation_level": None},
@@ -53,9 +59,12 @@ class Store:
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        """A transaction that is on disk when the block ends. Keep it short, and do not nest it."""
+        """A transaction that is on disk when the block ends. Others wait for it. Do not nest it."""
+        deadline = time.monotonic() + _WRITER_WAITS_SECONDS
         with self._writing, self.engine.begin() as db:
-            db.exec_driver_sql("BEGIN IMMEDIATE")
+            while not _began(db):
+                if time.monotonic() > deadline:
+                    raise Busy("Other work has held the database for a long time. Try again later.")
             yield db
 
     def migrate(self) -> None:
@@ -82,6 +91,16 @@ class Store:
 
     def close(self) -> None:
         self.engine.dispose()
+
+
+def _began(db: Connection) -> bool:
+    try:
+        db.exec_driver_sql("BEGIN IMMEDIATE")
+    except DatabaseError as error:
+        if sqlite_code(error).startswith("SQLITE_BUSY"):
+            return False
+        raise
+    return True
 
 
 def _set_up(connection: sqlite3.Connection, _: Any) -> None:
