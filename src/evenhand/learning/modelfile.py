@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 import numpy as np
@@ -65,6 +65,10 @@ class ModelFile:
 
     def write(self, path: str | os.PathLike[str], *, shared_encoder: str | None = None) -> None:
         """``shared_encoder`` names the package's encoder instead of copying it into the file."""
+        with atomic(path) as file:
+            self.dump(file, shared_encoder=shared_encoder)
+
+    def dump(self, file: IO[bytes], *, shared_encoder: str | None = None) -> None:
         manifest = _Manifest(
             format_version=FORMAT_VERSION,
             feature_version=self.feature_version,
@@ -76,15 +80,25 @@ class ModelFile:
             manifest.shared_encoder = shared_encoder, self.encoder.digest
         elif self.encoder:
             parts[_ENCODER] = self.encoder.data
-        parts[_MANIFEST] = msgspec.json.encode(manifest, enc_hook=lambda number: number.tolist())
+        parts[_MANIFEST] = _json(manifest)
         for name, array in self.arrays.items():
             np.save(buffer := io.BytesIO(), array, allow_pickle=False)
             parts[f"{name}.npy"] = buffer.getvalue()
-        with atomic(path) as file, zipfile.ZipFile(file, "w") as archive:
+        with zipfile.ZipFile(file, "w") as archive:
             for name, data in parts.items():
                 # The encoder hardly shrinks, and unpacking it would slow every start.
                 method = zipfile.ZIP_STORED if name == _ENCODER else zipfile.ZIP_DEFLATED
                 archive.writestr(zipfile.ZipInfo(name), data, method)
+
+    def scores_like(self, other: ModelFile) -> bool:
+        """Whether the two differ in no more than what their cards say of them."""
+
+        def workings(file: ModelFile) -> tuple[Any, ...]:
+            arrays = {name: array.tobytes() for name, array in file.arrays.items()}
+            plain = _json([file.card.method, file.card.thresholds, file.settings])
+            return msgspec.json.decode(plain), arrays, file.encoder and file.encoder.digest
+
+        return workings(self) == workings(other)
 
     @classmethod
     def read(cls, model: str | os.PathLike[str]) -> ModelFile:
@@ -126,6 +140,10 @@ class ModelFile:
             },
             encoder=encoder,
         )
+
+
+def _json(value: Any) -> bytes:
+    return msgspec.json.encode(value, enc_hook=lambda number: number.tolist())
 
 
 def shipped_models() -> list[str]:

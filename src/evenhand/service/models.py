@@ -6,28 +6,24 @@ import best.
 """
 
 import hashlib
-import shutil
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
-from pathlib import Path
+from itertools import groupby
 from typing import Any
 
-import msgspec
-from sqlalchemy import delete, func, select
-from sqlalchemy.dialects.sqlite import insert
+from sqlalchemy import delete, insert, select
 
 from evenhand.errors import InputError
-from evenhand.files.atomic import atomic
-from evenhand.learning.modelfile import SUFFIX, ModelFile, locate, shipped_models
+from evenhand.learning.modelfile import ModelFile, locate, shipped_models
 from evenhand.learning.scorer import Scorer
 from evenhand.service.kinds import KIND_NAMES, kind_named
-from evenhand.service.refusals import Conflict, NotFound
+from evenhand.service.refusals import Conflict
+from evenhand.service.shelf import Shelf, digest
 from evenhand.service.store import Store, notes, sources
 from evenhand.service.store.sources import Source
-from evenhand.service.store.tables import adoptions, models
+from evenhand.service.store.tables import adoptions
 from evenhand.threads import Rules, ThreadScorer
 
 _LOADED_AT_ONCE = 16
@@ -36,16 +32,16 @@ _LOADED_AT_ONCE = 16
 @dataclass(frozen=True)
 class Model:
     id: str
-    """The start of its file's SHA-256."""
     scorer: Scorer[Any, Any]
 
 
-class Models:
+class Models(Shelf):
     def __init__(self, store: Store, rules: Rules) -> None:
-        self.store, self._rules = store, rules
+        super().__init__(store)
+        self._rules = rules
         self._given: dict[str, str] = {}
         """The ids of the operator's models, under "SOURCE:KIND", or ":KIND" for a whole kind."""
-        self._shipped = {name: _digest(locate(name)) for name in shipped_models()}
+        self._shipped = {name: _shipped_id(name) for name in shipped_models()}
         self._load = lru_cache(_LOADED_AT_ONCE)(self._read)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -71,49 +67,19 @@ class Models:
                     notes.put(db, f"{name}:model", lasting)
                     db.execute(delete(adoptions).where(adoptions.c.source == name))
 
-    def keep(self, scorer: Scorer[Any, Any], *, source: str | None = None) -> str:
-        """Save a newly trained model, without adopting it, and return its id."""
-        draft = self._folder() / f"draft-{threading.get_native_id()}"
-        try:
-            scorer.save(draft)
-            return self.keep_file(draft, source=source)
-        finally:
-            draft.unlink(missing_ok=True)
-
-    def keep_file(self, path: Path, *, source: str | None = None) -> str:
-        """Copy a model into the data folder, where nothing can change it under us."""
-        card, model = ModelFile.read(path).card, _digest(path)
-        if not (kept := self._folder() / f"{model}{SUFFIX}").exists():
-            with path.open("rb") as original, atomic(kept) as copy:
-                shutil.copyfileobj(original, copy)
-        row = {"id": model, "kind": card.kind, "source": source, "card": msgspec.to_builtins(card)}
-        with self.store.write() as db:
-            db.execute(insert(models).values(row).on_conflict_do_nothing())
-        return model
-
-    def _folder(self) -> Path:
-        (folder := self.store.folder / "models").mkdir(exist_ok=True)
-        return folder
-
-    def kept(self, kind: str | None = None) -> list[dict[str, Any]]:
-        """The saved models, newest first, each with its card."""
-        rows = select(models).order_by(models.c.created.desc())
-        with self.store.read() as db:
-            return [row._asdict() for row in db.execute(rows) if kind in (None, row.kind)]
-
-    def path(self, model: str) -> Path:
-        with self.store.read() as db:
-            if db.scalar(select(models.c.id).where(models.c.id == model)) is None:
-                raise NotFound(f'There is no model "{model[:40]}". See GET /api/models.')
-        return self._folder() / f"{model}{SUFFIX}"
-
     def history(self, source: Source) -> list[str]:
         """The model that the source started from, then each that it adopted. The last is in use."""
         adopted = select(adoptions.c.model).where(adoptions.c.source == source.id)
         with self.store.read() as db:
             base = self.given_for(source) or notes.get(db, f"{source.id}:best fit")
             chain = [base, *db.scalars(adopted.order_by(adoptions.c.id))]
-        return [self._id(source.kind, model) for model in chain]
+        # Deleting a model can leave another twice in a row, which is one step.
+        return [model for model, _ in groupby(self._id(source.kind, each) for each in chain)]
+
+    def origin(self, source: Source) -> str:
+        """The latest of the source's models that was not trained on it."""
+        (first, *adopted), own = self.history(source), self.trained_on(source.id)
+        return next((model for model in reversed(adopted) if model not in own), first)
 
     def given_for(self, source: Source) -> str | None:
         return self._given.get(f"{source.id}:{source.kind}") or self._given.get(f":{source.kind}")
@@ -149,21 +115,103 @@ class Models:
             scorer = scorer.with_options(rules=self._rules)
         return Model(model, scorer)
 
-    def adopt(self, source: Source, model: str) -> None:
+    def adopt(self, source: Source, model: str, version: str | None = None) -> None:
+        """``version`` is that of the history which the person saw."""
         model = self.get(source.kind, model).id
-        if self.history(source)[-1] != model:
-            row = {"source": source.id, "model": self._shipped_name(model) or model}
-            with self.store.write() as db:
-                db.execute(insert(adoptions).values(row))
-
-    def roll_back(self, source: Source) -> None:
-        latest = select(func.max(adoptions.c.id)).where(adoptions.c.source == source.id)
         with self.store.write() as db:
-            if (adoption := db.scalar(latest)) is None:
+            if self._history_at(source, version)[-1] != model:
+                lasting = self._shipped_name(model) or self.path(model).stem
+                db.execute(insert(adoptions).values(source=source.id, model=lasting))
+
+    def roll_back(self, source: Source, version: str | None = None) -> None:
+        """Without a ``version``, only a sole adoption is undone: a repeat would undo another."""
+        own = select(adoptions).where(adoptions.c.source == source.id)
+        with self.store.write() as db:
+            *earlier, in_use = history = self._history_at(source, version)
+            if not earlier:
                 raise Conflict(f'"{source.id}" has adopted no model, so there is none to undo.')
-            db.execute(delete(adoptions).where(adoptions.c.id == adoption))
+            if version is None and len(earlier) > 1:
+                raise Conflict(
+                    f'"{source.id}" has {len(earlier)} adoptions, so say which to undo. For the '
+                    f"latest, add ?version={version_of(history)}, as GET on this route gives it."
+                )
+            for row in db.execute(own.order_by(adoptions.c.id.desc())).all():
+                if self._id(source.kind, row.model) != in_use:
+                    break
+                db.execute(delete(adoptions).where(adoptions.c.id == row.id))
+        self.sweep()
+
+    def _history_at(self, source: Source, version: str | None) -> list[str]:
+        history = self.history(source)
+        if version not in (None, version_of(history)):
+            name = self.get(source.kind, history[-1]).scorer.card.name
+            raise Conflict(
+                f'Nothing was changed: the models of "{source.id}" have changed since you looked. '
+                f'It uses "{name}". Look again before you adopt or roll back.'
+            )
+        return history
+
+    def uses(self, *, apart_from: str | None = None) -> dict[str, str]:
+        """Why each model that is in use cannot go, and the cure."""
+        found = {}
+        for source in self._sources():
+            if source.id != apart_from:
+                cure = f'Roll "{source.id}" back, or have it adopt another model, first.'
+                if source.kind == "reviews":
+                    why = f'"{source.id}" uses a labeller that is retrained from its seeds.'
+                    found[self.origin(source)] = f"{why} {cure}"
+                found[self.history(source)[-1]] = f'"{source.id}" uses it. {cure}'
+        given = "The service was started with it. Start it without that --model first."
+        return found | dict.fromkeys(self._given.values(), given)
+
+    def _sources(self) -> list[Source]:
+        with self.store.read() as db:
+            return sources.every(db)
+
+    def remove(self, model: str) -> None:
+        """Delete a kept model that is not in use. Rolling back then passes over it."""
+        with self.store.write() as db:
+            self.path(model)
+            if why := self.uses().get(model):
+                raise Conflict(f"That model cannot be deleted: {why}")
+            self._discard(db, [model])
+        self._load.cache_clear()
+
+    def remove_source(self, source: Source) -> None:
+        """Remove a source with the models that were trained on it, which hold its words.
+
+        One that the operator gave stays for as long as they give it.
+        """
+        own = self.trained_on(source.id) - set(self._given.values())
+        for model, why in self.uses(apart_from=source.id).items():
+            if model in own:
+                raise Conflict(
+                    f'"{source.id}" cannot be removed while a model that holds its words is in '
+                    f"use: {why}"
+                )
+        sources.remove(self.store, source.id)
+        with self.store.write() as db:
+            self._discard(db, own - self.uses().keys())
+        self._load.cache_clear()
+        self.sweep()
+
+    def sweep(self) -> None:
+        """Delete each model whose source has gone, unless another has it in its history."""
+        with self.store.write() as db:
+            held = {model for source in self._sources() for model in self.history(source)}
+            self._discard(db, gone := self._orphans(db) - held - set(self._given.values()))
+        if gone:
+            self._load.cache_clear()
+        # Release 0.1 saved each model under such a name first, where a kill could leave it.
+        for draft in self.store.models_folder.glob("draft-[0-9]*"):
+            draft.unlink(missing_ok=True)
 
 
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:12]
+def version_of(history: Sequence[str]) -> str:
+    """Names a source's model together with those that rolling back would return to."""
+    return hashlib.blake2b(" ".join(history).encode(), digest_size=6).hexdigest()
+
+
+def _shipped_id(name: str) -> str:
+    with locate(name).open("rb") as file:
+        return digest(file)

@@ -1,11 +1,12 @@
-"""Clear dropped text out of the places where SQLite leaves it: the search index and the log."""
+"""Clear dropped text out of the places where it lingers: results, the search index and the log."""
 
 from collections.abc import Iterator
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, delete
 
 from evenhand.service.store import notes
 from evenhand.service.store.database import Store
+from evenhand.service.store.tables import jobs
 
 _NOTE = "scrub"
 _PAGES_A_STEP = 200
@@ -14,6 +15,19 @@ _PAGES_A_STEP = 200
 def ask(db: Connection) -> None:
     """Call it in the transaction that drops text."""
     notes.put(db, _NOTE, (notes.get(db, _NOTE) or 0) + 1)
+
+
+def drop_results(db: Connection, source: str) -> None:
+    """Call it in the transaction that drops a source's text: a result can quote any item."""
+    quoting = jobs.c.name.not_in(["import", "rescore"]), jobs.c.status == "done"
+    db.execute(delete(jobs).where(jobs.c.source == source, *quoting))
+    notes.put(db, f"{source}:drops", drops(db, source) + 1)
+    ask(db)
+
+
+def drops(db: Connection, source: str) -> int:
+    """How often the source has dropped text. What was begun at a lower count may quote it."""
+    return int(notes.get(db, f"{source}:drops") or 0)
 
 
 def steps(store: Store) -> Iterator[None]:

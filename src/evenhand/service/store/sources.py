@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, delete, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from evenhand.service.refusals import Conflict, NotFound
@@ -68,7 +68,8 @@ def remove(store: Store, name: str) -> None:
             if not db.execute(delete(items).where(items.c.key.in_(some))).rowcount:
                 db.execute(delete(sources).where(sources.c.id == name))
                 db.execute(delete(jobs).where(jobs.c.source == name))
-                own = notes.c.name.startswith(f"{name}:", autoescape=True)
+                # LIKE ignores case, and would take the notes of "cafe" with those of "Cafe".
+                own = func.instr(notes.c.name, f"{name}:") == 1
                 db.execute(delete(notes).where(own))
                 scrub.ask(db)
                 return

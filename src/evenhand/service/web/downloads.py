@@ -15,6 +15,7 @@ from evenhand.files.limits import MEGABYTE
 from evenhand.files.writers import Rows, write_csv
 from evenhand.reports.cards import card_panels
 from evenhand.reports.page import Ranking, write_page
+from evenhand.service.api.replies import saved_as
 from evenhand.service.kinds import kind_named
 from evenhand.service.running import Running, Service
 from evenhand.service.store import queue
@@ -23,13 +24,9 @@ from evenhand.service.store.search import Filter
 router = APIRouter(prefix="/api/sources/{source}", tags=["Summaries, audits and retraining"])
 
 
-def _saved_as(name: str) -> dict[str, str]:
-    return {"Content-Disposition": f'attachment; filename="{name}"'}
-
-
 def csv_reply(rows: Rows, name: str) -> Response:
     write_csv(file := io.BytesIO(), rows)
-    return Response(file.getvalue(), media_type="text/csv", headers=_saved_as(name))
+    return Response(file.getvalue(), media_type="text/csv", headers=saved_as(name))
 
 
 def _ranking(service: Service, source: str) -> Ranking:
@@ -71,4 +68,4 @@ def export_report(service: Running, source: str) -> Response:
             while piece := file.read(MEGABYTE):
                 yield piece
 
-    return StreamingResponse(content(), media_type="text/html", headers=_saved_as(f"{source}.html"))
+    return StreamingResponse(content(), media_type="text/html", headers=saved_as(f"{source}.html"))

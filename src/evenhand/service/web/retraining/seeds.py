@@ -24,11 +24,8 @@ class Aspect(Struct, frozen=True):
 
 
 def starting_labeller(models: Models, source: Source) -> ReviewScorer:
-    """The latest that was not trained here. One that was would bring removed seeds back."""
-    own = {row["id"] for row in models.kept(source.kind) if row["source"] == source.id}
-    first, *adopted = models.history(source)
-    model = next((each for each in reversed(adopted) if each not in own), first)
-    scorer = models.get(source.kind, model).scorer
+    """One that was trained here would bring removed seeds back."""
+    scorer = models.get(source.kind, models.origin(source)).scorer
     if not isinstance(scorer, ReviewScorer):
         raise InputError(f'Aspects are for reviews, and "{source.id}" holds {source.kind}.')
     return scorer
