@@ -35,7 +35,7 @@ def unpacker(name: str, head: bytes) -> Unpacker | None:
         return _single(lzma.open)
     if head.startswith(b"7z\xbc\xaf\x27\x1c"):
         return _seven_zip
-    if head.startswith(b"PK\x03\x04") and not is_workbook(name, head):
+    if head.startswith(b"PK\x03\x04") and not is_workbook(name, head) and not is_model(head):
         return _zip
     return _tar if head[257:262] == b"ustar" else None
 
@@ -45,6 +45,11 @@ def is_workbook(name: str, head: bytes) -> bool:
         named = name.lower().endswith((".xlsx", ".xlsm", ".xlsb", ".ods"))
         return named or head[30:].startswith((b"[Content_Types].xml", b"xl/", b"docProps/"))
     return head.startswith(b"\xd0\xcf\x11\xe0")
+
+
+def is_model(head: bytes) -> bool:
+    """Whether this is a model that we saved, which is a zip file but no archive of inputs."""
+    return head.startswith(b"PK\x03\x04") and head[30:].startswith(b"model.json")
 
 
 @contextmanager

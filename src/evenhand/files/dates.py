@@ -5,9 +5,16 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 _AGO = re.compile(
-    r"(?:edited |about |over )*(an?|one|\d{1,4}) (second|minute|hour|day|week|month|year)s? ago\b"
+    r"(?:[a-z]+:? ){0,3}?(an?|one|\d{1,4}) (second|minute|hour|day|week|month|year)s? ago\b"
 )
-_NUMERIC = re.compile(r"(\d{1,2})[./-](\d{1,2})[./-](?:\d{4}|\d{2})\b")
+_NUMERIC = re.compile(r"(?:[A-Za-z]+:? ){0,6}(\d{1,2})[./-](\d{1,2})[./-](?:\d{4}|\d{2})\b")
+# What sites put before a date: "Stayed in January 2025", "Reviewed in Canada on May 3, 2021".
+_LEAD_IN = re.compile(
+    r"\D+? (?=(?:\d\d?(?:st|nd|rd|th)? )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"[a-z]{0,6}\.?,? \d|\d+[./-]\d+[./-]\d)"
+)
+# The parser takes GMT+2 as POSIX does, for two hours behind.
+_BEFORE_OFFSET = re.compile(r"\b(?:gmt|utc)(?=[+-]\d)")
 _DAYS_AGO = {"just now": 0, "today": 0, "yesterday": 1, "last week": 7}
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
@@ -33,6 +40,12 @@ def is_ambiguous(text: str) -> bool:
     """Whether day and month could be swapped, as in 01/02/2026."""
     found = _NUMERIC.match(text.strip())
     return bool(found and int(found[1]) != int(found[2]) and day_comes_first([text]) is None)
+
+
+def is_relative(text: str) -> bool:
+    """Whether this is a date such as "a month ago", which reads otherwise in a later export."""
+    text = text.strip().lower()
+    return text in _DAYS_AGO or bool(_AGO.fullmatch(text))
 
 
 def parse_date(
@@ -64,18 +77,24 @@ def _spelt_out(text: str, now: datetime, day_first: bool | None) -> datetime | N
         amount = int(ago[1]) if ago[1].isdigit() else 1
         earlier: datetime = now - relativedelta.relativedelta(**{f"{ago[2]}s": amount})
         return earlier
+    if len(text) > 80:
+        return None
+    if lead_in := _LEAD_IN.match(text):
+        text = text[lead_in.end() :]
     # With no year, the parser would take a bare number or a weekday for a date in this one.
     has_year = re.search(r"(19|20)\d\d", text) or _NUMERIC.match(text)
     has_year = has_year or re.match(r"\d\d?[ -][a-z]{3,9}[ -]\d\d\b", text)
-    if not has_year or len(text) > 60 or (text.isdigit() and len(text) != 8):
+    if not has_year or (text.isdigit() and len(text) != 8):
         return None
     if day_first is None and is_ambiguous(text):
         return None
     day_first = day_comes_first([text]) if day_first is None else day_first
     return utc(
         parser.parse(
-            text.upper(),
+            _BEFORE_OFFSET.sub("", text).upper(),
             dayfirst=bool(day_first and _NUMERIC.match(text)),
             default=datetime(2000, 1, 1),
+            # A zone's initials do not say which zone it is, so only an offset counts.
+            tzinfos=lambda _, offset: offset,
         )
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from evenhand.errors import InputError, NoRecords
+from evenhand.files.archives import is_model
 from evenhand.files.log import ReadLog
 from evenhand.files.sources import Source
 
@@ -12,10 +13,27 @@ T = TypeVar("T")
 
 _DESCRIPTIONS = {"edits": "wiki edits", "threads": "forum threads", "reviews": "reviews"}
 _XML_ROOT = re.compile(r"(?:<\?.*?\?>|<!--.*?-->|\s)*+<(?:!DOCTYPE\s+)?(?:\w+:)?(\w+)", re.DOTALL)
-_THREAD_KEYS = (
-    "posts|post_stream|conversation_id|comment_thread_id|commentable_id|thread_id|privatereplyto"
-    "|subreddit|answers"
+_POSTS = re.compile(r'(?<!\\)"posts"\s*:\s*\[')
+_JSON_PART = re.compile(r'"((?:[^"\\]++|\\.)*+)"?(\s*:)?|[{}]')
+_FORUM_KEYS = (
+    ("post_stream|latest_posts|comment_thread_id|commentable_id|privatereplyto",),
+    ("conversation_id|root", "reply[_-]to|speaker"),
+    ("history", "children|subject", "nr|uid|anon|folders"),
+    ("thread_id", "parent_id|subject", "type"),
+    ("discussion", "parent", "message"),
+    ("kind", "children", "subreddit"),
+    ("number", "answers|comments", "document|private|is_private|endorsed|staff_only"),
 )
+"""For each forum's JSON, patterns of the keys that it has together."""
+_REVIEW_KEYS = r"(?i:stars?|(?:star ?)?rating|review[\w ]*)"
+_OUTPUT_FIELDS = (
+    {"id", "probability", "flagged", "reasons"},
+    {"id", "status", "clarity", "priority"},
+    {"id", "segments", "columns"},
+    {"id", "aspect", "sentiment", "confidence", "segment"},
+    {"id", "model", "persona", "score", "verdict"},
+)
+"""What the scores of each kind, and an audit's, have as their keys or columns."""
 
 
 def xml_root(source: Source) -> str | None:
@@ -43,12 +61,13 @@ def kind_of(source: Source) -> str | None:
     if is_json(source):
         if has_key(source, "old_text|new_text"):
             return "edits"
-        if has_key(source, _THREAD_KEYS) or (
-            has_key(source, "history") and has_key(source, "children|subject")
+        if _POSTS.search(source.start) or any(
+            all(has_key(source, names) for names in keys) for keys in _FORUM_KEYS
         ):
             return "threads"
-        return "reviews" if has_key(source, r"(?i:text|starRating|review\w*)") else None
-    header = set(re.findall(r"\w+", source.start.partition("\n")[0].lower()))
+        own_text = "text" in _first_fields(source)
+        return "reviews" if own_text or has_key(source, _REVIEW_KEYS) else None
+    header = _first_fields(source)
     if {"discussion", "parent", "message"} <= header:
         return "threads"
     if {"old_text", "new_text"} <= header:
@@ -57,12 +76,46 @@ def kind_of(source: Source) -> str | None:
     return "reviews" if tabular else None
 
 
+def is_output(source: Source, columns: Iterable[str] = ()) -> bool:
+    """Whether Evenhand wrote this. Parquet shows that only by its ``columns``."""
+    if xml_root(source) == "html":
+        return " · Evenhand</title>" in source.start
+    fields = set(columns) or _first_fields(source)
+    return is_model(source.head) or any(each <= fields for each in _OUTPUT_FIELDS)
+
+
+def _first_fields(source: Source) -> set[str]:
+    """The keys of the first JSON object itself, or else the first line's words."""
+    if not is_json(source):
+        return set(re.findall(r"\w+", source.start.partition("\n")[0].lower()))
+    fields, depth = set(), 0
+    for part in _JSON_PART.finditer(source.start):
+        depth += (part[0] == "{") - (part[0] == "}")
+        if part[2] and depth == 1:
+            fields.add(part[1])
+        elif not depth:
+            break
+    return fields
+
+
+def leave_output(source: Source, log: ReadLog) -> None:
+    """Our own output is no input, though it often lies beside one."""
+    if source.named:
+        raise InputError(
+            f"{source.name} is an output of Evenhand. Give the file that it came from."
+        )
+    log.leave_out("earlier output(s) of Evenhand")
+
+
 def refuse(source: Source, kind: str, log: ReadLog) -> None:
     """Deal with a file that the reader for ``kind`` cannot use.
 
     A file that the user named is an error. One that only lay in a folder or an archive is passed
     over with a warning, and ``some`` raises that as the error if nothing else was readable.
     """
+    if is_output(source):
+        leave_output(source, log)
+        return
     actual = kind_of(source)
     if not source.start:
         message = f"{source.name} is empty."
@@ -78,7 +131,7 @@ def refuse(source: Source, kind: str, log: ReadLog) -> None:
         )
     if source.named:
         raise InputError(message)
-    log.warn(f"Passed over: {message}")
+    log.pass_over(message)
 
 
 def some(records: Iterable[T], kind: str, log: ReadLog) -> Iterator[T]:

@@ -12,13 +12,27 @@ from evenhand.errors import InputError
 from evenhand.files import limits
 from evenhand.files.dates import parse_date
 from evenhand.files.decoding import text_of
+from evenhand.files.ids import id_text
 from evenhand.files.log import ReadLog
 from evenhand.files.sources import Source
+from evenhand.files.validation import plainly
 
 T = TypeVar("T")
 
 _FULL_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d")
 _FAULTS = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
+_STRING_OR_GAP = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity', re.DOTALL)
+
+
+def decode(data: bytes | str, type_: Any = Any) -> Any:
+    """As ``msgspec.json.decode``, but NaN and Infinity, which Python writes for gaps, are null."""
+    try:
+        return msgspec.json.decode(data, type=type_)
+    except msgspec.DecodeError:
+        raw = data.encode() if isinstance(data, str) else data
+        if b"NaN" not in raw and b"Infinity" not in raw:
+            raise
+    return msgspec.json.decode(_STRING_OR_GAP.sub(lambda it: it[1] or b"null", raw), type=type_)
 
 
 def is_lines(source: Source) -> bool:
@@ -31,6 +45,14 @@ def is_lines(source: Source) -> bool:
     ) or (first.rstrip().endswith("}") and first.count("{") == first.count("}"))
 
 
+def json_format(source: Source) -> str:
+    return (
+        "JSON Lines"
+        if source.suffix == ".jsonl" or (is_lines(source) and "\n{" in source.start)
+        else "JSON"
+    )
+
+
 def json_document(source: Source) -> Any:
     """A whole JSON document."""
     with text_of(source) as text:
@@ -41,9 +63,9 @@ def json_document(source: Source) -> Any:
             "Split it, or save it as JSON Lines."
         )
     try:
-        return msgspec.json.decode(whole)
+        return decode(whole)
     except _FAULTS as error:
-        raise InputError(f"{source.name}: {_fault(error)}. Export it again.") from error
+        raise InputError(f"{source.name}: {plainly(error)}. Export it again.") from error
 
 
 def json_objects(source: Source, log: ReadLog) -> Iterator[tuple[str, int, dict[str, Any]]]:
@@ -65,10 +87,11 @@ def json_objects(source: Source, log: ReadLog) -> Iterator[tuple[str, int, dict[
 
 def read_records(source: Source, record_type: type[T], log: ReadLog) -> Iterator[T]:
     """The contract's records. One that does not fit its type is skipped and logged."""
+    log.read_as(f"{json_format(source)} of {record_type.__name__.lower()} records")
     for place, row, value in json_objects(source, log):
         log.numbered += value.get("id") is None
         try:
-            yield to_record(value, record_type, default_id=str(row))
+            yield to_record(value, record_type, default_id=source.row_id(row))
         except InputError as error:
             log.skip(place, str(error))
 
@@ -78,14 +101,16 @@ def to_record(value: dict[str, Any], record_type: type[T], *, default_id: str) -
     try:
         return msgspec.convert({"id": default_id} | _tidy(value), record_type, strict=False)
     except (msgspec.ValidationError, RecursionError) as error:
-        raise InputError(_fault(error)) from error
+        raise InputError(plainly(error)) from error
 
 
 def _tidy(value: dict[str, Any]) -> dict[str, Any]:
     tidied = {}
     for key, item in value.items():
-        if key in ("id", "parent", "author", "page") and type(item) is int:
-            item = str(item)
+        if (key in ("id", "parent") and type(item) is str) or (
+            key in ("id", "parent", "author", "page") and type(item) in (int, float)
+        ):
+            item = id_text(item)
         elif key == "created" and isinstance(item, str) and not _FULL_TIME.match(item):
             item = parse_date(item) or item or None
         elif key == "author" and isinstance(item, str) and "new_text" in value:
@@ -117,14 +142,6 @@ def _lines(source: Source, log: ReadLog) -> Iterator[tuple[int, int, Any]]:
             continue
         row += 1
         try:
-            yield number, row, msgspec.json.decode(line)
+            yield number, row, decode(line)
         except _FAULTS as error:
-            log.skip(f"{source.name}, line {number}", _fault(error))
-
-
-def _fault(error: Exception) -> str:
-    if isinstance(error, RecursionError):
-        return "the JSON is nested too deeply"
-    if isinstance(error, UnicodeDecodeError):
-        return "the text is not UTF-8; save the file as UTF-8"
-    return str(error).replace("`$.", "`")
+            log.skip(f"{source.name}, line {number}", plainly(error))

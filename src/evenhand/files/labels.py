@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from evenhand.errors import InputError
+from evenhand.files.ids import id_text
 from evenhand.files.log import ReadLog
 from evenhand.files.sources import sources
 from evenhand.files.tables import cell_text, read_table
@@ -26,8 +27,9 @@ def read_labels(
         id_column = table.need("id", "rev_id", "revision_id")
         others = [column for column in table.columns if column != id_column]
         label_column = others[0] if len(others) == 1 else table.need(*columns, "label")
+        log.read_as(f'labels (id "{id_column}", label "{label_column}")')
         for row in table.rows:
-            key = cell_text(row.cells.get(id_column)).strip()
+            key = id_text(row.cells.get(id_column))
             if not (text := cell_text(row.cells.get(label_column)).strip()):
                 continue
             try:

@@ -8,7 +8,10 @@ MAX_EXAMPLES = 10
 
 @dataclass
 class ReadLog:
-    """Pass one to a reader to learn what it read. Nothing in it quotes contributed text."""
+    """Pass one to a reader to learn what it read. Nothing in it quotes contributed text.
+
+    In words that follow a number, "(s)" becomes the plural's ending or goes.
+    """
 
     formats: Counter[str] = field(default_factory=Counter)
     """How many files were read in each way."""
@@ -33,9 +36,9 @@ class ReadLog:
         if len(self.examples) < MAX_EXAMPLES:
             self.examples.append(f"{place}: {reason}")
 
-    def read_as(self, how: str) -> None:
-        """Call it once a file. ``how`` reads after "as": 'a CSV table (text "body", no date)'."""
-        self.formats[how] += 1
+    def read_as(self, how: str, *, unit: str = "file") -> None:
+        """Call it once a file or site. ``how`` reads after "as": 'a CSV table (text "body")'."""
+        self.formats[f"{unit}(s) as {how}"] += 1
 
     def leave_out(self, what: str, times: int = 1) -> None:
         """``what`` reads after a number, as in "private posts"."""
@@ -53,6 +56,11 @@ class ReadLog:
         else:
             self.count("more files with a warning")
 
+    def pass_over(self, message: str) -> None:
+        """A file in a folder or an archive could not be read, for the reason in ``message``."""
+        self.leave_out("file(s) passed over")
+        self.warn(f"Passed over: {message}")
+
     def merge(self, other: "ReadLog") -> None:
         """Add what another reader met."""
         self.skipped += other.skipped
@@ -66,12 +74,10 @@ class ReadLog:
 
     def summary(self) -> str:
         """One line on what was read, and what was left out."""
-        ways = [
-            f"{files:,} file{'s' * (files > 1)} as {how}" for how, files in self.formats.items()
-        ]
+        ways = [_counted(*way) for way in self.formats.items()]
         if more := ways[MAX_EXAMPLES:]:
             ways[MAX_EXAMPLES:] = [f"others in {len(more):,} more ways"]
-        omitted = ", ".join(f"{times:,} {what}" for what, times in sorted(self.left_out.items()))
+        omitted = ", ".join(_counted(*each) for each in sorted(self.left_out.items()))
         parts = [f"Read {'; '.join(ways)}." * bool(ways), f"Left out {omitted}." * bool(omitted)]
         return " ".join(filter(None, parts))
 
@@ -79,10 +85,14 @@ class ReadLog:
         """Everything worth telling the user, once."""
         notes = sorted(self.notes.items())
         lines = [*filter(None, [self.summary()]), *self.warnings]
-        lines += [f"{times:,} {note}." for note, times in notes]
+        lines += [f"{_counted(*note)}." for note in notes]
         if self.skipped:
-            lines.append(f"Skipped {self.skipped:,} bad record{'s' * (self.skipped > 1)}:")
+            lines.append(f"Skipped {_counted('bad record(s)', self.skipped)}:")
             lines += [f"  {example}" for example in self.examples]
             if more := self.skipped - len(self.examples):
                 lines.append(f"  and {more:,} more.")
         return lines
+
+
+def _counted(words: str, times: int) -> str:
+    return f"{times:,} {words.replace('(s)', 's' * (times != 1), 1)}"

@@ -36,6 +36,12 @@ class Source:
     """Where it lies on disk, if it is a plain file."""
     label: str | None = None
     """Its shortest name that tells it from the other sources; None if it is the only one."""
+    sole: bool = True
+    """Whether it is the first source of the only file among the inputs."""
+
+    def row_id(self, row: int) -> str:
+        """The id of a record that has none. No other source gives the same."""
+        return str(row) if self.sole else f"{self.label}:{row}"
 
     @property
     def suffix(self) -> str:
@@ -78,10 +84,11 @@ def sources(inputs: Inputs, log: ReadLog) -> Iterator[Source]:
         except OSError as error:
             raise InputError(f"Cannot read {each.name}: {error.strerror}.") from error
         with file:
-            for source in _Walk(each.name, file, log).sources(each.path, each.named):
+            for at, source in enumerate(_Walk(each.name, file, log).sources(each.path, each.named)):
                 inside = source.name[each.name.rfind("/") + 1 :]
                 label = str(PurePosixPath(each.label).parent / inside)
-                yield source if each.alone and source.named else replace(source, label=label)
+                sole = each.alone and not at
+                yield source if sole and source.named else replace(source, label=label, sole=sole)
 
 
 def listed(inputs: Inputs) -> list[str | os.PathLike[str]]:

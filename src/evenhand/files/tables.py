@@ -18,7 +18,7 @@ from evenhand.files import limits
 from evenhand.files.archives import is_workbook, seekable
 from evenhand.files.decoding import text_of
 from evenhand.files.formats import is_json, xml_root
-from evenhand.files.json import json_objects
+from evenhand.files.json import json_format, json_objects
 from evenhand.files.log import ReadLog
 from evenhand.files.sources import Source
 
@@ -46,6 +46,8 @@ class Row:
 @dataclass(frozen=True)
 class Table:
     name: str
+    format: str
+    """As in "a CSV table"."""
     columns: list[str]
     sample: list[Row]
     """The first rows, for telling what each column holds. They are in ``rows`` too."""
@@ -99,13 +101,13 @@ def is_table(source: Source) -> bool:
 def read_table(source: Source, log: ReadLog) -> Table:
     """CSV, TSV, a workbook's longest sheet, JSON, JSON Lines or Parquet, streamed."""
     if source.head.startswith(b"PAR1"):
-        rows = _numbered(_parquet(source))
+        form, rows = "a Parquet table", _numbered(_parquet(source))
     elif is_workbook(source.name, source.head):
-        rows = _under_header(source.name, "row", _workbook(source, log), log)
+        form, rows = "a workbook", _under_header(source.name, "row", _workbook(source, log), log)
     elif is_json(source):
-        rows = _numbered(_json(source, log))
+        form, rows = json_format(source), _numbered(_json(source, log))
     elif is_table(source):
-        rows = _under_header(source.name, "line", _delimited(source), log)
+        form, rows = "a CSV table", _under_header(source.name, "line", _delimited(source), log)
     else:
         problem = "is not a table" if source.start else "is empty"
         raise InputError(f"{source.name} {problem}. Give CSV, TSV, xlsx, JSON or Parquet.")
@@ -113,7 +115,7 @@ def read_table(source: Source, log: ReadLog) -> Table:
     if not sample:
         raise InputError("\n".join([f"{source.name} has no rows under a header.", *log.lines()]))
     columns = list(dict.fromkeys(column for row in sample for column in row.cells))
-    return Table(source.name, columns, sample, itertools.chain(sample, rows))
+    return Table(source.name, form, columns, sample, itertools.chain(sample, rows))
 
 
 def _numbered(rows: Iterable[tuple[str, dict[str, Any]]]) -> Iterator[Row]:

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evenhand.learning.calibration import softmax
+from evenhand.reviews.characters import BREAK_TAG
 from evenhand.reviews.neutral import neutralise
 from evenhand.reviews.vocabulary import content_words
 from evenhand.text.encoder import SHIPPED, Encoder, Encoding, Vectors
@@ -37,7 +38,6 @@ _SENTENCE_END = re.compile(
     r"(?:\s+(?=[-<(\[\"“*•$£€#@]*\w)|(?=[^\W\d_]{2}|I\b)(?!(?:com|net|org|co|io|uk)\b))",
     re.IGNORECASE,
 )
-_BREAK_TAG = re.compile(r"</?(?:br|p|div|li|ul|ol) ?/?>", re.IGNORECASE)
 _REFERS_BACK = re.compile(r"(?:it|they)\b", re.IGNORECASE)
 _WORDS = re.compile(
     rf"\S(?:.{{0,{LONGEST_SENTENCE}}}(?=\s|$)|.{{0,{LONGEST_SENTENCE}}})", re.DOTALL
@@ -59,7 +59,7 @@ _LOOSE_ENDS = " \t\r\n\xa0,;:-–—"
 def typed_sentences(text: str) -> Iterator[Span]:
     """Sentences as reviewers type them: in any case, and with or without a space after the stop."""
     # Scrapers leave these in. Blanks of the same length keep the offsets.
-    text, start = _BREAK_TAG.sub(lambda tag: "\n".ljust(len(tag[0])), text), 0
+    text, start = BREAK_TAG.sub(lambda tag: "\n".ljust(len(tag[0])), text), 0
     for end in (*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)):
         for piece in _WORDS.finditer(text, start, end):
             yield piece.start(), piece.start() + len(piece[0].rstrip())

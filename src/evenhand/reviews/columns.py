@@ -42,6 +42,16 @@ def parse_stars(value: Any) -> float | None:
     return _STAR_WORDS.get(re.sub(r"[ -]stars?$", "", text))
 
 
+def one_text_column(asked: str | Sequence[str] | None) -> str | None:
+    """The column that was asked for, if any. A second must not replace the first."""
+    names = list(dict.fromkeys(filter(None, [asked] if isinstance(asked, str) else asked or ())))
+    if len(names) > 1:
+        raise InputError(
+            f"Name one text column, not {len(names)}: {', '.join(names)}. Read each in its own run."
+        )
+    return next(iter(names), None)
+
+
 def text_column(table: Table, asked: str | None) -> str:
     """The column of review text, by its name and then by its looks. Never an owner's reply."""
     if asked is None and "text" in table.columns:

@@ -1,7 +1,7 @@
 """Read reviews from tables of any usual format, and from Google's Takeout export."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import chain
@@ -35,7 +35,7 @@ def read_reviews(
     inputs: Inputs,
     *,
     log: ReadLog | None = None,
-    text_column: str | None = None,
+    text_column: str | Sequence[str] | None = None,
     stars_column: str | None = None,
     date_column: str | None = None,
     day_first: bool | None = None,
@@ -47,6 +47,7 @@ def read_reviews(
     from ``now``. Unless one plain file is read, each review gains a ``source`` column.
     """
     log = log or ReadLog()
+    text_column = columns.one_text_column(text_column)
     options = _Options(text_column, stars_column, date_column, day_first, now or datetime.now(UTC))
     return formats.some(_read(inputs, options, log), "reviews", log)
 
@@ -101,7 +102,11 @@ def _takeout(source: Source, log: ReadLog) -> Table | None:
             "owner_reply": _inner(item.get("reviewReply"), "comment"),
         }
         rows.append(Row(number, place, cells))
-    return Table(source.name, list(rows[0].cells), rows[:SAMPLE_ROWS], iter(rows)) if rows else None
+    return (
+        Table(source.name, "Takeout", list(rows[0].cells), rows[:SAMPLE_ROWS], iter(rows))
+        if rows
+        else None
+    )
 
 
 def _inner(value: Any, key: str) -> Any:

@@ -13,9 +13,11 @@ from evenhand.learning.modelfile import Card, ModelFile
 from evenhand.learning.scorer import Scorer
 from evenhand.reviews.advice import Suggestion, thin_aspects
 from evenhand.reviews.baselines import WmdLabeller
+from evenhand.reviews.characters import composed
 from evenhand.reviews.clauses import ClauseReader, unit
 from evenhand.reviews.labeller import THRESHOLD, ClauseLabeller
 from evenhand.reviews.labels import aspect_name
+from evenhand.reviews.limits import REVIEW_CHARACTERS, too_long
 from evenhand.reviews.quotes import Sample
 from evenhand.reviews.records import Review, ReviewScore, Seed, Segment
 from evenhand.text.encoder import SHIPPED, Vectors
@@ -86,7 +88,7 @@ class ReviewScorer(Scorer[Review, ReviewScore]):
         sample = Sample(CORPUS_REVIEWS, seed)
         for review in corpus:
             if review.text.strip():
-                sample.add(review.text)
+                sample.add(composed(review.text[:REVIEW_CHARACTERS])[0])
             if seeds is None:
                 own_seeds += [Seed(review.text, *label) for label in review.labels or ()]
         texts, seeds = sample.texts, _checked(own_seeds if seeds is None else seeds)
@@ -134,18 +136,26 @@ class ReviewScorer(Scorer[Review, ReviewScore]):
             return cls.load(max(LABELLERS, key=lambda name: (subjects[name] @ point).max()))
 
     def score_batch(self, records: Sequence[Review]) -> list[ReviewScore]:
-        spans = [english_span(r.text) if self.english_only else (0, len(r.text)) for r in records]
-        # Spaces stand in for what comes before the English, which keeps the offsets.
-        texts = [
-            " " * span[0] + review.text[slice(*span)] if span else ""
-            for review, span in zip(records, spans, strict=True)
-        ]
+        for review in records:
+            if reason := too_long(review.text):
+                raise InputError(f"Cannot score review {review.id or 'with no id'}: {reason}.")
+        sides = [self._side(review.text) for review in records]
+        found = self.labeller.segments([text for text, _ in sides])
         return [
-            ReviewScore(review.id, tuple(segments), review.columns, english=span is not None)
-            for review, segments, span in zip(
-                records, self.labeller.segments(texts), spans, strict=True
+            ReviewScore(
+                review.id,
+                tuple(_placed(segment, review.text, offsets) for segment in segments),
+                review.columns,
+                english=bool(offsets),
             )
+            for review, (_, offsets), segments in zip(records, sides, found, strict=True)
         ]
+
+    def _side(self, given: str) -> tuple[str, Sequence[int]]:
+        """What the labeller is to read, and where its offsets lie in the text as given."""
+        text, offsets = composed(given)
+        span = english_span(text) if self.english_only else (0, len(text))
+        return (text[slice(*span)], offsets[span[0] :]) if span else ("", ())
 
     def to_file(self) -> ModelFile:
         parts = self.labeller.parts()
@@ -183,14 +193,25 @@ def english_span(text: str) -> Span | None:
     return next((span for span in sides or [(0, 0)] if is_english(text[slice(*span)])), None)
 
 
+def _placed(segment: Segment, given: str, offsets: Sequence[int]) -> Segment:
+    start, end = offsets[segment.start], offsets[segment.end]
+    return Segment(start, end, given[start:end], segment.labels, segment.unmatched)
+
+
 def _checked(seeds: Iterable[Seed]) -> list[Seed]:
-    tidy = (Seed(seed.text.strip(), aspect_name(seed.aspect), seed.sentiment) for seed in seeds)
+    tidy = (
+        Seed(composed(seed.text.strip())[0], aspect_name(seed.aspect), seed.sentiment)
+        for seed in seeds
+    )
     kept = [seed for seed in dict.fromkeys(tidy) if seed.text and seed.aspect]
     if not kept:
         raise InputError(
             "There are no seeds to learn from. Give --seeds a table of text, aspect and sentiment, "
             "with a few rows for each aspect."
         )
+    for seed in kept:
+        if reason := too_long(seed.text):
+            raise InputError(f'Cannot learn from a seed of "{seed.aspect}": {reason}.')
     if (count := len({seed.aspect for seed in kept})) > MAX_ASPECTS:
         raise InputError(
             f"The seeds name {count:,} aspects, and the limit is {MAX_ASPECTS}. Check that the "
