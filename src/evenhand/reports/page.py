@@ -1,7 +1,8 @@
 """The self-contained HTML report.
 
 Items travel as gzipped JSON, in chunks that the page unpacks only when it shows or searches them.
-That keeps a report of 100,000 items small, and as quick to open as one of ten.
+That keeps a report of 100,000 items small, and as quick to open as one of ten. After each chunk
+come its items' search terms.
 """
 
 import base64
@@ -21,10 +22,12 @@ from evenhand import __version__
 from evenhand.evidence import Item, Panel
 from evenhand.files.spill import spill
 from evenhand.learning.scorer import batched
+from evenhand.reports import search
 
 STATIC = Path(__file__).parent / "static"
 CHUNK_ITEMS = 500
 MAX_TAGS = 200
+_SCRIPTS = ("dom", "evidence", "panels", "stem", "search", "report")
 
 
 @dataclass(frozen=True)
@@ -68,13 +71,15 @@ def write_page(
     from jinja2 import Environment, FileSystemLoader
 
     style = joined(STATIC / f"{name}.css" for name in ("base", "evidence", "panels", "report"))
-    script = joined(STATIC / f"{name}.js" for name in ("dom", "evidence", "panels", "report"))
+    script = joined(STATIC / f"{name}.js" for name in _SCRIPTS)
     page = {
         "panels": panels,
         "about": about,
         "noun": noun,
         "count": ranking.count if ranking else 0,
         "tags": ranking.tags.most_common(MAX_TAGS) if ranking else [],
+        "chunk_items": CHUNK_ITEMS,
+        "unspaced": search.UNSPACED.pattern,
     }
     chunks = batched(ranking.items if ranking else (), CHUNK_ITEMS)
     template = Environment(loader=FileSystemLoader(STATIC), autoescape=True)
@@ -88,9 +93,17 @@ def write_page(
         style_hash=_base64(hashlib.sha256(style.encode()).digest()),
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
         page=msgspec.json.decode(msgspec.json.encode(page, enc_hook=lambda x: x.tolist())),
-        chunks=(_base64(gzip.compress(b"[%b]" % b",".join(c), 4, mtime=0)) for c in chunks),
+        chunks=map(_packed, chunks),
     ):
         file.write(piece.encode(errors="replace"))
+
+
+def _packed(chunk: Sequence[bytes]) -> list[str]:
+    """Some items, and their search terms."""
+    items = b"[%b]" % b",".join(chunk)
+    texts = map(search.searched_text, msgspec.json.decode(items, type=list[Item]))
+    terms = msgspec.json.encode(search.terms(texts))
+    return [_base64(gzip.compress(each, 4, mtime=0)) for each in (items, terms)]
 
 
 def joined(files: Iterable[Path]) -> str:

@@ -1,6 +1,6 @@
 """What a search reads of an item, in the app and in a report alike.
 
-SQLite cuts both's text into terms. A report has no SQLite to cut a query with, so
+For both, SQLite cuts that text into terms. A report has no SQLite to cut a query with, so
 ``static/search.js`` does that as SQLite would.
 """
 

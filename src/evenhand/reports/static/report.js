@@ -2,6 +2,7 @@
 import { el, number } from "./dom.js";
 import { drawItem } from "./evidence.js";
 import { drawPanels } from "./panels.js";
+import { wantedTerms } from "./search.js";
 
 const PAGE_ITEMS = 30;
 const page = JSON.parse(document.getElementById("page").textContent);
@@ -25,19 +26,18 @@ async function unpack(chunk) {
   return new Response(stream).json();
 }
 
-function wordsOf(item) {
-  const blocks = (item.blocks ?? []).map((block) => block.spans.map(([text]) => text).join(""));
-  return [item.id, item.title, item.gist, item.facts, item.reasons, blocks].join(" ").toLowerCase();
-}
-
 /** Each matching item with its place, unpacking no more than is asked for. */
-async function* matches(words, tag, isCurrent) {
-  let place = 0;
-  for (const chunk of document.querySelectorAll(".chunk")) {
-    for (const item of await unpack(chunk)) {
-      place++;
+async function* matches(wanted, tag, isCurrent) {
+  for (const [number, chunk] of document.querySelectorAll(".chunk").entries()) {
+    const hits =
+      wanted.length > 0 &&
+      (await unpack(chunk.nextElementSibling)).map((terms) =>
+        wanted.every((each) => terms.includes(each)),
+      );
+    const items = !hits || hits.includes(true) ? await unpack(chunk) : [];
+    for (const [at, item] of items.entries()) {
       if (tag && !item.tags?.some(([text]) => text === tag)) continue;
-      if (!words || wordsOf(item).includes(words)) yield [item, place];
+      if (!hits || hits[at]) yield [item, number * page.chunk_items + at + 1];
     }
     if (!isCurrent()) return;
   }
@@ -46,10 +46,10 @@ async function* matches(words, tag, isCurrent) {
 let current;
 
 function startList() {
-  const words = search.value.trim().toLowerCase();
-  const found = matches(words, tagMenu.value, () => current.found === found);
+  const wanted = wantedTerms(search.value, page.unspaced);
+  const found = matches(wanted, tagMenu.value, () => current.found === found);
   const total = tagMenu.value ? tagCounts.get(tagMenu.value) : page.count;
-  current = { found, total: words ? null : total };
+  current = { found, total: wanted.length > 0 ? null : total };
   list.replaceChildren();
   more.hidden = true;
   status.textContent = "Searching…";
