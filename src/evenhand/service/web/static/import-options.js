@@ -1,6 +1,6 @@
 // The import dialog's options, and the readers' advice put in terms of them.
 import { field, menu } from "./choices.js";
-import { el } from "./dom.js";
+import { button, el } from "./dom.js";
 
 const NAMES = {
   kind: "It holds",
@@ -21,6 +21,8 @@ const ORDERS = [
   ["false", "Month first"],
 ];
 
+const OFFERED_COLUMNS = /: ((?:"(?:[^"\\]|\\.)*"(?:, )?)+)\. Try /;
+
 const named = (option) => `“${NAMES[option]}”`;
 const ADVICE = [
   [/Try (?:--text-column|text_column) .*/g, `Fill in ${named("text_column")} with one of them.`],
@@ -35,6 +37,17 @@ const ADVICE = [
 /** A message that was written for the command line or the API, for someone with this dialog. */
 export const forDialog = (message) =>
   ADVICE.reduce((text, [advice, instead]) => text.replace(advice, instead), message);
+
+/** A button for each column that a reader's refusal offers as the text, or null if it offers none. */
+export function drawColumns(message, onPick) {
+  const [, listed] = OFFERED_COLUMNS.exec(message) ?? [];
+  if (!listed) return null;
+  return el(
+    "div",
+    { class: "row columns", role: "group", "aria-label": "Import with this column as the text" },
+    JSON.parse(`[${listed}]`).map((column) => button(column, () => onPick(column))),
+  );
+}
 
 /** An option that is left empty is not sent. */
 export function dropEmpty(fields) {

@@ -1,24 +1,18 @@
 // The dialog that takes an export, whether it is picked or dropped on any page.
 import { UNREACHABLE, replied } from "./api.js";
-import { field } from "./choices.js";
 import { dialog } from "./dialogs.js";
 import { button, caption, el, fill, notice, number } from "./dom.js";
 import { icon } from "./icons.js";
-import { drawOptions, dropEmpty, forDialog } from "./import-options.js";
+import { NameField } from "./import-name.js";
+import { drawColumns, drawOptions, dropEmpty, forDialog } from "./import-options.js";
 import { follow, progressBar } from "./jobs.js";
 import { overview, refresh, sourceNamed } from "./overview.js";
 import { form, toast } from "./states.js";
 import { counted, sourceLink } from "./words.js";
 
 const MEGABYTE = 2 ** 20;
+const CANCELLED = "The import was cancelled, and nothing was stored. Press Import to start again.";
 let takeFiles = null;
-
-const nameFor = (file) =>
-  file.name
-    .split(".")[0]
-    .replace(/[^\w-]+/g, "-")
-    .replace(/^[_-]+|-+$/g, "")
-    .slice(0, 64) || "import";
 
 /** Resolves to the import's job. Unlike fetch, this request tells how much it has sent. */
 function upload(fields, node) {
@@ -36,10 +30,11 @@ function upload(fields, node) {
   );
   return new Promise((resolve, reject) => {
     sending.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / (total || 1));
+    // The service starts on a whole upload, whether or not anyone waits for its reply.
+    sending.upload.onload = () => (stop.disabled = true);
     sending.onload = resolve;
     sending.onerror = () => reject(new Error(UNREACHABLE));
-    sending.onabort = () =>
-      reject(new Error("The upload was cancelled. Press Import to start again."));
+    sending.onabort = () => reject(new Error(CANCELLED));
     sending.open("POST", "/api/imports");
     sending.send(fields);
   }).then(() => replied(sending.status, sending.responseText));
@@ -64,6 +59,11 @@ async function checkFiles(files) {
   }
 }
 
+function explained({ message, job }) {
+  if (job?.status === "cancelled") return CANCELLED;
+  return forDialog(message) + (job ? "\nNothing was stored." : "");
+}
+
 /** `into` names a source to add to. */
 export function openImport({ files, into = "" } = {}) {
   const picker = el("input", {
@@ -74,19 +74,8 @@ export function openImport({ files, into = "" } = {}) {
     onchange: showFiles,
   });
   const chosen = el("strong", {}, "Choose files, or drop them here");
-  const name = el("input", {
-    name: "source",
-    value: into,
-    required: true,
-    list: "known-sources",
-    pattern: "[A-Za-z0-9][\\w.\\-]{0,63}",
-    title: "Up to 64 letters, digits, dots, hyphens and underscores",
-    autocomplete: "off",
-    oninput: () => (into = name.value),
-  });
-  const known = overview.sources
-    .filter(({ type }) => type === "import")
-    .map(({ id }) => el("option", { value: id }));
+  const closed = new AbortController();
+  const name = new NameField(into, closed.signal);
   const outcome = el("div", { class: "stack" });
   const options = drawOptions();
   const details = form(
@@ -100,12 +89,7 @@ export function openImport({ files, into = "" } = {}) {
       caption("A wiki's XML, a forum's export, or a table of reviews. Archives are fine."),
       picker,
     ),
-    field(
-      "Queue",
-      name,
-      "A name that exists already updates that queue. An item with the id of one there replaces it, and needs a new verdict if its text changed. If your ids are row numbers, give each file its own queue.",
-    ),
-    el("datalist", { id: "known-sources" }, known),
+    name.node,
     options,
     el("div", { class: "row end" }, el("button", { class: "primary" }, "Import")),
   );
@@ -116,11 +100,12 @@ export function openImport({ files, into = "" } = {}) {
     if (!first) return;
     chosen.textContent =
       first.name + (others.length > 0 ? ` and ${number(others.length)} more` : "");
-    name.value = into || nameFor(first);
+    name.suggest(first);
   }
 
   async function submit(fields) {
     dropEmpty(fields);
+    fields.set("new", name.isNew);
     details.hidden = true;
     try {
       await checkFiles(picker.files);
@@ -128,9 +113,17 @@ export function openImport({ files, into = "" } = {}) {
       await refresh();
       finish(sourceNamed(job.source), job.result.items, job.result.notes.map(forDialog));
     } catch (error) {
-      const message = forDialog(error.message);
-      if (drawn.open) reopen(notice("bad", message));
-      else toast(message, { bad: true });
+      // The name may have been taken meanwhile. A failure to look shows in the sidebar.
+      await refresh().catch(() => {});
+      const message = explained(error);
+      if (!drawn.open) return toast(message, { bad: true });
+      const pick = (column) => (
+        (details.elements.text_column.value = column),
+        details.requestSubmit()
+      );
+      const columns = drawColumns(error.message, pick);
+      reopen([notice("bad", message), columns]);
+      columns?.querySelector("button").focus();
     }
   }
 
@@ -151,10 +144,10 @@ export function openImport({ files, into = "" } = {}) {
       else location.hash = sourceLink(source);
     };
     if (!drawn.open) return toast([done, ...notes].join(" "));
-    if (notes.length === 0) return (visit(), toast(done));
     const open = button("Open the queue", visit, { class: "primary" });
-    const noted = notice("warn", notes.join("\n"));
-    const change = button("Change the options", () => reopen(noted));
+    const [read, ...others] = notes;
+    const noted = [notice("plain", read), others.length > 0 && notice("warn", others.join("\n"))];
+    const change = button("Change the options", () => (name.choose(source.id), reopen(noted)));
     fill(outcome, el("p", {}, done), noted, el("div", { class: "row end" }, change, open));
     open.focus();
   }
@@ -163,7 +156,7 @@ export function openImport({ files, into = "" } = {}) {
     picker.files = dropped;
     showFiles();
   };
-  drawn.addEventListener("close", () => (takeFiles = null));
+  drawn.addEventListener("close", () => ((takeFiles = null), closed.abort()));
   if (files) takeFiles(files);
 }
 

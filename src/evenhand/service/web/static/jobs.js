@@ -58,8 +58,7 @@ export async function follow(job, node, signal) {
   refreshSoon();
   // Once the page has gone, nobody is left to hear how the job ends.
   if (signal?.aborted) await new Promise(() => {});
-  if (job.status === "cancelled")
-    throw new Error("It was cancelled. Start it again when you want it.");
-  if (job.status === "failed") throw new Error(job.message);
-  return job;
+  if (job.status === "done") return job;
+  const cancelled = "It was cancelled. Start it again when you want it.";
+  throw Object.assign(new Error(job.status === "cancelled" ? cancelled : job.message), { job });
 }

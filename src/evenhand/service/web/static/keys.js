@@ -4,6 +4,7 @@ import { caption, el } from "./dom.js";
 
 const TYPING = "textarea, select, input:not([type=checkbox], [type=radio])";
 const SHOWN = { ArrowDown: "↓", ArrowUp: "↑", PageDown: "Page Down", PageUp: "Page Up" };
+const NOT_LATIN = /[^\p{ASCII}\p{Script=Latin}]|^Process$/u;
 const bindings = new Set();
 
 export const kbd = (key) => el("kbd", { "aria-hidden": "true" }, SHOWN[key] ?? key.toUpperCase());
@@ -42,6 +43,21 @@ export function showKeys() {
   );
 }
 
+/**
+ * What a key means. A Latin layout, such as Dvorak, is taken at its letters. Where a layout has no
+ * such letters, or has its digits under Shift as AZERTY does, a key is what QWERTY has in its place.
+ */
+function meaning(event) {
+  const { key, code, shiftKey } = event;
+  const [, letter, digit] = /^(?:Key(.)|Digit(.))$/.exec(code) ?? [];
+  if (event.getModifierState("AltGraph")) return key;
+  if (digit && !shiftKey) return digit;
+  if (letter && NOT_LATIN.test(key)) return letter;
+  // Cyrillic and Hebrew layouts have their full stop there.
+  if (code === "Slash" && (NOT_LATIN.test(key) || ".,".includes(key))) return shiftKey ? "?" : "/";
+  return key;
+}
+
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || localStorage.shortcuts === "off") return;
   if (document.querySelector("dialog[open], :popover-open")) return;
@@ -49,8 +65,9 @@ document.addEventListener("keydown", (event) => {
     if (event.key === "Escape") event.target.blur();
     return;
   }
+  const pressed = meaning(event).toLowerCase();
   const shortcut = [...bindings].find(({ keys }) =>
-    keys.some((key) => key.toLowerCase() === event.key.toLowerCase()),
+    keys.some((key) => key.toLowerCase() === pressed),
   );
   if (!shortcut) return;
   event.preventDefault();

@@ -4,6 +4,7 @@ import { number } from "./dom.js";
 /** "1 edit" and "2 edits", from the plural. */
 export const counted = (count, plural) =>
   `${number(count)} ${count === 1 ? plural.slice(0, -1) : plural}`;
+export const total = ({ open, judged, closed }) => open + judged + closed;
 export const capital = (text) => text[0].toUpperCase() + text.slice(1);
 export const spoken = (name) => name.replaceAll("_", " ");
 export const when = (seconds) =>
