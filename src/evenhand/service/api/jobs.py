@@ -13,7 +13,8 @@ from evenhand.errors import InputError
 from evenhand.files import sources as files
 from evenhand.files.formats import kind_of
 from evenhand.files.log import ReadLog
-from evenhand.service import importing
+from evenhand.reviews.columns import one_text_column
+from evenhand.service import clients, importing
 from evenhand.service.api.replies import Number, reply, shaped
 from evenhand.service.api.uploads import Flag, Text, saved, upload_folder
 from evenhand.service.jobs import Job
@@ -29,12 +30,12 @@ _FILES_LOOKED_AT = 20
 
 
 async def job_reply(service: Service, job: Job, *, wait: bool) -> Response:
-    """202 while the job is unfinished. With ``wait``, its outcome: 200, or 400 with the cause."""
-    while wait and job.status in ("waiting", "running"):
-        await asyncio.sleep(0.1)
+    """202 while the job is unfinished. With ``wait``, its outcome: 200, or the cause of failure."""
+    while wait and job.unfinished:
+        await clients.unless_left(asyncio.sleep(0.1))
         job = await run_in_threadpool(service.jobs.get, job.id)
     if wait and job.status != "done":
-        raise InputError(job.message)
+        raise job.failure()
     return reply(job, 200 if wait else 202)
 
 
@@ -60,9 +61,7 @@ async def start_import(
     `exported`.
     """
     name = source_name(source) if source else name_for_file(input[0].filename or "")
-    column, *other_columns = text_column or [""]
-    if other_columns:
-        raise InputError("text_column is given more than once. Name one column.")
+    column = one_text_column(text_column)
 
     def start() -> Job:
         with upload_folder(service) as folder:
@@ -79,7 +78,7 @@ async def start_import(
                 )
             options = options_for(
                 target.kind,
-                text_column=column or None,
+                text_column=column,
                 day_first=day_first,
                 exported=exported,
                 include_private=include_private,

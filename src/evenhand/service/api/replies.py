@@ -9,6 +9,7 @@ import msgspec
 from fastapi import Depends, Path, Request, Response
 
 from evenhand.errors import InputError
+from evenhand.files.json import decode
 from evenhand.files.validation import plainly
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -42,7 +43,7 @@ def decoded(body: bytes, type_: Any = Any, what: str = "the request's body") -> 
     if not body:
         raise InputError(f"Cannot read {what}: it is empty. Send JSON.")
     try:
-        return msgspec.json.decode(body, type=type_)
+        return decode(body, type_)
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
         raise InputError(f"Cannot read {what}: {plainly(error)}.") from error
 

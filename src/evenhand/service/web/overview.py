@@ -1,7 +1,7 @@
 """Routes behind the app's frame and its first page."""
 
 from fastapi import APIRouter, Response
-from sqlalchemy import null, select
+from sqlalchemy import select
 
 from evenhand.reviews import LABELLERS
 from evenhand.service.api.replies import reply, shaped
@@ -16,10 +16,10 @@ router = APIRouter(prefix="/api", tags=["Jobs"])
 @router.get("/app", include_in_schema=False)
 def app_state(service: Running) -> Response:
     """The app asks often, so this leaves out finished jobs, whose results may be large."""
-    columns = (null() if name == "result" else jobs.c[name] for name in Job.__struct_fields__)
-    unfinished = select(*columns).where(jobs.c.status.in_(["waiting", "running"]))
+    unfinished = select(jobs.c.id).where(jobs.c.status.in_(["waiting", "running"]))
     with service.store.read() as db:
-        active = [Job(*row) for row in db.execute(unfinished)]
+        ids = db.scalars(unfinished).all()
+    active = [job for job in map(service.jobs.get, ids) if job.unfinished]
     return reply(
         {
             "jobs": active,
