@@ -30,9 +30,8 @@ THREAD = {
 
 def test_an_export_becomes_a_ranked_queue_with_evidence(served):
     assert served.load("ranked", [*EDITS, {"old_text": "No new text."}])["items"] == 3
-    assert (
-        "export.jsonl, line 4" in served.get("/api/jobs", source="ranked")[0]["result"]["notes"][1]
-    )
+    [job] = served.get("/api/jobs", source="ranked")
+    assert "export.jsonl, line 4" in job["result"]["notes"][-1]
     queue = served.queue("ranked", limit=1)
     assert next(iter(queue)) == "bad"
     assert sorted(queue) == ["a/b", "bad", "good"]
@@ -91,39 +90,6 @@ def test_what_an_export_shows_as_handled_is_closed(served):
     assert [served.item("owned", id_)["closed"] for id_ in "ab"] == [None, "answered"]
 
 
-def test_a_verdict_stays_with_its_review_when_a_table_without_ids_gains_rows(served):
-    def load(*texts):
-        table = "Review,Stars\n" + "".join(f"{text},4\n" for text in texts)
-        served.call("POST", "/api/imports?wait=true", files={"input": ("Our inn.csv", table)})
-
-    rooms = "The room was dirty and the bed was hard.", "Check-in at the hotel was quick."
-    load(*rooms)
-    [dirty] = served.queue("Our-inn", search="dirty").values()
-    served.call(
-        "POST", f"/api/items/{dirty['key']}/verdict", json={"labels": [["room", "negative"]]}
-    )
-    load("Lovely pool.", "Lovely pool.", *rooms)
-    assert list(served.queue("Our-inn", status="judged", search="dirty")) == [dirty["id"]]
-    assert served.get("/api/sources/Our-inn")["counts"] == {"open": 3, "judged": 1, "closed": 0}
-    assert served.get("/api/sources/Our-inn/model")["card"]["name"] == "hotels"
-
-
-def test_a_verdict_does_not_pass_to_another_text_with_the_same_id(served):
-    served.load("months", [{"id": "1", "text": "Awful steak."}])
-    verdict = {"labels": [["food", "negative"]]}
-    served.call("POST", f"/api/items/{served.item('months', 1)['key']}/verdict", json=verdict)
-    texts = ["Lovely friendly staff.", "Great wine.", "Great wine."]
-    notes = " ".join(served.load("months", [{"id": "1", "text": text} for text in texts])["notes"])
-    assert "1 judged items have changed" in notes
-    assert "the id of another" in notes
-    assert len(served.queue("months")) == 2
-    assert served.item("months", 1)["verdict"] == verdict
-    assert served.get("/api/sources/months/labels.jsonl") is None
-
-    served.load("months", [{"id": "1", "text": "Awful steak."}])
-    assert served.get("/api/sources/months/labels.jsonl")["labels"] == verdict["labels"]
-
-
 def test_a_thread_closes_when_a_later_export_shows_it_solved(served):
     served.load("course", [THREAD])
     verdict = f"/api/items/{served.item('course', '7', status='open')['key']}/verdict"
@@ -136,17 +102,19 @@ def test_a_thread_closes_when_a_later_export_shows_it_solved(served):
     with zipfile.ZipFile(archive, "w") as packed:
         packed.writestr("forum/threads.jsonl", json.dumps(solved))
     files = {"input": ("../../course.zip", archive.getvalue())}
-    served.call("POST", "/api/imports?wait=true", files=files)
+    served.call("POST", "/api/imports?wait=true", files=files, data={"source": "course"})
     assert served.item("course", "7")["closed"] == "resolved"
     eventually(lambda: not any((served.data / "evenhand-uploads").iterdir()))
 
     files = {"input": ("course.jsonl", json.dumps(EDITS[0]))}
-    assert "already holds threads" in served.error("POST", "/api/imports", 409, files=files)
+    assert "already holds threads" in served.error(
+        "POST", "/api/imports", 409, files=files, data={"source": "course"}
+    )
 
 
 @pytest.mark.parametrize(
     ("fields", "cause"),
-    [({}, "Give its kind"), ({"kind": "edits"}, "notes.txt is in no"), ({"source": "a b"}, "name")],
+    [({}, "Give its kind"), ({"kind": "edits"}, "notes.txt is in no"), ({"source": "a/b"}, "name")],
 )
 def test_a_bad_import_says_why_and_leaves_no_source(served, fields, cause):
     files = {"input": ("notes.txt", "Remember the milk.")}
@@ -196,8 +164,8 @@ def test_a_source_has_its_own_model_and_can_adopt_and_roll_back(tmp_path):
 
 def test_jobs_can_be_cancelled_and_too_many_are_refused(served):
     files = {"input": ("crowd.jsonl", json.dumps(EDITS[0]))}
-    jobs = []
-    while (reply := served.client.post("/api/imports", files=files)).status_code == 202:
+    jobs, data = [], {"source": "crowd"}
+    while (reply := served.client.post("/api/imports", files=files, data=data)).status_code == 202:
         jobs.append(reply.json()["id"])
         assert len(jobs) < 60
     assert (reply.status_code, reply.headers["Retry-After"]) == (429, "10")

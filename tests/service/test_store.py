@@ -13,8 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evenhand.evidence import Item, Tag
-from evenhand.service.store import Store, items, queue, scrub, sources, tables, verdicts
+from evenhand.service import judging
+from evenhand.service.store import Store, items, queue, scrub, sources, tables
 from evenhand.service.store.search import Filter
+from evenhand.service.store.verdicts import Person
 from tests.service.harness import Served
 
 tags = st.lists(st.sampled_from(["red", "green", 'x" OR "y']), unique=True, max_size=2)
@@ -35,6 +37,10 @@ filters = st.builds(
 names = (f"source{number}" for number in count())
 
 
+def entry(source, view, **options):
+    return items.entry(source, view.id, **items.evidence(source, view, **options))
+
+
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
     opened = Store(tmp_path_factory.mktemp("store"))
@@ -50,11 +56,11 @@ def test_pages_and_counts_match_a_plain_scan(store, history, questions):
         sources.ensure(db, sources.Source(source, "edits"))
         for number, rank, held, day, word, judge in history:
             view = Item(str(number), word, rank / 8, "", "plain", "", [Tag(tag) for tag in held])
-            items.put(db, [items.entry(source, view, day=day)])
+            items.put(db, [entry(source, view, day=day)])
             [stored] = items.by_ids(db, source, [view.id])
             kept[stored.key] = rank, held, day, word
             if judge:
-                verdicts.add(db, stored.key, {"damaging": True})
+                judging.give(db, stored.key, {"damaging": True}, Person(), version=None)
                 judged.add(stored.key)
 
     def status(key):
@@ -79,6 +85,10 @@ def test_pages_and_counts_match_a_plain_scan(store, history, questions):
                 found, after = found + [item.key for item in page.items], page.next
             ranked = sorted(kept, key=lambda key: (-kept[key][0], key))
             assert found == [key for key in ranked if passes(key, wanted)]
+            tally = queue.tally(db, source, wanted)
+            assert +Counter(tally.counts) == Counter(map(status, found))
+            held = Counter(tag for key in set(found) & judged for tag in kept[key][1])
+            assert tally.tags["judged"] == held
         assert +Counter(queue.totals(db, source)) == Counter(map(status, kept))
         open_tags = Counter(tag for key in kept.keys() - judged for tag in kept[key][1])
         assert queue.tag_counts(db, source)["open"] == open_tags
@@ -91,8 +101,8 @@ def test_no_search_is_taken_for_query_syntax(store, text):
 
 
 def test_an_items_text_cannot_give_it_a_tag(store):
-    trusted = items.entry("spoof", Item("1", "", 0, "", "plain", ""), filters=["author: admin"])
-    posing = items.entry("spoof", Item("2", trusted["words"], 0, "", "plain", ""))
+    trusted = entry("spoof", Item("1", "", 0, "", "plain", ""), filters=["author: admin"])
+    posing = entry("spoof", Item("2", trusted["words"], 0, "", "plain", ""))
     with store.write() as db:
         sources.ensure(db, sources.Source("spoof", "edits"))
         items.put(db, [trusted, posing])
@@ -108,7 +118,7 @@ def test_dropped_text_leaves_the_files_though_new_items_keep_coming(tmp_path):
         views = (Item(id_, text, chance.random(), "", "plain", "") for id_, text in pairs)
         with store.write() as db:
             sources.ensure(db, sources.Source("busy", "edits"))
-            items.put(db, [items.entry("busy", view) for view in views])
+            items.put(db, [entry("busy", view) for view in views])
 
     def stored():
         return any(b"5550147123" in file.read_bytes() for file in tmp_path.iterdir())

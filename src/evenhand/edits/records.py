@@ -55,6 +55,12 @@ class Edit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     damaging: bool | None = None
 
 
+def author_filters(edit: Edit) -> list[str]:
+    """Trusting a group is the steward's choice of filter, and no part of the score."""
+    group = edit.author and ("bot" if "bot" in (edit.author.groups or ()) else edit.author.type)
+    return [f"author: {group}"] if group else []
+
+
 class Revision(Struct, frozen=True, kw_only=True):
     """One saved state of a page, as an export or a wiki's API gives it.
 

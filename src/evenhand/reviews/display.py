@@ -5,6 +5,7 @@ from typing import Any
 
 from evenhand.evidence import Block, Item, Span, Tag, Tone, shorten
 from evenhand.files.tables import cell_text
+from evenhand.reviews.characters import plain
 from evenhand.reviews.records import Label, Review, ReviewScore, Segment, Sentiment
 
 TONES: dict[Sentiment, Tone] = {"positive": "good", "negative": "bad", "neutral": "plain"}
@@ -30,7 +31,7 @@ def item(review: Review, score: ReviewScore) -> Item:
         rank=weight / (weight + praise / 2 + 1),
         badge=badge,
         tone=tone,
-        gist=shorten(surest[0].text if surest else review.text, 140),
+        gist=shorten(plain((surest and surest[0].text) or review.text), 140),
         tags=[Tag(badge, tone), *(Tag(f"{a}: {s}", TONES[s]) for a, s in found)],
         facts=_facts(review),
         blocks=[Block(list(_marked(review.text, score.segments)))] if review.text else [],
@@ -55,7 +56,7 @@ def _facts(review: Review) -> list[str]:
     facts += [review.created.date().isoformat()] if review.created else []
     cells = ((name, cell_text(value)) for name, value in review.columns.items())
     repeats = {"", review.url, cell_text(review.stars), *facts}
-    shown = (f"{name}: {shorten(text, 60)}" for name, text in cells if text not in repeats)
+    shown = (f"{name}: {shorten(plain(text), 60)}" for name, text in cells if text not in repeats)
     return [*facts, *shown][:_FACTS]
 
 
@@ -67,10 +68,10 @@ def _marked(text: str, segments: tuple[Segment, ...]) -> Iterator[Span]:
         if pairs:
             tones = {TONES[sentiment] for _, sentiment in pairs}
             note = ", ".join(f"{aspect} {SIGNS[sentiment]}" for aspect, sentiment in pairs)
-            yield Span(text[done : segment.start])
-            yield Span(segment.text, tones.pop() if len(tones) == 1 else "warn", note)
+            yield Span(plain(text[done : segment.start]))
+            yield Span(plain(segment.text), tones.pop() if len(tones) == 1 else "warn", note)
             done = segment.end
-    yield Span(text[done:])
+    yield Span(plain(text[done:]))
 
 
 def rows(review: Review, score: ReviewScore) -> Iterator[dict[str, Any]]:

@@ -14,6 +14,8 @@ class Review(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
     id: str = ""
     text: str
+    as_given: str | None = None
+    """The file's own cell, if ``text`` is not the same: it had markup, or stood for a blank."""
     labels: tuple[tuple[str, Sentiment], ...] | None = None
     """A person's (aspect, sentiment) pairs. Empty means no opinion; None means not labelled."""
     stars: float | None = None

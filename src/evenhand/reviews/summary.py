@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from evenhand.evidence import Bars, Grid, Lines, Panel, Quote, Quotes, Series, Stat, Stats, shorten
 from evenhand.files.tables import cell_text
 from evenhand.learning.metrics import wilson
+from evenhand.reviews.characters import plain
 from evenhand.reviews.display import TONES
 from evenhand.reviews.quotes import Sample, themes, typical
 from evenhand.reviews.records import SENTIMENTS, Review, ReviewScore, Sentiment
@@ -78,11 +79,13 @@ class ReviewSummary:
             room = group in self.groups or len(self.groups) < MAX_GROUPS
             self.groups[group if room else "(all others)"].add(labels)
         for segment in score.segments:
-            text = segment.text[:_LONGEST_QUOTE]
+            text = plain((segment.text or record.text)[:_LONGEST_QUOTE])
             if segment.unmatched:
                 self.unmatched[segment.unmatched].add(text)
             for label in segment.labels:
-                clear = label.confidence > 0.75 and len(segment.labels) == 1 and len(text) > 20
+                clear = (
+                    label.confidence > 0.75 and len(segment.labels) == 1 and len(segment.text) > 20
+                )
                 self.quotes[label.aspect, label.sentiment, clear].add(text)
 
     def panels(self) -> list[Panel]:

@@ -1,74 +1,93 @@
 """The jobs that fill a source's queue: importing an export, and scoring stored items again."""
 
-import dataclasses
-import hashlib
-from collections import Counter, deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from datetime import datetime
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import msgspec
-from msgspec.structs import replace
-from sqlalchemy import Row
+from sqlalchemy import Connection, Row
 
-from evenhand.batch import Job, score_all
+from evenhand.batch import score_all
+from evenhand.batch.job import greatest
 from evenhand.edits import Edit
 from evenhand.edits.reverts import REVERT_RADIUS
 from evenhand.errors import EvenhandError
 from evenhand.files.log import ReadLog
+from evenhand.files.spill import spill
 from evenhand.learning.scorer import batched
 from evenhand.reviews import ReviewScorer
 from evenhand.reviews.scorer import FIT_REVIEWS
-from evenhand.service import kinds
-from evenhand.service.store import items, notes, queue, sources, tables, tracking, verdicts
+from evenhand.service import judging, kinds
+from evenhand.service.export import Export
+from evenhand.service.models import Model
+from evenhand.service.store import items, notes, queue, sources, tables, tracking
 from evenhand.service.store.sources import Source
 from evenhand.service.worker import Work
-from evenhand.threads import newest_post
+from evenhand.threads import ThreadScorer
 
-_STORED_AT_ONCE = 100
+_STORED_AT_ONCE = 250
 _PAGES_FOLLOWED = 10_000
 
 
 def import_files(
     work: Work, *, source: Source, inputs: Sequence[Path], options: Mapping[str, Any]
-) -> dict[str, Any]:
+) -> None:
     """Score an export and store its items. ``options`` go to the kind's reader."""
-    kind, count, reverts = kinds.kind_named(source.kind), 0, _Reverts()
-    kind = dataclasses.replace(kind, read=partial(_with_lasting_ids, kind.read))
+    with imported(work, source, inputs, options) as (db, result):
+        work.finish(db, result)
+
+
+@contextmanager
+def imported(
+    work: Work, source: Source, inputs: Sequence[Path], options: Mapping[str, Any]
+) -> Iterator[tuple[Connection, dict[str, Any]]]:
+    """The one transaction that stores an export, and what to say of it. Nothing moves before."""
+    kind, log, reverts = kinds.kind_named(source.kind), ReadLog(), _Reverts()
     work.progress("Reading", force=True)
-    with Job(kind, inputs, **options) as job, short_names(inputs, job.log):
-        _prepare(work, source, job)
-        model, log = work.models.of(source), job.log
-        for batch in batched(job.score(model.scorer), _STORED_AT_ONCE):
-            entries = [kinds.entry(source, *pair, model.id) for pair in batch]
-            undone = [id_ for record, _ in batch for id_ in reverts.undone_by(record)]
-            with work.store.write() as db:
-                sources.ensure(db, source)
-                items.put(db, entries)
-                tracking.close(db, source.id, undone, "reverted")
-            count += len(batch)
-            work.progress(f"Scored {count:,} {source.kind}", share_read(log))
+    with spill() as waiting:
+        export = Export(waiting, kind)
+        with short_names(inputs, log):
+            for _ in export.reading(kind.read(inputs, log=log, **options), log):
+                work.progress(f"Read {len(export):,} {source.kind}", share_read(log) / 10)
+        export.place_among(items.scan(work.store, source.id), log)
+        count, undone = len(export), list[str]()
+        model, noted = _model_for(work, source, export)
+        for done, (record, score) in enumerate(score_all(model.scorer, export.records())):
+            export.stage(kinds.entry(source, record, score, model.id))
+            undone += reverts.undone_by(record)
+            work.progress(f"Scored {done:,} {source.kind}", 0.1 + 0.9 * done / len(export))
+        work.progress("Storing them", force=True)
+        with work.store.write() as db:
+            sources.ensure(db, source)
+            for name, value in noted.items():
+                notes.put(db, f"{source.id}:{name}", value)
+            for entries in batched(export.staged(), _STORED_AT_ONCE):
+                reopened = judging.put(db, source, entries)
+                log.count("judged items have changed, and are open again", reopened)
+            for some in batched(undone, _STORED_AT_ONCE):
+                tracking.close(db, source.id, some, "reverted")
+            yield db, {"items": count, "notes": log.lines()}
+
+
+def _model_for(work: Work, source: Source, export: Export) -> tuple[Model, dict[str, Any]]:
+    """The model for an import, with the notes by which ``Models.of`` gives the same after it."""
+    model = work.models.of(source)
     with work.store.read() as db:
-        log.count("judged items have changed, and are open again", verdicts.outdated(db, source.id))
-    return {"items": count, "notes": log.lines()}
-
-
-def _prepare(work: Work, source: Source, job: Job[Any, Any]) -> None:
-    """Note what ``Models.of`` goes by: an export's own time, or a new source's best labeller."""
-    value: Any
-    if source.kind == "threads":
-        name, value = "newest", job.greatest(newest_post)
-    elif source.kind == "reviews" and not work.models.given_for(source):
-        with work.store.read() as db:
-            if sources.find(db, source.id):
-                return
-        name, value = "best fit", ReviewScorer.best_fit(job.first(FIT_REVIEWS)).card.name
-    else:
-        return
-    with work.store.write() as db:
-        notes.put(db, f"{source.id}:{name}", value)
+        known, newest = sources.find(db, source.id), notes.get(db, f"{source.id}:newest")
+    if source.kind == "reviews" and not known and not work.models.given_for(source):
+        name = ReviewScorer.best_fit(list(islice(export.records(), FIT_REVIEWS))).card.name
+        return work.models.get(source.kind, name), {"best fit": name}
+    before = datetime.fromisoformat(newest) if newest else None
+    if isinstance(model.scorer, ThreadScorer) and (now := greatest([before, export.newest])):
+        # A queue has one clock: the newest post of all its imports.
+        if now != before:
+            export.add_the_rest(items.scan(work.store, source.id))
+        return Model(model.id, model.scorer.with_options(now=now)), {"newest": now}
+    return model, {}
 
 
 class _Reverts:
@@ -107,44 +126,6 @@ def short_names(inputs: Sequence[Path], log: ReadLog) -> Iterator[None]:
     log.warnings = [line.replace(folder, "") for line in log.warnings]
 
 
-def _with_lasting_ids(
-    read: Callable[..., Iterator[Any]], inputs: Any, *, log: ReadLog, **options: Any
-) -> Iterator[Any]:
-    """A row's number would give its verdict to another record once a newer export shifts the rows.
-
-    So a record without an id gets one from its text, and from how often that text came before.
-    Two different records with one id are both kept.
-    """
-    seen: Counter[str] = Counter()
-    given: dict[int, int] = {}
-    numbered = 0
-    for record in read(inputs, log=log, **options):
-        made_up, numbered = log.numbered > numbered, log.numbered
-        identity = _identity(record)
-        if made_up and record.id.isdecimal():
-            seen[digest := _digest(identity)] += 1
-            record = replace(record, id=digest + f"-{seen[digest]}" * (seen[digest] > 1))
-        elif hash(record.id) not in given:
-            given[hash(record.id)] = hash(identity)
-        elif given[hash(record.id)] == hash(identity):
-            log.count("records came twice, and are stored once")
-        else:
-            log.count("records had the id of another, so theirs was given an ending")
-            record = replace(record, id=f"{record.id}-{_digest(identity)}")
-        yield record
-
-
-def _digest(texts: tuple[str, ...]) -> str:
-    return hashlib.blake2b(msgspec.json.encode(texts), digest_size=6).hexdigest()
-
-
-def _identity(record: Any) -> tuple[str, ...]:
-    """What stays the same from one export to the next."""
-    if hasattr(record, "posts"):
-        return record.title, record.posts[0].text
-    return (record.text,) if hasattr(record, "text") else (record.old_text, record.new_text)
-
-
 def rescore(work: Work, *, source: Source) -> dict[str, Any]:
     model, count = work.models.of(source), 0
     record_type = kinds.kind_named(source.kind).record_type
@@ -160,8 +141,10 @@ def rescore(work: Work, *, source: Source) -> dict[str, Any]:
     for batch in batched(score_all(model.scorer, records()), _STORED_AT_ONCE):
         entries = [kinds.entry(source, *pair, model.id) for pair in batch]
         with work.store.write() as db:
-            for entry in entries:
-                items.refresh(db, read.popleft(), entry)
+            rows = [read.popleft() for _ in entries]
+            for row, entry in zip(rows, entries, strict=True):
+                items.refresh(db, row, entry)
+            judging.settle(db, source, [row.key for row in rows])
         count += len(batch)
         work.progress(
             f"Scored {count:,} {source.kind} with the new model", count / max(total, count)

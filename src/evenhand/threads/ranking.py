@@ -1,7 +1,7 @@
 """A thread's clarity, and its priority for staff."""
 
 from evenhand.threads.conversation import Conversation, person
-from evenhand.threads.records import Stance, Status
+from evenhand.threads.records import Stance, Status, Thread
 from evenhand.threads.status import Standing
 
 UNDERSTANDING: dict[Stance | None, float] = {"agree": 1, "mixed": 0.5, "question": 0, "disagree": 0}
@@ -49,13 +49,17 @@ def clarity(talk: Conversation, standing: Standing) -> float | None:
 
 
 def priority(talk: Conversation, standing: Standing, me_too: int, waited_hours: float) -> float:
-    """The status's need, of which a fifth each comes with "me too" replies and with waiting."""
     if talk.thread.kind == "announcement":
         return 0.0
     need = NEED[standing.status]
     if standing.status in ("open", "disputed") and not talk.shape.by_asker(standing.post):
         need *= BYSTANDER_SHARE
-    if talk.thread.closed:
+    return urgency(talk.thread, need, me_too, waited_hours)
+
+
+def urgency(thread: Thread, need: float, me_too: int, waited_hours: float) -> float:
+    """The need, of which a fifth each comes with "me too" replies and with waiting."""
+    if thread.closed:
         need *= CLOSED_SHARE
     crowd = me_too / (me_too + HALF_CROWD_PEOPLE)
     wait = waited_hours / (waited_hours + HALF_WAIT_HOURS)

@@ -1,21 +1,20 @@
-"""Sources, their queues, and verdicts."""
+"""Sources, their queues, and their items."""
 
-from datetime import UTC, date, datetime
+from datetime import date
 from typing import Annotated, Any, Literal
 
 import msgspec
-from fastapi import APIRouter, Query, Request, Response
-from fastapi.responses import StreamingResponse
+from fastapi import APIRouter, Depends, Query, Request, Response
+from msgspec.structs import replace
 
 from evenhand.errors import InputError
-from evenhand.service import kinds
-from evenhand.service.api.replies import Body, Number, decoded, reply, shaped
+from evenhand.service.api import verdicts as temporary
+from evenhand.service.api.replies import Number, reply, shaped
 from evenhand.service.refusals import Conflict, NotFound
 from evenhand.service.running import Running, Service
 from evenhand.service.store import items, queue, sources, verdicts
 from evenhand.service.store.search import Filter, Status
 from evenhand.service.store.sources import Source
-from evenhand.threads.records import Thread
 
 router = APIRouter(prefix="/api", tags=["Queues"])
 Tags = Annotated[list[str], Query(max_length=16, default_factory=list)]
@@ -24,12 +23,12 @@ _QUEUE_OPTIONS = ("status", "tag", "without", "search", "since", "until", "after
 
 def _described(service: Service, source: Source) -> dict[str, Any]:
     with service.store.read() as db:
-        totals, tags = queue.totals(db, source.id), queue.tag_counts(db, source.id)
+        tally = queue.tally(db, source.id)
     models = service.models.history(source)
     follower = service.followers.get(source.id)
     return msgspec.structs.asdict(source) | {
-        "counts": totals,
-        "tags": tags,
+        "counts": tally.counts,
+        "tags": tally.tags,
         "model": models[-1],
         "earlier_models": models[:-1],
         "following": follower.health() if follower else None,
@@ -57,38 +56,53 @@ def remove_source(service: Running, source: str, verdicts_too: bool = False) -> 
         raise Conflict(f'"{source}" is being followed, or has a job running. Stop that first.')
     with service.store.read() as db:
         sources.get(db, source)
-        if not verdicts_too and (given := len(verdicts.current(db, source))):
+        if not verdicts_too and (given := len(verdicts.of_source(db, source))):
             raise Conflict(
                 f'"{source}" has verdicts ({given:,}). Add verdicts_too=true to lose them.'
             )
-    sources.remove(service.store, source)
+    service.models.remove_source(service.source(source))
 
 
-@router.get("/sources/{source}/queue")
-@shaped(gives=queue.Page)
-def get_queue(
-    service: Running,
+def _filter(
     request: Request,
-    source: str,
     tag: Tags,
     without: Tags,
     status: Literal[Status, "all"] = "open",
     search: Annotated[str, Query(max_length=200)] = "",
     since: date | None = None,
     until: date | None = None,
+) -> Filter:
+    if unknown := request.query_params.keys() - _QUEUE_OPTIONS:
+        options = ", ".join(_QUEUE_OPTIONS)
+        raise InputError(f'A queue has no filter "{min(unknown)[:40]}". It takes: {options}.')
+    tags, hidden = tuple(tag), tuple(without)
+    return Filter(status=status, tags=tags, without=hidden, search=search, since=since, until=until)
+
+
+Wanted = Annotated[Filter, Depends(_filter)]
+
+
+@router.get("/sources/{source}/queue")
+@shaped(gives=queue.Page)
+def get_queue(
+    service: Running,
+    source: str,
+    wanted: Wanted,
     after: Annotated[int, Query(ge=-1, lt=2**63)] = -1,
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
 ) -> Response:
     """A page of items, highest rank first. Pass its `next` as `after` for the following page."""
-    if unknown := request.query_params.keys() - _QUEUE_OPTIONS:
-        options = ", ".join(_QUEUE_OPTIONS)
-        raise InputError(f'A queue has no filter "{min(unknown)[:40]}". It takes: {options}.')
-    wanted = Filter(
-        status=status, tags=tag, without=without, search=search, since=since, until=until
-    )
     with service.store.read() as db:
         sources.get(db, source)
         return reply(queue.page(db, source, wanted, after=after, limit=limit))
+
+
+@router.get("/sources/{source}/counts")
+@shaped(gives=queue.Tally)
+def get_counts(service: Running, source: str, wanted: Wanted) -> Response:
+    """How many items of every status pass a queue's filters, and how many of them have each tag."""
+    with service.store.read() as db:
+        return reply(queue.tally(db, sources.get(db, source).id, replace(wanted, status="all")))
 
 
 @router.get("/sources/{source}/items/{id:path}")
@@ -116,45 +130,4 @@ def get_record(service: Running, key: Number) -> Response:
         return reply(items.record(db, items.get(db, key).key, msgspec.Raw))
 
 
-@router.post("/items/{key}/verdict")
-@shaped(takes=list(kinds.VERDICTS.values()), gives=items.Stored)
-def give_verdict(
-    service: Running,
-    key: Number,
-    body: Body,
-    steward: Annotated[str | None, Query(max_length=100)] = None,
-) -> Response:
-    """Record a verdict. It is on disk when the reply comes."""
-    with service.store.write() as db:
-        kind = sources.get(db, items.get(db, key).source).kind
-        record = items.record(db, key, Thread) if kind == "threads" else None
-        verdicts.add(db, key, kinds.checked_verdict(kind, decoded(body), record), steward=steward)
-        return reply(items.get(db, key))
-
-
-@router.delete("/items/{key}/verdict")
-@shaped(gives=items.Stored)
-def undo_verdict(service: Running, key: Number) -> Response:
-    """Undo the item's latest verdict."""
-    with service.store.write() as db:
-        verdicts.undo(db, key)
-        return reply(items.get(db, key))
-
-
-@router.get("/sources/{source}/verdicts")
-def list_verdicts(service: Running, source: str) -> Response:
-    """Each judged item's verdict, with who gave it and when, newest first."""
-    with service.store.read() as db:
-        given = verdicts.current(db, sources.get(db, source).id)
-    return reply([row | {"created": datetime.fromtimestamp(row["created"], UTC)} for row in given])
-
-
-@router.get("/sources/{source}/labels.jsonl")
-def export_labelled(service: Running, source: str) -> Response:
-    """The judged records, labelled by their verdicts, as `train` and `evaluate` read them."""
-    judged = kinds.judged(service.store, service.source(source))
-    return StreamingResponse(
-        (msgspec.json.encode(record) + b"\n" for record, _ in judged),
-        headers={"Content-Disposition": f'attachment; filename="{source}-labels.jsonl"'},
-        media_type="application/jsonl",
-    )
+router.routes += temporary.router.routes

@@ -13,9 +13,9 @@ from sqlalchemy.dialects.sqlite import insert
 
 from evenhand.evidence import Item
 from evenhand.service.refusals import NotFound
-from evenhand.service.store import search
+from evenhand.service.store import search, verdicts
 from evenhand.service.store.database import Store
-from evenhand.service.store.tables import items
+from evenhand.service.store.tables import items, sources
 
 T = TypeVar("T")
 _NULL = b"null"
@@ -29,68 +29,92 @@ class Stored(Struct, frozen=True):
     source: str
     id: str
     status: search.Status
-    """Closed if it was handled on the site, judged if it has a verdict, and otherwise open."""
+    """Judged if a verdict is in force, closed if it was handled on the site, and otherwise open."""
     closed: str | None
     """How it was handled: "reverted", "patrolled", "deleted", "resolved" and the like."""
+    version: int
+    """It rises when the item's text changes. A verdict names the version that was seen."""
     verdict: dict[str, Any] | None
+    """The one in force: the newest that was given on this text."""
+    verdicts: list[verdicts.Given]
+    """Each person's latest, newest first."""
     model: str | None
     view: Raw
-    """Its evidence: an ``Item``."""
+    """Its evidence, an ``Item``, with the verdict in force over the model's score."""
     score: Raw
-    """Null once the site has hidden its text."""
+    """The model's own. Null once the site has hidden its text."""
 
 
-SHOWN = [items.c[name] for name in Stored.__struct_fields__]
+_SHOWN = [items.c[name] for name in Stored.__struct_fields__ if name != "verdicts"]
 
 
-def stored(row: Row[Any]) -> Stored:
+def shown(db: Connection, *where: ColumnElement[bool]) -> list[Stored]:
+    """Some items, in rank order."""
+    rows = db.execute(select(*_SHOWN).where(*where).order_by(items.c.position)).all()
+    given = verdicts.of_items(db, items.c.key.in_([row.key for row in rows]))
+    return [_stored(row, given.get(row.key, [])) for row in rows]
+
+
+def _stored(row: Row[Any], given: list[verdicts.Given]) -> Stored:
     raw: dict[str, Any] = {"view": Raw(row.view), "score": Raw(row.score or _NULL)}
-    return Stored(**row._asdict() | raw)
+    return Stored(**row._asdict() | raw, verdicts=given)
 
 
-def entry(
-    source: str,
-    view: Item,
-    *,
-    record: Any = None,
-    score: Any = None,
-    model: str | None = None,
-    day: date | None = None,
-    turn: str = "",
-    filters: Iterable[str] = (),
-    **columns: Any,
+def evidence(
+    source: str, view: Item, *, day: date | None = None, filters: Iterable[str] = ()
 ) -> dict[str, Any]:
-    """A row for ``put``. Making it takes longer than storing it, so do that outside a transaction.
+    """The columns by which an item is ranked, found and shown.
 
-    ``turn`` changes when an item needs a fresh look, as a thread does with each new post.
     ``filters`` are tags that a queue can be filtered by, but that the item does not show.
     """
     tags = list(dict.fromkeys(filter(None, [*(tag.text for tag in view.tags), *filters])))
     return {
-        "source": source,
-        "id": view.id,
         "rank": min(max(view.rank, 0.0), 1.0),
-        "model": model,
-        "updated": time.time(),
-        "turn": turn,
         "tags": ["", *tags],  # The empty tag counts every item.
         "words": search.words(source, view, tags, day),
         "view": msgspec.json.encode(view),
+    }
+
+
+def entry(
+    source: str,
+    id_: str,
+    *,
+    record: Any = None,
+    score: Any = None,
+    model: str | None = None,
+    digest: str = "",
+    **columns: Any,
+) -> dict[str, Any]:
+    """A row for ``put``, given its ``evidence`` among the columns. Make it outside a transaction.
+
+    ``digest`` names what a verdict on the item is about. Without one, verdicts stand as they are.
+    """
+    return {
+        "source": source,
+        "id": id_,
+        "model": model,
+        "updated": time.time(),
+        "digest": digest,
         "score": None if score is None else msgspec.json.encode(score),
-        # An edit's two texts are nearly the same, which zstd's long window turns to account.
-        "record": None if record is None else zstandard.compress(msgspec.json.encode(record), 1),
+        "record": None if record is None else pack(record),
     } | columns
 
 
-def put(db: Connection, entries: Iterable[dict[str, Any]]) -> None:
-    """Add items, or update them by id. Verdicts stay, as does any column that is not given."""
+def put(db: Connection, entries: Iterable[dict[str, Any]]) -> list[int]:
+    """Add items, or update them by id, and give their keys. A column that is not given stays."""
     # The index takes rows fastest in its own order, and all in one statement.
     rows = sorted({each["id"]: each for each in entries}.values(), key=lambda row: -row["rank"])
-    if rows:
-        new = insert(items)
-        changes = {name: new.excluded[name] for name in rows[0] if name not in ("source", "id")}
-        statement = new.on_conflict_do_update(["source", "id"], set_=changes)
-        db.execute(statement.returning(items.c.key), rows).all()
+    if not rows:
+        return []
+    new = insert(items)
+    changes: dict[str, Any] = {
+        name: new.excluded[name] for name in rows[0] if name not in ("source", "id")
+    }
+    changes["digest"] = func.coalesce(func.nullif(new.excluded.digest, ""), items.c.digest)
+    changes["version"] = items.c.version + (changes["digest"] != items.c.digest)
+    statement = new.on_conflict_do_update(["source", "id"], set_=changes)
+    return list(db.scalars(statement.returning(items.c.key), rows))
 
 
 def refresh(db: Connection, was: Row[Any], new: dict[str, Any]) -> None:
@@ -99,20 +123,29 @@ def refresh(db: Connection, was: Row[Any], new: dict[str, Any]) -> None:
 
 
 def get(db: Connection, key: int) -> Stored:
-    if row := db.execute(select(*SHOWN).where(items.c.key == key)).first():
-        return stored(row)
+    for item in shown(db, items.c.key == key):
+        return item
     raise NotFound(f"There is no item {key}. Its source may have been removed.")
 
 
 def by_ids(db: Connection, source: str, ids: Sequence[str]) -> list[Stored]:
-    rows = db.execute(select(*SHOWN).where(items.c.source == source, items.c.id.in_(ids)))
-    return [stored(row) for row in rows]
+    return shown(db, items.c.source == source, items.c.id.in_(ids))
+
+
+def revision(db: Connection, source: str) -> int:
+    """It rises whenever one of the source's items, scores or verdicts changes."""
+    return db.scalar(select(sources.c.revision).where(sources.c.id == source)) or 0
 
 
 def record(db: Connection, key: int, record_type: type[T]) -> T | None:
     """None once the site has hidden its text."""
     packed = db.scalar(select(items.c.record).where(items.c.key == key))
     return None if packed is None else unpack(packed, record_type)
+
+
+def pack(record: Any) -> bytes:
+    # An edit's two texts are nearly the same, which zstd's long window turns to account.
+    return zstandard.compress(msgspec.json.encode(record), 1)
 
 
 def unpack(packed: bytes, record_type: type[T]) -> T:

@@ -15,15 +15,14 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from evenhand.evidence import Item
+from evenhand.reports.search import searched_text, spaced
 
 Status = Literal["open", "judged", "closed"]
 
 KEY_MASK = (1 << 36) - 1
 """An item's position is its rank, inverted, above its key."""
-INDEXED_CHARACTERS = 4000
 _FACET_MARK = "\ue000"
 _YEARS = range(1990, 2101)
-_UNSPACED = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 
 
 class Filter(Struct, frozen=True, kw_only=True):
@@ -49,22 +48,15 @@ def words(source: str, item: Item, tags: Iterable[str], day: date | None) -> str
 
     The database completes the last facet with the item's status, which changes without us.
     """
-    spans = [span for block in item.blocks for span in block.spans if span.mark != "gap"]
-    texts = [item.id, item.title, *item.facts]
-    texts += [span.text for span in spans if span.mark in ("inserted", "removed")]
-    texts += [span.text for span in spans if span.mark not in ("inserted", "removed")]
     parts: list[tuple[object, ...]] = [(tag,) for tag in tags]
     if day:
         parts += [(day.year,), (day.year, day.month), (day.year, day.month, day.day)]
     facets = (_facet(source, *each) for each in [*parts, ()])
-    return " ".join([_spaced(" ".join(texts)[:INDEXED_CHARACTERS]), *facets])
+    return " ".join([_unmarked(searched_text(item)), *facets])
 
 
-def _spaced(text: str) -> str:
-    """Scripts without spaces are indexed a character at a time, and searched as phrases."""
-    if not text.isascii():
-        text = _UNSPACED.sub(r" \g<0> ", text).replace(_FACET_MARK, " ")
-    return text.replace("\0", " ")
+def _unmarked(text: str) -> str:
+    return text.replace(_FACET_MARK, " ")
 
 
 def expression(source: str, wanted: Filter) -> str:
@@ -75,7 +67,7 @@ def expression(source: str, wanted: Filter) -> str:
     if wanted.since or wanted.until:
         terms.append(" OR ".join(_facet(source, *each) for each in _periods(wanted)) or _FACET_MARK)
     for phrase, word in re.findall(r'"([^"]*)"|([^\s"]+)', wanted.search):
-        terms += [f'"{_spaced(phrase or word)}"'] * any(map(str.isalnum, phrase or word))
+        terms += [f'"{_unmarked(spaced(phrase or word))}"'] * any(map(str.isalnum, phrase or word))
     needed = " AND ".join(f"({term})" for term in terms)
     return " NOT ".join([f"({needed})", *(_facet(source, tag) for tag in wanted.without)])
 

@@ -23,7 +23,7 @@ def table(name: str, /, **columns: Any) -> Table:
     )
 
 
-sources = table("sources", id=Text, kind=Text, type=Text, url=Text, created=Float)
+sources = table("sources", id=Text, kind=Text, type=Text, url=Text, created=Float, revision=Integer)
 notes = table("notes", name=Text, value=Json)
 items = table(
     "items",
@@ -38,8 +38,9 @@ items = table(
     site=Json,
     closed=Text,
     verdict=Json,
-    turn=Text,
-    judged_turn=Text,
+    digest=Text,
+    version=Integer,
+    given_id=Text,
     tags=Json,
     words=Text,
     view=LargeBinary,
@@ -51,7 +52,14 @@ items = table(
 )
 counts = table("counts", source=Text, status=Text, tag=Text, items=Integer)
 verdicts = table(
-    "verdicts", id=Integer, item=Integer, label=Json, steward=Text, turn=Text, created=Float
+    "verdicts",
+    id=Integer,
+    item=Integer,
+    label=Json,
+    steward=Text,
+    browser=Text,
+    digest=Text,
+    created=Float,
 )
 models = table("models", id=Text, kind=Text, source=Text, card=Json, created=Float)
 adoptions = table("adoptions", id=Integer, source=Text, model=Text, created=Float)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Row, delete, select, update
+from sqlalchemy import Connection, Row, select, update
 
 from evenhand.evidence import Item
 from evenhand.service.store import items, scrub, tables
@@ -56,12 +56,9 @@ def close(db: Connection, source: str, ids: Iterable[str], how: str) -> None:
 def gone(source: str, id_: str, how: str, **columns: Any) -> dict[str, Any]:
     """A row for ``items.put`` that leaves nothing of an item but its id and its verdicts."""
     view = Item(id_, f"{how.capitalize()} on the site", 0, how, "plain", "Its text was dropped.")
-    return items.entry(source, view, closed=how, **columns)
+    return items.entry(source, id_, closed=how, **items.evidence(source, view), **columns)
 
 
 def text_dropped(db: Connection, source: str) -> None:
     """Call it when stored text is replaced, to clear the copies: results can quote any item."""
-    jobs = tables.jobs.c
-    quoting = jobs.name.not_in(["import", "rescore"]), jobs.status == "done"
-    db.execute(delete(tables.jobs).where(jobs.source == source, *quoting))
-    scrub.ask(db)
+    scrub.drop_results(db, source)

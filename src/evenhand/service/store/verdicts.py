@@ -1,45 +1,73 @@
-"""People's verdicts. An item shows its latest, and undoing that brings back the one before."""
+"""People's verdicts. Each person's are kept apart, each with the text that it was given on."""
 
+from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from msgspec import Struct
+from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
-from evenhand.service.refusals import NotFound
+from evenhand.identity import folded
 from evenhand.service.store.tables import items, verdicts
 
 
-def add(db: Connection, key: int, label: dict[str, Any], *, steward: str | None = None) -> None:
-    turn = db.scalar(select(items.c.turn).where(items.c.key == key))
-    db.execute(insert(verdicts).values(item=key, label=label, steward=steward, turn=turn))
-    db.execute(update(items).where(items.c.key == key).values(verdict=label, judged_turn=turn))
+class Person(Struct, frozen=True):
+    steward: str | None = None
+    browser: str | None = None
+    """It tells apart people who gave no name."""
+
+    @property
+    def key(self) -> tuple[str, str | None]:
+        name = folded(self.steward or "")
+        return name, None if name else self.browser
 
 
-def undo(db: Connection, key: int) -> None:
-    given = select(verdicts).where(verdicts.c.item == key).order_by(verdicts.c.id.desc())
-    if not (latest := db.execute(given.limit(2)).all()):
-        raise NotFound(f"Item {key} has no verdict to undo.")
-    db.execute(delete(verdicts).where(verdicts.c.id == latest[0].id))
-    label, turn = (latest[1].label, latest[1].turn) if len(latest) > 1 else (None, None)
-    db.execute(update(items).where(items.c.key == key).values(verdict=label, judged_turn=turn))
+class Given(Person, frozen=True, kw_only=True):
+    id: int
+    verdict: dict[str, Any]
+    current: bool
+    """False if it was given on another text than the item now has."""
+    created: datetime
 
 
-def outdated(db: Connection, source: str) -> int:
-    """How many items are open although they have a verdict, since they changed after it."""
-    reopened = items.c.source == source, items.c.verdict.is_not(None), items.c.status == "open"
-    return db.execute(select(func.count()).where(*reopened)).scalar_one()
+def add(db: Connection, key: int, label: dict[str, Any], by: Person) -> None:
+    digest = select(items.c.digest).where(items.c.key == key).scalar_subquery()
+    row = {"item": key, "label": label, "steward": by.steward, "browser": by.browser}
+    db.execute(insert(verdicts).values(digest=digest, **row))
 
 
-def current(db: Connection, source: str) -> list[dict[str, Any]]:
-    """Each judged item's id and verdict, with who gave it and when, newest first."""
-    rows = (
-        select(items.c.key, items.c.id, verdicts.c.label, verdicts.c.steward, verdicts.c.created)
-        .join(verdicts, verdicts.c.item == items.c.key)
-        .where(items.c.source == source, items.c.verdict.is_not(None))
-        .order_by(verdicts.c.id.desc())
-    )
-    latest: dict[int, dict[str, Any]] = {}
-    for key, id_, label, steward, created in db.execute(rows):
-        latest.setdefault(
-            key, {"key": key, "id": id_, "verdict": label, "steward": steward, "created": created}
+def remove(db: Connection, verdict: int) -> None:
+    """The same person's verdict before it then counts again."""
+    db.execute(delete(verdicts).where(verdicts.c.id == verdict))
+
+
+def of_items(db: Connection, *where: ColumnElement[bool]) -> dict[int, list[Given]]:
+    """By item, each person's latest verdict, newest first, but those on the present text first."""
+    current = (verdicts.c.digest == items.c.digest).label("current")
+    rows = select(verdicts, current).join(items, items.c.key == verdicts.c.item).where(*where)
+    found: dict[int, dict[object, Given]] = {}
+    for row in db.execute(rows.order_by(current.desc(), verdicts.c.id.desc())):
+        given = Given(
+            row.steward,
+            row.browser,
+            id=row.id,
+            verdict=row.label,
+            current=row.current,
+            created=datetime.fromtimestamp(row.created, UTC),
         )
-    return list(latest.values())
+        found.setdefault(row.item, {}).setdefault(given.key, given)
+    return {key: list(each.values()) for key, each in found.items()}
+
+
+def of_source(db: Connection, source: str) -> list[dict[str, Any]]:
+    """Each person's latest verdict on each item, with the item's key and id, newest first."""
+    # Told nothing, SQLite would start from the source's items, which are far more.
+    own = items.c.source + "" == source
+    judged = select(items.c.key, items.c.id).join(verdicts, items.c.key == verdicts.c.item)
+    ids = {row.key: row.id for row in db.execute(judged.where(own))}
+    rows = [
+        {"key": key, "id": ids[key]}
+        | {name: getattr(each, name) for name in ("verdict", "steward", "current", "created")}
+        for key, given in of_items(db, own).items()
+        for each in given
+    ]
+    return sorted(rows, key=lambda row: row["created"], reverse=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 from sqlalchemy import update
 
 import evenhand
-from evenhand.service.importing import import_files
+from evenhand.service.importing import imported
 from evenhand.service.store.sources import Source
 from evenhand.service.store.tables import items
 from evenhand.service.worker import Work
@@ -20,7 +20,8 @@ SOURCES = (
 
 def import_samples(work: Work) -> None:
     for source in SOURCES:
-        import_files(work, source=source, inputs=[FOLDER / f"{source.kind}.jsonl"], options={})
-    # The sample holds the reverts of its damage, which would leave nothing to patrol.
-    with work.store.write() as db:
-        db.execute(update(items).filter_by(source=SOURCES[0].id).values(closed=None))
+        with imported(work, source, [FOLDER / f"{source.kind}.jsonl"], {}) as (db, _):
+            # The sample holds the reverts of its damage, which would leave nothing to patrol.
+            db.execute(
+                update(items).filter_by(source=source.id, closed="reverted").values(closed=None)
+            )

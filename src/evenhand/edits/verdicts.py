@@ -1,0 +1,38 @@
+"""A person's verdict on an edit."""
+
+from typing import Self
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from evenhand.edits import views
+from evenhand.edits.records import Edit, EditScore
+from evenhand.evidence import Item, Tag
+
+
+class EditVerdict(Struct, frozen=True, forbid_unknown_fields=True):
+    damaging: bool
+
+    def checked(self, edit: Edit | None) -> Self:
+        return self
+
+    def contradicts(self, other: Self) -> bool:
+        return self.damaging != other.damaging
+
+    def applied(self, edit: Edit) -> Edit:
+        return replace(edit, damaging=self.damaging)
+
+    def over(self, edit: Edit, score: EditScore) -> EditScore:
+        """The probability stays the model's."""
+        return replace(score, flagged=self.damaging)
+
+    def shown(self, edit: Edit, score: EditScore) -> Item:
+        view = views.item(edit, self.over(edit, score))
+        word = Tag("damaging", "bad") if self.damaging else Tag("good", "good")
+        return replace(
+            view,
+            rank=float(self.damaging),
+            badge=word.text,
+            tone=word.tone,
+            tags=[word, *view.tags],
+        )

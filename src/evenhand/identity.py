@@ -1,0 +1,232 @@
+"""When two records are the same item, although ids are often missing, repeated or renumbered.
+
+Each kind says what identifies its records. Where that leaves doubt, two records are two items:
+one that shows twice can be seen, and one that was overwritten cannot.
+"""
+
+import hashlib
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Sequence
+from datetime import datetime, time
+
+import msgspec
+from msgspec import Struct
+from rapidfuzz import fuzz
+
+from evenhand.files.dates import utc
+
+_OPENING_CHARACTERS = 200
+_OWN_WORDS_CHARACTERS = 60
+"""Two people do not write this much alike."""
+_ALIKE_CHARACTERS, _ALIKE_PERCENT = 12, 85
+_MOST_COMPARED = 50
+_NUMBERED = re.compile(r"(\D*)(\d{1,9})")
+
+
+class Identity(Struct, frozen=True, gc=False):
+    """What tells a record from the others. None is unknown, and agrees with nothing."""
+
+    whole: str
+    """A digest of all that is the same in every export, until the record is edited."""
+    opening: str | None = None
+    """The start of its text, for a kind whose records can be edited."""
+    author: str | None = None
+    moment: datetime | None = None
+    subject: str | None = None
+    id: str | None = None
+    """The id that its file gave it, if any."""
+
+
+def digest(*values: object) -> str:
+    return hashlib.blake2b(msgspec.json.encode(values), digest_size=8).hexdigest()
+
+
+def folded(text: str) -> str:
+    """One spelling of a name or a text, whatever its case and spaces."""
+    return " ".join(text.casefold().split())
+
+
+def identify(
+    *lasting: object,
+    text: str | None = None,
+    author: str | None = None,
+    moment: datetime | None = None,
+    subject: str | None = None,
+) -> Identity:
+    """``lasting`` is what every export gives alike. Give ``text`` if its writer can edit it."""
+    return Identity(
+        whole=digest(*lasting),
+        opening=None if text is None else folded(text[:_OPENING_CHARACTERS]),
+        author=folded(author or "") or None,
+        # A spreadsheet saves no seconds.
+        moment=moment and utc(moment).replace(second=0, microsecond=0),
+        subject=folded(subject or "") or None,
+    )
+
+
+def repeats(found: Sequence[Identity], files: Sequence[int]) -> set[int]:
+    """The places of the records that come again later, given the file that each is from.
+
+    Like rows of one file are so many records, unless they share an id.
+    """
+    earlier: set[int] = set()
+    by_id: dict[str, int] = {}
+    by_content: dict[tuple[str, int], int] = {}
+    uses: Counter[tuple[str, int]] = Counter()
+    for at, (new, file) in enumerate(zip(found, files, strict=True)):
+        before = None
+        if _distinctive(new):
+            uses[new.whole, file] += 1
+            before = by_content.get(nth := (new.whole, uses[new.whole, file]))
+            by_content[nth] = at
+        if new.id is not None:
+            if before is None and new.id in by_id and _borne_out(found[by_id[new.id]], new):
+                before = by_id[new.id]
+            by_id[new.id] = at
+        if before is not None:
+            earlier.add(before)
+    return earlier
+
+
+def pair_up(known: Sequence[Identity], found: Sequence[Identity]) -> dict[int, int]:
+    """For each place in ``found`` that holds a known item, that item's place in ``known``.
+
+    The surest evidence is used first, and no item is taken twice.
+    """
+    pairs = _Pairs(known, found)
+    doubted = _row_numbers(known, found)
+    overlapping = _overlap(known, found)
+    known_authors, found_authors = (Counter(map(_writer, side)) for side in (known, found))
+
+    def lasting_id(each: Identity) -> bool:
+        return each.id is not None and each.id not in doubted
+
+    def unchanged(old: Identity, new: Identity) -> bool:
+        return _distinctive(new) or (overlapping and not (old.id and lasting_id(new)))
+
+    def same_id(old: Identity, new: Identity) -> bool:
+        return _borne_out(old, new) or (lasting_id(new) and not _at_odds(old, new))
+
+    def edited(old: Identity, new: Identity) -> bool:
+        if old.id and lasting_id(new):
+            return False
+        if old.moment and old.moment == new.moment:
+            only = known_authors[_writer(old)] == found_authors[_writer(new)] == 1
+            return (only and new.author is not None) or _alike(old, new)
+        # Some sites date a review by its last edit. A regular's same few words are a new review.
+        repeated = old.moment and new.moment and old.opening == new.opening
+        return not repeated and _alike(old, new, least=_OWN_WORDS_CHARACTERS // 2)
+
+    pairs.by(lambda each: each.id and lasting_id(each) and (each.id, each.whole))
+    pairs.by(lambda each: each.whole, unchanged)
+    pairs.by(_signed_words, lambda old, new: not (old.id and lasting_id(new)))
+    pairs.by(lambda each: each.id, same_id)
+    pairs.by(lambda each: _writer(each) and (_writer(each), each.moment), edited)
+    pairs.by(_writer, edited)
+    return pairs.found
+
+
+class _Pairs:
+    def __init__(self, known: Sequence[Identity], found: Sequence[Identity]) -> None:
+        self._known, self._waiting = dict(enumerate(known)), dict(enumerate(found))
+        self.found: dict[int, int] = {}
+
+    def by(
+        self,
+        key: Callable[[Identity], Hashable],
+        fits: Callable[[Identity, Identity], bool] = lambda *_: True,
+    ) -> None:
+        """Pair records that share a key, if they have one, and that fit."""
+        holders: defaultdict[Hashable, deque[int]] = defaultdict(deque)
+        for at, old in self._known.items() if self._waiting else ():
+            holders[key(old)].append(at)
+        for place, new in list(self._waiting.items()) if holders else ():
+            candidates = holders.get(key(new) or (), deque())
+            for _, at in zip(range(_MOST_COMPARED), candidates, strict=False):
+                if fits(self._known[at], new):
+                    candidates.remove(at)
+                    self.found[place] = at
+                    del self._known[at], self._waiting[place]
+                    break
+
+
+def _row_numbers(known: Sequence[Identity], found: Sequence[Identity]) -> set[str]:
+    """The new ids that only count rows, as is shown by their naming other records than before."""
+    by_id, wholes = {old.id: old for old in known if old.id}, {old.whole for old in known}
+    shared = [(by_id[new.id], new) for new in found if new.id in by_id]
+    changed = [new for old, new in shared if not _borne_out(old, new)]
+    ids = {new.id for new in found if new.id}
+    if any(new.whole in wholes for new in changed):
+        return ids
+    if 2 * len(changed) <= len(shared):
+        return set()
+
+    def counts(id_: str) -> bool:
+        if not (parts := _NUMBERED.fullmatch(id_)) or (parts[1] and len(shared) == 1):
+            return False
+        number, width = int(parts[2]), len(parts[2]) * parts[2].startswith("0")
+        neighbours = {parts[1] + str(number + step).zfill(width) for step in (-1, 1)}
+        return bool(neighbours & ids) or (number <= len(found) and bool(neighbours & by_id.keys()))
+
+    return set(filter(counts, ids))
+
+
+def _overlap(known: Sequence[Identity], found: Sequence[Identity]) -> bool:
+    """Whether the two hold any of the same items. If not, "Great!" in both is a coincidence."""
+    wholes = {old.whole for old in known}
+    both = [new for new in found if new.whole in wholes]
+    most = 2 * len({new.whole for new in both}) >= min(len(wholes), len({e.whole for e in found}))
+    return most or any(new.moment or _distinctive(new) for new in both)
+
+
+def _distinctive(each: Identity) -> bool:
+    """Whether nobody else could have left the same record."""
+    wordy = len(each.opening or "") >= _OWN_WORDS_CHARACTERS
+    return wordy or _timed(each) or bool(each.author and each.moment)
+
+
+def _timed(each: Identity) -> bool:
+    return each.moment is not None and each.moment.time() != time()
+
+
+def _writer(each: Identity) -> Hashable:
+    """Who wrote about what. Without a name, the minute stands for the person."""
+    who = each.author or (_timed(each) and each.moment)
+    return (who, each.subject) if who and each.opening is not None else None
+
+
+def _signed_words(each: Identity) -> Hashable:
+    """Enough to know a record by when its export has gained or lost a column."""
+    signed = each.opening and (each.author or _distinctive(each))
+    return signed and (each.opening, each.author, each.moment, each.subject)
+
+
+def _borne_out(old: Identity, new: Identity) -> bool:
+    """Whether two records with one id are the same by more than that id."""
+    if old.whole == new.whole:
+        return True
+    if _differ(old.subject, new.subject) or _differ(old.author, new.author):
+        return False
+    if old.moment and old.moment == new.moment and (old.author or _timed(old)):
+        return True
+    return _alike(old, new)
+
+
+def _at_odds(old: Identity, new: Identity) -> bool:
+    if _differ(old.subject, new.subject):
+        return True
+    if _differ(old.author, new.author):
+        renamed = _timed(old) and (old.moment, old.opening) == (new.moment, new.opening)
+        return not renamed
+    return _differ(old.moment, new.moment) and not (old.author and new.author and old.opening)
+
+
+def _differ(one: object, other: object) -> bool:
+    return one is not None and other is not None and one != other
+
+
+def _alike(old: Identity, new: Identity, *, least: int = _ALIKE_CHARACTERS) -> bool:
+    """Whether one text is the other, corrected or added to."""
+    short, long = sorted((old.opening or "", new.opening or ""), key=len)
+    return len(short) >= least and fuzz.partial_ratio(short, long) >= _ALIKE_PERCENT
