@@ -38,7 +38,9 @@ Task = tuple[Any, Callable[..., Iterable[Any]], tuple[Any, ...]]
 BLOCK_RECORDS = 256
 MOST_PARTS = 1000
 CONNECT_SECONDS = 10
-WORKER_SECONDS = 120
+WORKER_SECONDS = 60
+"""How long a cluster may be without any worker."""
+_LOOK_SECONDS = 1
 
 logger = logging.getLogger(__name__)
 
@@ -125,7 +127,7 @@ class ClusterJob(Job[R, S]):
             # A client that fails on a misspelt address hangs as it is cleared away.
             distributed.comm.resolve_address(self.address)
             client = self.enter_context(distributed.Client(self.address, timeout=CONNECT_SECONDS))
-            client.wait_for_workers(1, timeout=WORKER_SECONDS)
+            self._await_worker(client)
         except (OSError, ValueError) as error:
             raise EvenhandError(
                 f"Found no Dask scheduler with a worker at {self.address}: {error}. Start them "
@@ -145,6 +147,20 @@ class ClusterJob(Job[R, S]):
                     f"Install Evenhand {__version__} on the scheduler and on every worker."
                 )
         return client
+
+    def _await_worker(self, client: Any) -> None:
+        if client.nthreads():
+            return
+        logger.warning(
+            "The cluster at %s has no worker. Waiting up to %s seconds for one: dask worker %s",
+            self.address,
+            WORKER_SECONDS,
+            self.address,
+        )
+        try:
+            client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError as error:
+            raise TimeoutError(f"it had no worker for {WORKER_SECONDS} seconds") from error
 
     def _send(self, scorer: Scorer[R, S]) -> str:
         name = f"evenhand-{uuid.uuid4().hex}"
@@ -179,7 +195,7 @@ class ClusterJob(Job[R, S]):
     def _keep(self, running: dict[Any, Path], *, wait: bool) -> None:
         try:
             if wait:
-                distributed.wait(list(running), return_when="FIRST_COMPLETED")
+                self._await_any(list(running))
             for future in [future for future in running if future.done()]:
                 result = future.result()
                 with atomic(running.pop(future)) as file:
@@ -189,6 +205,14 @@ class ClusterJob(Job[R, S]):
                 f"The cluster at {self.address} did not finish ({error}). "
                 "Finished parts are kept: run the same command again to resume."
             ) from error
+
+    def _await_any(self, futures: list[Any]) -> None:
+        while True:
+            try:
+                distributed.wait(futures, _LOOK_SECONDS, return_when="FIRST_COMPLETED")
+                return
+            except TimeoutError:
+                self._await_worker(self._client)
 
 
 class _Model(distributed.WorkerPlugin):  # type: ignore[misc]

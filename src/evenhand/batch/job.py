@@ -2,15 +2,14 @@
 
 import itertools
 import pickle
-import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any, Generic, TypeVar
 
 from evenhand.batch.parallel import score_all
-from evenhand.errors import EvenhandError
 from evenhand.files.log import ReadLog
 from evenhand.files.sources import Inputs, listed
+from evenhand.files.spill import temporary_file
 from evenhand.kind import Kind
 from evenhand.learning.scorer import Scorer
 
@@ -54,30 +53,23 @@ class Job(ExitStack, Generic[R, S]):
 
     def greatest(self, key: Callable[[R], T | None]) -> T | None:
         """The greatest ``key`` of any record. They then wait on disk, so a pipe works too."""
-        spool, count = self.enter_context(tempfile.TemporaryFile(buffering=0)), 0  # noqa: SIM115
+        spool, count = self.enter_context(temporary_file()), 0
 
         def spooled() -> Iterator[R]:
             nonlocal count
             for record in self._watch(self._records, "Reading", self.log):
-                try:
-                    pickle.dump(record, spool)
-                except OSError as error:
-                    raise EvenhandError(
-                        f"Cannot write a temporary file: {error.strerror}. "
-                        "Free some room, or set TMPDIR."
-                    ) from error
+                pickle.dump(record, spool)
                 count += 1
                 yield record
 
         found: T | None = greatest(map(key, spooled()))
-        saved = self.enter_context(open(spool.fileno(), "rb", closefd=False))  # noqa: SIM115
-        self.log.bytes_total = saved.tell()
-        saved.seek(0)
+        self.log.bytes_total = spool.tell()
+        spool.seek(0)
 
         def again() -> Iterator[R]:
             for _ in range(count):
-                self.log.bytes_read = saved.tell()
-                yield pickle.load(saved)
+                self.log.bytes_read = spool.tell()
+                yield pickle.load(spool)
 
         self._records = again()
         return found

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections import deque
@@ -20,6 +21,8 @@ S = TypeVar("S")
 
 SECONDS_BEFORE_WORKERS = 0.5
 """A worker takes about this long to start, so a shorter job is done sooner without any."""
+_MOST_ON_WINDOWS = 61
+"""It cannot wait on more processes at once."""
 
 _scorer: Scorer[Any, Any]
 
@@ -32,6 +35,8 @@ def score_all(
     As with any use of ``multiprocessing``, call it under ``if __name__ == "__main__":``.
     """
     jobs = jobs or cores()
+    if sys.platform == "win32":
+        jobs = min(jobs, _MOST_ON_WINDOWS)
     batches = batched(records, scorer.batch_size)
     started = None
     for batch in batches:

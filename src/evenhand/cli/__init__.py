@@ -13,11 +13,12 @@ def main() -> None:
     # Our matrices are small, and idle BLAS threads spin on the cores that the encoder needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from evenhand.cli.app import app
+    from evenhand.cli.streams import standard_streams
+    from evenhand.cli.terminal import say
 
     try:
-        app(prog_name="evenhand")
+        with standard_streams():
+            app(prog_name="evenhand")
     except EvenhandError as error:
-        from evenhand.cli.terminal import say
-
         say(f"Error: {error}")
         sys.exit(2)

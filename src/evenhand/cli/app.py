@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from evenhand import __version__
-from evenhand.cli import audit, demo, edits, models, reviews, serve, threads
+from evenhand.cli import audit, backup, demo, edits, models, reviews, serve, threads
 from evenhand.cli.options import group
 
 app = group("Tells a community's stewards where to look, and shows that it is fair about it.")
@@ -15,6 +15,8 @@ app.add_typer(threads.app, name="threads")
 app.add_typer(reviews.app, name="reviews")
 app.command()(demo.demo)
 app.command()(serve.serve)
+app.command()(backup.backup)
+app.command()(backup.restore)
 app.command()(models.card)
 
 

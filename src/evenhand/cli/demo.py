@@ -39,8 +39,8 @@ def demo(
 
 def _serve(port: int, show: bool) -> None:
     import signal
-    import tempfile
 
+    from evenhand.files.spill import temporary_folder
     from evenhand.service import server
     from evenhand.service.settings import Settings
     from evenhand.service.web.samples import import_samples
@@ -56,9 +56,9 @@ def _serve(port: int, show: bool) -> None:
 
     # So that being told to stop also drops the data.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with tempfile.TemporaryDirectory(prefix="evenhand-demo-") as data:
+    with temporary_folder() as data:
         # The data is thrown away and the address is loopback, so no token guards it.
-        server.serve(Settings(data=Path(data), port=port, token=""), ready)
+        server.serve(Settings(data=data, port=port, token=""), ready)
 
 
 def _write_reports(folder: Path, show: bool) -> None:

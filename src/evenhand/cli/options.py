@@ -63,3 +63,7 @@ Now = Annotated[
     str | None,
     typer.Option("--now", metavar="TIME", help="The time to count from, such as 2027-01-31."),
 ]
+Data = Annotated[
+    Path, typer.Option("--data", metavar="FOLDER", help="Where the database and models are kept.")
+]
+DATA = Path("evenhand-data")

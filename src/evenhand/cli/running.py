@@ -16,6 +16,7 @@ from evenhand.cli.terminal import progress, say, show_log, show_panels, show_ran
 from evenhand.cores import THREADS_VARIABLE
 from evenhand.errors import InputError
 from evenhand.evidence import Stats
+from evenhand.files.atomic import check_writable
 from evenhand.files.dates import parse_date
 from evenhand.kind import Kind, Summary
 from evenhand.learning.scorer import Scorer
@@ -99,8 +100,7 @@ def source_of(inputs: Sequence[Any]) -> str:
 
 def check_output(output: Path, inputs: Iterable[str | Path | None]) -> None:
     """Refuse, before any long work, an output that cannot be written or would replace an input."""
-    if output.is_dir() or not output.parent.is_dir():
-        raise InputError(f"Cannot write {output}: name a file in a folder that exists.")
+    check_writable(output)
     for given in inputs:
         if given and output.exists() and os.path.exists(given):
             inside = Path(given).is_dir() and output.resolve().is_relative_to(Path(given).resolve())

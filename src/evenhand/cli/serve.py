@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
+from urllib.parse import quote
 
 import typer
 
+from evenhand.cli.options import DATA, Data
 from evenhand.cli.terminal import say
 from evenhand.errors import InputError
 
@@ -24,9 +26,7 @@ def serve(
         str, _option("--host", "HOST", "Any address but loopback needs EVENHAND_TOKEN.")
     ] = "127.0.0.1",
     port: Annotated[int, _option("--port", "PORT", "0 takes a free one.", min=0, max=65535)] = 8765,
-    data: Annotated[
-        Path, _option("--data", "FOLDER", "Where the database and models are kept.")
-    ] = Path("evenhand-data"),
+    data: Data = DATA,
     wikis: Annotated[
         list[str] | None, _option("--wiki", "ID=API_URL", "Follow a wiki, and answer it as ORES.")
     ] = None,
@@ -152,7 +152,7 @@ def _announce(service: Service, url: str) -> None:
         say(f"Following the forum {forum}. Its nudges are {posting}.")
         if settings.webhook_secret:
             base = settings.public_urls[0].rstrip("/") if settings.public_urls else url
-            say(f"Its webhook, signed with {WEBHOOK_VARIABLE}, goes to {base}/hooks/{forum}")
+            say(f"Its webhook, signed with {WEBHOOK_VARIABLE}, goes to {base}/hooks/{quote(forum)}")
     with service.store.read() as db:
         for name, model in settings.models:
             if name and not sources.find(db, name):

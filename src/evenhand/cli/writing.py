@@ -110,7 +110,8 @@ def train_writer(
     output: options.ModelOutput,
     model: Labeller = None,
     text_column: Annotated[
-        str | None, typer.Option("--text-column", metavar="NAME", help="The column of reviews.")
+        list[str] | None,
+        typer.Option("--text-column", metavar="NAME", help="The column of reviews."),
     ] = None,
     steps: Annotated[
         int | None,

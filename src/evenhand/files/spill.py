@@ -5,6 +5,7 @@ import sqlite3
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
 from typing import BinaryIO
 
 from evenhand.errors import NoRoom
@@ -19,6 +20,14 @@ def temporary_file() -> Iterator[BinaryIO]:
             held = stack.enter_context(tempfile.TemporaryFile(buffering=0))
         raw = Blaming(held.fileno(), "r+b", blame=lambda _: NoRoom(TEMPORARY_FULL))
         yield stack.enter_context(io.BufferedRandom(raw))
+
+
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    with temporary_room():
+        folder = tempfile.TemporaryDirectory(prefix="evenhand-")
+    with folder as name:
+        yield Path(name)
 
 
 @contextmanager

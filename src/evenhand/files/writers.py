@@ -3,13 +3,12 @@
 import csv
 import io
 import re
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import IO, Any
 
 import msgspec
 
+from evenhand.files.spill import temporary_file, temporary_folder, temporary_room
 from evenhand.files.tables import cell_text
 
 Rows = Iterable[Mapping[str, Any]]
@@ -27,7 +26,7 @@ def as_text_cell(value: Any) -> str:
 
 def write_csv(file: IO[bytes], rows: Rows) -> None:
     """UTF-8, with the byte-order mark that Excel needs. Rows may differ in their columns."""
-    with tempfile.TemporaryFile() as held:
+    with temporary_file() as held:
         columns = _hold(rows, held)
         text = io.TextIOWrapper(file, "utf_8_sig", newline="")
         writer = csv.writer(text)
@@ -46,13 +45,13 @@ def write_parquet(file: IO[bytes], rows: Rows) -> None:
         (float,): polars.Float64,
         (float, int): polars.Float64,
     }
-    with tempfile.TemporaryFile() as held, tempfile.TemporaryDirectory() as folder:
+    with temporary_file() as held, temporary_folder() as folder:
         schema: dict[str, Any] = {
             name: types.get(tuple(sorted(seen, key=str)), polars.String)
             for name, seen in _hold(rows, held).items()
         }
-        lines = Path(folder, "rows.jsonl")
-        with lines.open("wb") as typed:
+        lines = folder / "rows.jsonl"
+        with temporary_room(), lines.open("wb") as typed:
             for row in _held(held):
                 for name, value in row.items():
                     if value is not None and schema[name] == polars.String:

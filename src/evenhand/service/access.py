@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 from starlette.requests import Request
 
 from evenhand.files.remote import origin_of
-from evenhand.service import sessions
 from evenhand.service.refusals import Forbidden, Refusal
+from evenhand.service.sessions import SIGN_IN_PATH, Sessions
 from evenhand.service.settings import TOKEN_VARIABLE, Settings, is_loopback
 
 EMBED_PREFIX = "/embed/"
@@ -27,8 +27,8 @@ class NoToken(Refusal):
 
 
 class Access:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, sessions: Sessions) -> None:
+        self._settings, self._sessions = settings, sessions
         self._public = {origin_of(url) for url in settings.public_urls}
         self._embedders = {origin_of(url) for url in settings.embed_origins}
         self._names = {urlsplit(url).hostname for url in self._public}
@@ -47,11 +47,11 @@ class Access:
         self._check_origin(request, origin)
         if path.startswith(WEBHOOK_PREFIX):
             return "webhook"
-        if path == sessions.SIGN_IN_PATH:
+        if path == SIGN_IN_PATH:
             return "sign-in"
         ores = bool(ORES_PATH.fullmatch(path))
         needs_token = settings.token and not (ores and settings.open_ores)
-        if needs_token and not sessions.holds(request, settings.token):
+        if needs_token and not self._sessions.admit(request):
             raise NoToken("Send the service's token as: Authorization: Bearer TOKEN")
         if ores:
             return "ores"

@@ -5,14 +5,17 @@ from contextlib import asynccontextmanager
 from functools import cache, partial
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from anyio import to_thread
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from evenhand import __version__
-from evenhand.service import sessions
+from evenhand.files.room import TEMPORARY_FULL, is_full
+from evenhand.service import misshapen, sessions
 from evenhand.service.api import jobs, models, nudges, queues, scores, status, verbs
-from evenhand.service.guard import Guard, failure
+from evenhand.service.guard import AT_ONCE, Guard, failure
+from evenhand.service.names import normalised
 from evenhand.service.ores import routes as ores
 from evenhand.service.running import Service
 from evenhand.service.settings import Settings
@@ -38,6 +41,8 @@ def create_app(settings: Settings) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        # Verdicts that wait for an import must leave a thread for every other request.
+        to_thread.current_default_thread_limiter().total_tokens = sum(AT_ONCE.values())
         service.start()
         yield
         service.close()
@@ -53,18 +58,28 @@ def create_app(settings: Settings) -> FastAPI:
     )
     app.state.service = service
     app.openapi = cache(partial(status.openapi, app))  # type: ignore[method-assign]
-    app.add_middleware(Guard, settings=settings, metrics=service.metrics)
+    app.add_middleware(Guard, service=service)
     for router in ROUTERS:
-        app.include_router(router)
+        # Scoring has no source in its path, and counts its microseconds.
+        named = [] if router is scores.router else [Depends(_normalise_source)]
+        app.include_router(router, dependencies=named)
     return app
 
 
+async def _normalise_source(request: Request) -> None:
+    """Every route finds a source however its name's accents were typed."""
+    if "source" in request.path_params:
+        request.path_params["source"] = normalised(request.path_params["source"])
+
+
 async def _unrouted(_: Request, error: Any) -> Response:
+    # FastAPI calls a form that it cannot spool to disk one that it cannot parse.
+    if is_full(error):
+        return failure(507, TEMPORARY_FULL)
     return failure(
         error.status_code, f"{error.detail.rstrip('.')}. The routes are listed at /docs."
     )
 
 
 async def _misshapen(_: Request, error: Any) -> Response:
-    faults = (f"{'.'.join(map(str, each['loc'][1:]))}: {each['msg']}." for each in error.errors())
-    return failure(400, " ".join(faults))
+    return failure(400, " ".join(dict.fromkeys(map(misshapen.plainly, error.errors()))))

@@ -15,9 +15,8 @@ from evenhand.files.limits import MEGABYTE
 from evenhand.service import sessions
 from evenhand.service.access import Access, Door, NoToken
 from evenhand.service.clients import Client
-from evenhand.service.metrics import Metrics
 from evenhand.service.refusals import Busy, Refusal, TooLarge, TooMany, explain, status_of
-from evenhand.service.settings import Settings
+from evenhand.service.running import Service
 
 BODY_BYTES: dict[Door, int] = {
     "steward": 16 * MEGABYTE,
@@ -43,20 +42,23 @@ _HEADERS = {
 }
 
 
+def error_of(status: int, message: str) -> dict[str, str]:
+    code = HTTPStatus(status).phrase.lower()
+    return {"code": code, "message": message.encode(errors="replace").decode()}
+
+
 def failure(status: int, message: str) -> Response:
     """Every error is ``{"error": {"code", "message"}}``, as in ORES."""
-    code = HTTPStatus(status).phrase.lower()
     headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "10"}}
     headers[503] = {"Retry-After": "1"}
-    body = {"code": code, "message": message.encode(errors="replace").decode()}
-    return JSONResponse({"error": body}, status, headers.get(status))
+    return JSONResponse({"error": error_of(status, message)}, status, headers.get(status))
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, settings: Settings, metrics: Metrics) -> None:
-        self._app, self._metrics = app, metrics
-        self._access = Access(settings)
-        self._upload_bytes = settings.upload_megabytes * MEGABYTE
+    def __init__(self, app: ASGIApp, service: Service) -> None:
+        self._app, self._metrics = app, service.metrics
+        self._access = Access(service.settings, service.sessions)
+        self._upload_bytes = service.settings.upload_megabytes * MEGABYTE
         self._inside: Counter[Door] = Counter()
         self._minute, self._embed_requests = 0, Counter[str]()
 

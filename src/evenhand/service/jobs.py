@@ -4,6 +4,7 @@ import contextlib
 import os
 import pickle
 import shutil
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -89,7 +90,6 @@ class Jobs:
         with store.read() as db:
             for job in db.execute(select(jobs.c.id, jobs.c.name).where(_UNFINISHED)):
                 self._ends[job.id] = _end(job.name, "failed", _STOPPED)
-        self.save_ends()
 
     def start(
         self,
@@ -139,7 +139,7 @@ class Jobs:
         rows = rows.where(jobs.c.source == source) if source else rows
         return self._read(rows.where(jobs.c.name == name) if name else rows)
 
-    def _read(self, rows: Select[Any]) -> list[Job]:
+    def _read(self, rows: Select[*tuple[Any, ...]]) -> list[Job]:
         # Taken first, since an end leaves memory once it is saved.
         with self._lock:
             known: dict[int, dict[str, Any]] = {
@@ -195,6 +195,9 @@ class Jobs:
         except Exception as error:
             message = explain(error, f"The {pending.name} job")
         self._stop(job, "failed", message)
+        with contextlib.suppress(sqlite3.Error):
+            # An import that filled the disk has done so with the log.
+            self._store.empty_log()
         with contextlib.suppress(DatabaseError, Busy):
             self.save_ends()
 

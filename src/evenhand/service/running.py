@@ -7,21 +7,21 @@ import time
 from typing import Annotated
 
 from fastapi import Depends, Request
-from filelock import FileLock, Timeout
 
-from evenhand.errors import InputError
 from evenhand.files.atomic import clear_drafts
 from evenhand.files.remote import site_url
-from evenhand.service import importing
+from evenhand.service import folder, importing
 from evenhand.service.follow.follower import Follower
 from evenhand.service.follow.forum import ForumFollower
 from evenhand.service.follow.wiki import WikiFollower
+from evenhand.service.health import Health
 from evenhand.service.jobs import Job, Jobs
 from evenhand.service.metrics import Metrics
 from evenhand.service.models import Models
 from evenhand.service.names import normalised
 from evenhand.service.refusals import explain
 from evenhand.service.scoring import Scoring
+from evenhand.service.sessions import Sessions
 from evenhand.service.settings import Settings
 from evenhand.service.store import Store, items, scrub, sources
 from evenhand.service.store.sources import Source
@@ -36,18 +36,23 @@ logger = logging.getLogger("evenhand.service")
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._lock = _claim(settings)
-        # It is emptied here, so its name must be one that no folder of the operator's has.
-        self.uploads = settings.data / "evenhand-uploads"
-        shutil.rmtree(self.uploads, ignore_errors=True)
-        self.uploads.mkdir()
+        self._lock = folder.claim(settings.data)
+        folder.check_whole(settings.data)
+        self.uploads = settings.data / folder.UPLOADS
         self.store = Store(settings.data)
-        self.store.migrate()
+        shutil.rmtree(self.uploads, ignore_errors=True)
         clear_drafts(self.store.models_folder)
+        try:
+            self.uploads.mkdir()
+            self.store.migrate()
+        except OSError as error:
+            raise folder.unusable(settings.data, error) from error
+        self.sessions = Sessions(self.store, settings.token)
         self.metrics = Metrics()
         self.models = Models(self.store, Rules.load(settings.rules))
         self.scoring = Scoring()
         self.jobs = Jobs(self.store, self.models)
+        self.health = Health(self.store, self.scoring, self.jobs)
         self.followers: dict[str, Follower] = {}
         for name, url in settings.wikis.items():
             self._follow(WikiFollower, Source(name, "edits", "wiki", site_url(url)))
@@ -89,7 +94,7 @@ class Service:
         return self.jobs.start("rescore", source.id, importing.rescore, source=source)
 
     def _keep_house(self) -> None:
-        rest = 0.0
+        rest, trouble = 0.0, None
         while not self._stopping.wait(rest):
             started = time.thread_time()
             try:
@@ -98,8 +103,10 @@ class Service:
                 for _ in scrub.steps(self.store):
                     if self._stopping.wait(0.05):
                         return
+                trouble = None
             except Exception as error:
-                logger.warning(explain(error, "Housekeeping"))
+                if trouble != (trouble := explain(error, "Housekeeping")):
+                    logger.warning(trouble)
             rest = max(
                 _HOUSEKEEPING_SECONDS, _REST_PER_SCRUB_SECOND * (time.thread_time() - started)
             )
@@ -113,23 +120,6 @@ class Service:
             given_up = latest and latest[0].status != "done" and latest[0].created > self.jobs.since
             if not given_up and not self.jobs.has(source.id):
                 self.rescore(source)
-
-
-def _claim(settings: Settings) -> FileLock:
-    """Two services on one folder would each post the same nudge."""
-    lock = FileLock(settings.data / "evenhand.lock", thread_local=False)
-    try:
-        settings.data.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise InputError(
-            f"Another Evenhand is serving from {settings.data}. Stop it, or give another --data."
-        ) from None
-    except OSError as error:
-        raise InputError(
-            f"Cannot keep data in {settings.data}: {error.strerror}. Give another --data folder."
-        ) from error
-    return lock
 
 
 async def _service(request: Request) -> Service:

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import hmac
+import secrets
 import time
 from typing import Annotated
 
@@ -10,9 +11,14 @@ from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from starlette.requests import HTTPConnection
 
+from evenhand.service.store import Store, notes
+
 COOKIE = "evenhand_session"
 SESSION_SECONDS = 14 * 24 * 3600
 SIGN_IN_PATH = "/session"
+SALT_NOTE = "session salt"
+"""Signatures depend on it, so every session ends when it is removed."""
+_ENDED_NOTE = "signed out"
 
 _STYLE = (
     ":root{color-scheme:light dark}body{font:16px/1.5 system-ui,sans-serif;max-width:22rem;"
@@ -51,19 +57,47 @@ def same(given: str, expected: str) -> bool:
     return hmac.compare_digest(*(text.encode(errors="replace") for text in (given, expected)))
 
 
-def _signed(token: str, expires: str) -> str:
-    signature = hmac.new(token.encode(), f"session {expires}".encode(), "sha256").hexdigest()
-    return f"{expires}.{signature}"
+class Sessions:
+    """A cookie is its expiry, a random id and a signature. Only those signed out are stored."""
+
+    def __init__(self, store: Store, token: str) -> None:
+        self._store, self._token = store, token
+        with store.read() as db:
+            self._salt = notes.get(db, SALT_NOTE)
+            self._ended: set[str] = set(notes.get(db, _ENDED_NOTE) or ())
+        if token and not self._salt:
+            self._salt = secrets.token_hex(16)
+            with store.write() as db:
+                notes.put(db, SALT_NOTE, self._salt)
+
+    def begin(self) -> str:
+        return self._signed(f"{int(time.time()) + SESSION_SECONDS}.{secrets.token_hex(8)}")
+
+    def end(self, request: HTTPConnection) -> None:
+        if self._token and (session := self._session(request)):
+            self._ended.add(session)
+            with self._store.write() as db:
+                notes.put(db, _ENDED_NOTE, list(filter(_unexpired, self._ended.copy())))
+
+    def admit(self, request: HTTPConnection) -> bool:
+        """Whether the request carries the token, or a session made with it."""
+        scheme, _, given = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            return same(given.strip(), self._token)
+        return (session := self._session(request)) is not None and session not in self._ended
+
+    def _session(self, request: HTTPConnection) -> str | None:
+        cookie = request.cookies.get(COOKIE, "")
+        session = cookie.rpartition(".")[0]
+        return session if same(cookie, self._signed(session)) and _unexpired(session) else None
+
+    def _signed(self, session: str) -> str:
+        signature = hmac.new(self._token.encode(), f"{self._salt} {session}".encode(), "sha256")
+        return f"{session}.{signature.hexdigest()}"
 
 
-def holds(request: HTTPConnection, token: str) -> bool:
-    """Whether the request carries the token, or a session made with it. Nothing is stored."""
-    scheme, _, given = request.headers.get("authorization", "").partition(" ")
-    if scheme.lower() == "bearer":
-        return same(given.strip(), token)
-    cookie = request.cookies.get(COOKIE, "")
-    expires = cookie.partition(".")[0]
-    return same(cookie, _signed(token, expires)) and int(expires) > time.time()
+def _unexpired(session: str) -> bool:
+    return int(session.partition(".")[0]) > time.time()
 
 
 @router.post(SIGN_IN_PATH, status_code=303)
@@ -75,7 +109,7 @@ def sign_in(request: Request, token: Annotated[str, Form()] = "") -> Response:
     response = RedirectResponse("/", 303)
     response.set_cookie(
         COOKIE,
-        _signed(expected, str(int(time.time()) + SESSION_SECONDS)),
+        request.app.state.service.sessions.begin(),
         max_age=SESSION_SECONDS,
         httponly=True,
         samesite="lax",
@@ -85,8 +119,9 @@ def sign_in(request: Request, token: Annotated[str, Form()] = "") -> Response:
 
 
 @router.delete(SIGN_IN_PATH, status_code=204)
-def sign_out() -> Response:
-    """End this browser's session. Changing the token ends everyone's."""
+def sign_out(request: Request) -> Response:
+    """End this browser's session, in every copy of its cookie. A new token ends everyone's."""
+    request.app.state.service.sessions.end(request)
     response = Response(status_code=204)
     response.delete_cookie(COOKIE)
     return response

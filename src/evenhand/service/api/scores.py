@@ -1,7 +1,7 @@
 """Scoring over HTTP, for records that come with the request."""
 
 import codecs
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from datetime import datetime
 from typing import Any
 
@@ -13,13 +13,15 @@ from evenhand.edits import Edit, EditScore, EditScorer
 from evenhand.errors import InputError
 from evenhand.files.json import to_record
 from evenhand.files.log import ReadLog
-from evenhand.learning.scorer import batched
+from evenhand.files.validation import plainly
 from evenhand.reviews import Review, ReviewScore
+from evenhand.reviews.limits import too_long
 from evenhand.service.api.replies import decoded, reply, shaped
 from evenhand.service.kinds import KindName, kind_named, options_for
 from evenhand.service.models import Model
 from evenhand.service.refusals import TooLarge
 from evenhand.service.running import Running, Service
+from evenhand.service.scoring import TURN_BYTES
 from evenhand.threads import Thread, ThreadScore, ThreadScorer, newest_post
 from evenhand.threads.readers import contract
 from evenhand.threads.readers.finishing import finish
@@ -69,7 +71,7 @@ def _record(kind: str, value: Any, row: int) -> Any:
             value["columns"] = others.get("columns", others)
         return to_record(value, kind_named(kind).record_type, default_id=str(row))
     except (InputError, ValueError, msgspec.ValidationError) as error:
-        raise InputError(f"Record {row} is not one of {kind}: {error}.") from error
+        raise InputError(f"Record {row} is not one of {kind}: {plainly(error)}.") from error
 
 
 def _finished(threads: list[Thread], include_private: bool) -> list[Thread]:
@@ -79,6 +81,12 @@ def _finished(threads: list[Thread], include_private: bool) -> list[Thread]:
     if log.skipped:
         raise TooLarge(f"Cannot score {log.examples[0]}.")
     return found
+
+
+def _check_lengths(reviews: list[Review]) -> None:
+    for row, review in enumerate(reviews, 1):
+        if reason := too_long(review.text):
+            raise TooLarge(f"Cannot score record {row}: {reason}.")
 
 
 class Options(msgspec.Struct, forbid_unknown_fields=True):
@@ -101,11 +109,15 @@ def _prepared(
         given = msgspec.structs.asdict(msgspec.convert(query, Options, strict=False))
     except msgspec.ValidationError as error:
         names = ", ".join(Options.__struct_fields__)
-        raise InputError(f"Cannot read the options: {error}. They are: {names}.") from error
+        raise InputError(
+            f"Cannot read the options: {plainly(error)}. They are: {names}."
+        ) from error
     chosen = chosen_model(service, kind, given.pop("source"), given.pop("model"))
     scorer, options = chosen.scorer, options_for(kind, **given)
     records, shape = _records(kind, body)
-    if isinstance(scorer, ThreadScorer):
+    if kind == "reviews":
+        _check_lengths(records)
+    elif isinstance(scorer, ThreadScorer):
         records = _finished(records, options.get("include_private", False))
         scorer = scorer.with_options(now=options.get("now") or greatest(map(newest_post, records)))
     elif isinstance(scorer, EditScorer) and options:
@@ -124,17 +136,32 @@ async def score(service: Running, request: Request, kind: KindName) -> Response:
     """
     query, body = dict(request.query_params), await request.body()
 
-    def turns() -> Generator[None, None, Response]:
+    def turns() -> Generator[int, None, Response]:
         chosen, records, shape = _prepared(service, kind, query, body)
         scores: list[Any] = []
-        for batch in batched(records, _RECORDS_A_TURN):
+        for batch, size in _turns(records):
             if scores:
-                yield
+                yield size
             scores += chosen.scorer.score(batch)
         service.metrics.scores.labels(kind).inc(len(scores))
         return _reply(scores, shape, chosen.id)
 
-    return await service.scoring.in_turns(turns())
+    return await service.scoring.in_turns(turns(), len(body))
+
+
+def _turns(records: list[Any]) -> Iterator[tuple[list[Any], int]]:
+    """A few records at a time, with their size. One that makes a long turn has it alone."""
+    batch: list[Any] = []
+    size = 0
+    for record in records:
+        own = len(msgspec.json.encode(record))
+        if batch and (len(batch) == _RECORDS_A_TURN or size + own > TURN_BYTES):
+            yield batch, size
+            batch, size = [], 0
+        batch.append(record)
+        size += own
+    if batch:
+        yield batch, size
 
 
 def _reply(scores: list[Any], shape: str, model: str) -> Response:

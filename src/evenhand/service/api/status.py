@@ -12,6 +12,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from evenhand import __version__
 from evenhand.service.api.replies import SHAPES, reply
+from evenhand.service.guard import error_of
 from evenhand.service.running import Running
 from evenhand.service.store import queue, sources
 
@@ -20,12 +21,18 @@ router = APIRouter(tags=["Status"])
 
 @router.get("/health")
 def health(service: Running) -> Response:
-    """200 while the database answers. `status` is "degraded" while a followed site does not."""
-    with service.store.read() as db:
-        sources.every(db)
+    """503, with `problems`, while the disk is full, the database is damaged or scoring is stuck.
+
+    Otherwise 200, and `status` is "ok", or "degraded" while a followed site does not answer.
+    """
+    problems = service.health.problems()
     sites = {name: follower.health() for name, follower in service.followers.items()}
     status = "degraded" if any(site.error for site in sites.values()) else "ok"
-    return reply({"status": status, "version": __version__, "sites": sites})
+    body = {"status": status, "version": __version__, "problems": problems, "sites": sites}
+    if not problems:
+        return reply(body)
+    error = error_of(503, " ".join(problem.message for problem in problems))
+    return reply(body | {"status": "bad", "error": error}, 503)
 
 
 @router.get("/metrics")

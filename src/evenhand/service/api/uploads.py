@@ -14,6 +14,7 @@ from evenhand.service.running import Service
 
 Text = Annotated[str | None, Form()]
 Flag = Annotated[bool | None, Form()]
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
 
 
 @contextmanager
@@ -33,7 +34,8 @@ def saved(files: Sequence[UploadFile], folder: Path) -> list[Path]:
     paths: list[Path] = []
     for file in files:
         name = re.split(r"[/\\]", file.filename or "")[-1]
-        path = folder / (re.sub(r"[^\w .()-]", "_", name)[-60:].lstrip(". ") or "upload")
+        name = re.sub(r"[^\w .()-]", "_", name)[-60:].strip(". ") or "upload"
+        path = folder / (f"_{name}" if _WINDOWS_DEVICE.match(name) else name)
         while path.exists():
             path = path.with_name(f"{len(paths)}-{path.name}")
         with path.open("xb") as copy:

@@ -1,0 +1,72 @@
+"""What keeps the service from doing its work: a full disk, a damaged database, stuck scoring."""
+
+import tempfile
+import threading
+import time
+from typing import Literal
+
+from msgspec import Struct
+
+from evenhand.files.limits import MEGABYTE
+from evenhand.files.room import is_full
+from evenhand.service.jobs import Jobs
+from evenhand.service.refusals import DAMAGED, DISK_FULL
+from evenhand.service.scoring import Scoring
+from evenhand.service.store import Store
+from evenhand.service.store.database import is_sound
+
+STUCK_SECONDS = 30
+_LEAST_ROOM_BYTES = MEGABYTE
+_CHECK_WAIT_SECONDS = 1
+_REST_PER_CHECK_SECOND = 100
+
+
+class Problem(Struct, frozen=True):
+    cause: Literal["disk", "database", "scoring"]
+    message: str
+
+
+class Health:
+    def __init__(self, store: Store, scoring: Scoring, jobs: Jobs) -> None:
+        self._store, self._scoring, self._jobs = store, scoring, jobs
+        self._starting = threading.Lock()
+        self._check: threading.Thread | None = None
+        self._check_due = 0.0
+
+    def problems(self) -> list[Problem]:
+        """It takes no write lock, and waits for a second at most."""
+        return [each for each in (self._disk(), self._database(), self._stuck()) if each]
+
+    def _disk(self) -> Problem | None:
+        # A trial tells of a quota or a read-only disk too, which the count of free bytes does not.
+        try:
+            with tempfile.TemporaryFile(dir=self._store.folder) as trial:
+                trial.write(bytes(_LEAST_ROOM_BYTES))
+        except OSError as error:
+            closed = f"The data folder cannot be written: {error.strerror}."
+            return Problem("disk", DISK_FULL if is_full(error) else closed)
+        return Problem("disk", DISK_FULL) if self._store.still_full() else None
+
+    def _database(self) -> Problem | None:
+        with self._starting:
+            if time.monotonic() > self._check_due and not (self._check and self._check.is_alive()):
+                self._check = threading.Thread(target=self._check_database, daemon=True)
+                self._check.start()
+                self._check.join(_CHECK_WAIT_SECONDS)
+        return Problem("database", DAMAGED) if self._store.damaged else None
+
+    def _check_database(self) -> None:
+        """It reads every page, so the larger the database, the longer it rests."""
+        started = time.thread_time()
+        self._store.damaged = not is_sound(self._store.path)
+        self._check_due = time.monotonic() + _REST_PER_CHECK_SECOND * (time.thread_time() - started)
+
+    def _stuck(self) -> Problem | None:
+        for what, part, cure in (
+            ("Scoring", self._scoring, "restart the service"),
+            ("A job", self._jobs, "cancel it"),
+        ):
+            if (seconds := part.silent_seconds()) > STUCK_SECONDS:
+                stuck = f"{what} has been stuck for {seconds:.0f} seconds. If it stays so, {cure}."
+                return Problem("scoring", stuck)
+        return None
