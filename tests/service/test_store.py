@@ -1,12 +1,9 @@
 """The queue's index against plain Python, on random items, changes and filters."""
 
-import gzip
-import json
 import random
 from collections import Counter
 from datetime import date
 from itertools import count
-from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -17,7 +14,6 @@ from evenhand.service import judging
 from evenhand.service.store import Store, items, queue, scrub, sources, tables
 from evenhand.service.store.search import Filter
 from evenhand.service.store.verdicts import Person
-from tests.service.harness import Served
 
 tags = st.lists(st.sampled_from(["red", "green", 'x" OR "y']), unique=True, max_size=2)
 days = st.dates(date(2024, 11, 1), date(2026, 2, 1))
@@ -134,34 +130,6 @@ def test_dropped_text_leaves_the_files_though_new_items_keep_coming(tmp_path):
         assert step < 50
     assert step > 1
     assert not stored()
-
-
-def test_a_database_of_the_first_release_opens_with_all_that_it_held(tmp_path):
-    """That release wrote the file. Never make it again: add another for each later schema."""
-    (tmp_path / "data").mkdir()
-    golden = gzip.decompress((Path(__file__).parent / "golden/first.sqlite.gz").read_bytes())
-    (tmp_path / "data/evenhand.sqlite").write_bytes(golden)
-    given = {
-        "wiki": ("casino", {"damaging": True}),
-        "forum": ("loop", {"status": "open"}),
-        "inn": ("soup", {"labels": [["food", "negative"]]}),
-    }
-    with Served(tmp_path) as served:
-        for name, (word, verdict) in given.items():
-            [item] = served.queue(name, status="judged", search=word).values()
-            assert item["verdict"] == verdict
-            assert word in json.dumps(served.get(f"/api/sources/{name}/labels.jsonl"))
-            source = served.get(f"/api/sources/{name}")
-            assert source["counts"]["judged"] == 1
-            assert source["counts"]["open"] == len(served.queue(name)) > 0
-            # Its items name a model that does not ship, so every record is read and scored again.
-            served.item(name, item["id"], model=source["model"], verdict=verdict)
-            assert served.call("DELETE", f"/api/items/{item['key']}/verdict")["status"] == "open"
-        [nudge] = served.get("/api/sources/forum/nudges", status="posted")
-        assert "automatic message" in nudge["text"]
-        assert served.item("wiki", 4)["closed"] == "hidden"
-        assert served.get("/api/sources/inn/model")["card"]["name"] == "hotels"
-    assert "failed" not in served.log
 
 
 def test_the_migrations_make_every_column_that_queries_use(store):

@@ -7,7 +7,7 @@ import msgspec
 from alembic import op
 from sqlalchemy import Connection, Row, text
 
-from evenhand.identity import digest
+from evenhand.identity import digest, folded
 from evenhand.service import judging, kinds
 from evenhand.service.store.sources import Source
 
@@ -97,11 +97,13 @@ def _carried_over(db: Connection, source: Source, row: Row[Any]) -> dict[str, An
         kind, (record, score) = kinds.kind_named(source.kind), kinds.unpacked(source, row)
         new, theirs = digest(kind.content(record)), "item = :key AND digest = :old"
         columns = {"closed": kind.handled(record, score)} if kind.handled else {}
-    moved = text(f"UPDATE verdicts SET digest = :new WHERE {theirs} RETURNING id, label")
+    moved = text(f"UPDATE verdicts SET digest = :new WHERE {theirs} RETURNING *")
     given = db.execute(moved, {"key": row.key, "old": row.digest, "new": new}).all()
     columns |= {"digest": new, "verdict": None}
     if given:
-        columns |= judging.overruled(source, row, [msgspec.json.decode(max(given).label)])
+        latest = {folded(each.steward or ""): each for each in sorted(given)}
+        labels = [msgspec.json.decode(each.label) for each in sorted(latest.values(), reverse=True)]
+        columns |= judging.overruled(source, row, labels)
         for name in columns.keys() & {"verdict", "tags"}:
             columns[name] = msgspec.json.encode(columns[name]).decode()
     return columns
