@@ -20,7 +20,7 @@ from evenhand.batch import parts
 from evenhand.batch.job import Job, greatest
 from evenhand.batch.parts import Part
 from evenhand.errors import EvenhandError
-from evenhand.files.atomic import atomic
+from evenhand.files.atomic import atomic, writing
 from evenhand.files.formats import some
 from evenhand.files.log import ReadLog
 from evenhand.files.remote import split_inputs
@@ -174,7 +174,8 @@ class ClusterJob(Job[R, S]):
 
     def _results(self, tasks: Iterable[Task]) -> Iterator[Iterator[Any]]:
         """Each task's values, in order: from an earlier run if it kept them, or from a worker."""
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with writing(self.folder):
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         room = 3 * sum(self._client.nthreads().values())
         ordered: deque[Path] = deque()
         running: dict[Any, Path] = {}

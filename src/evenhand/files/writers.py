@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from types import SimpleNamespace
 from typing import IO, Any
 
 import msgspec
@@ -57,7 +58,9 @@ def write_parquet(file: IO[bytes], rows: Rows) -> None:
                     if value is not None and schema[name] == polars.String:
                         row[name] = cell_text(value)
                 typed.write(msgspec.json.encode(row) + b"\n")
-        polars.scan_ndjson(lines, schema=schema).sink_parquet(file)
+        # Given a real file, polars writes to its descriptor, and words any failure in its own way.
+        sink: Any = SimpleNamespace(write=file.write, flush=file.flush)
+        polars.scan_ndjson(lines, schema=schema).sink_parquet(sink)
 
 
 def _hold(rows: Rows, held: IO[bytes]) -> dict[str, set[type]]:

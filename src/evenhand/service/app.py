@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from evenhand import __version__
 from evenhand.files.room import TEMPORARY_FULL, is_full
 from evenhand.service import misshapen, sessions
-from evenhand.service.api import jobs, models, nudges, queues, scores, status, verbs
+from evenhand.service.api import jobs, models, nudges, queues, scores, status, verbs, verdicts
 from evenhand.service.guard import AT_ONCE, Guard, failure
 from evenhand.service.names import normalised
 from evenhand.service.ores import routes as ores
@@ -25,6 +25,7 @@ ROUTERS = [
     scores.router,
     verbs.router,
     queues.router,
+    verdicts.router,
     jobs.router,
     models.router,
     nudges.router,

@@ -1,14 +1,16 @@
 """What keeps the service from doing its work: a full disk, a damaged database, stuck scoring."""
 
+import os
 import tempfile
 import threading
 import time
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
 
 from evenhand.files.limits import MEGABYTE
-from evenhand.files.room import is_full
+from evenhand.files.room import TEMPORARY_FULL, is_full
 from evenhand.service.jobs import Jobs
 from evenhand.service.refusals import DAMAGED, DISK_FULL
 from evenhand.service.scoring import Scoring
@@ -38,14 +40,15 @@ class Health:
         return [each for each in (self._disk(), self._database(), self._stuck()) if each]
 
     def _disk(self) -> Problem | None:
-        # A trial tells of a quota or a read-only disk too, which the count of free bytes does not.
-        try:
-            with tempfile.TemporaryFile(dir=self._store.folder) as trial:
-                trial.write(bytes(_LEAST_ROOM_BYTES))
-        except OSError as error:
-            closed = f"The data folder cannot be written: {error.strerror}."
-            return Problem("disk", DISK_FULL if is_full(error) else closed)
-        return Problem("disk", DISK_FULL) if self._store.still_full() else None
+        fault = _write_fault(self._store.folder)
+        if is_full(fault) or self._store.still_full():
+            return Problem("disk", DISK_FULL)
+        if fault:
+            return Problem("disk", f"The data folder cannot be written: {fault.strerror}.")
+        # Uploads and imports wait there.
+        if is_full(_write_fault(os.environ.get("TMPDIR") or None)):
+            return Problem("disk", TEMPORARY_FULL)
+        return None
 
     def _database(self) -> Problem | None:
         with self._starting:
@@ -70,3 +73,13 @@ class Health:
                 stuck = f"{what} has been stuck for {seconds:.0f} seconds. If it stays so, {cure}."
                 return Problem("scoring", stuck)
         return None
+
+
+def _write_fault(folder: Path | str | None) -> OSError | None:
+    """A trial tells of a quota or a read-only disk too, which a count of free bytes does not."""
+    try:
+        with tempfile.TemporaryFile(dir=folder) as trial:
+            trial.write(bytes(_LEAST_ROOM_BYTES))
+    except OSError as error:
+        return error
+    return None

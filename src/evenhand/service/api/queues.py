@@ -8,7 +8,6 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from msgspec.structs import replace
 
 from evenhand.errors import InputError
-from evenhand.service.api import verdicts as temporary
 from evenhand.service.api.replies import Number, reply, shaped
 from evenhand.service.refusals import Conflict, NotFound
 from evenhand.service.running import Running, Service
@@ -128,6 +127,3 @@ def get_record(service: Running, key: Number) -> Response:
     """The record that was scored, or null if the site has since hidden it."""
     with service.store.read() as db:
         return reply(items.record(db, items.get(db, key).key, msgspec.Raw))
-
-
-router.routes += temporary.router.routes

@@ -41,7 +41,7 @@ def steps(store: Store) -> Iterator[None]:
     while _merge(store, pages):
         pages = _PAGES_A_STEP
         yield
-    while not _empty_log(store):
+    while not store.empty_log():
         yield
     with store.write() as db:
         notes.put(db, _NOTE, notes.get(db, _NOTE) - asked)
@@ -54,8 +54,3 @@ def _merge(store: Store, pages: int) -> bool:
         db.exec_driver_sql("INSERT INTO search (search, rank) VALUES ('merge', ?)", (pages,))
         after: int = db.exec_driver_sql("SELECT total_changes()").scalar_one()
     return after - before >= 2
-
-
-def _empty_log(store: Store) -> bool:
-    with store.engine.connect() as db:
-        return not db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]
