@@ -90,3 +90,22 @@ def invented_wiki(pages, *, seed=0, reverted_after_hours=1):
             hours += 1
         histories[f"Page {seed}-{page}"] = revisions
     return export(histories)
+
+
+ROWS = {
+    "rows": "|-\n| [[Drain {0}]] || {1} || {2}\n",
+    "cells": "|-\n| [[Drain {0}]]\n| {1}\n| {2}\n",
+    "ranked": "|-\n| {rank} || [[Drain {0}]] || {1} || {2}\n",
+    "list": "* Drain {0} ({1} yards) was cut in {2}\n",
+    "one line": "<tr><td>Drain {0}</td><td>{1}</td><td>{2}</td></tr>",
+}
+
+
+def table_rows(count):
+    rng = random.Random(0)
+    return [[at, rng.randrange(90_000), str(rng.randrange(1700, 1900))] for at in range(count)]
+
+
+def table(form, rows):
+    lines = (form.format(*row, rank=rank) for rank, row in enumerate(rows, 1))
+    return f"The drains of the fen.\n{{|\n{''.join(lines)}|}}\n"

@@ -1,10 +1,13 @@
 """The faults that users of other vandalism models report, on cases kept out of training."""
 
+import unicodedata
+from functools import partial
+
 import pytest
 
-from evenhand.edits import Edit
+from evenhand.edits import KIND, Edit
 from evenhand.edits.features import read_edit
-from tests.edits.pages import ARTICLE, added, changed, undone
+from tests.edits.pages import ARTICLE, ROWS, added, changed, table, table_rows, undone
 
 ABUSE = [
     "this swamp smells like my butt lol",
@@ -230,3 +233,50 @@ def test_a_talk_page_may_be_chatty_but_not_abusive(scorer, text, flagged):
 
 def test_pointing_a_link_at_a_shop_is_caught(scorer):
     assert score(scorer, changed("fen-trust.example", "poker-bonus.example", "new url")).flagged
+
+
+@pytest.mark.parametrize("form", ROWS.values(), ids=ROWS)
+@pytest.mark.parametrize("cover", ["two cells", "sorting", "new figures"])
+def test_abuse_in_a_long_table_is_caught_and_shown(scorer, form, cover):
+    rows = table_rows(2000)
+    old = table(form, rows)
+    for row in {"two cells": (rows[0], rows[-1]), "new figures": rows}.get(cover, ()):
+        row[1] += 7
+    if cover == "sorting":
+        rows.sort(key=lambda row: row[2])
+        assert not score(scorer, Edit(old_text=old, new_text=table(form, rows))).flagged
+    rows[900][2] += f" {ABUSE[1]}"
+    found = score(scorer, edit := Edit(old_text=old, new_text=table(form, rows)))
+    assert found.flagged
+    [block] = KIND.item(edit, found).blocks
+    assert ABUSE[1] in "".join(span.text for span in block.spans if span.mark == "inserted")
+
+
+def test_an_edit_to_one_huge_line_is_not_blamed_for_a_word_that_was_there(scorer):
+    line = " ".join(f"Drain {at} is dredged in week {at % 52}." for at in range(3000))
+    old = f"Its banks are steep. One sign calls it a shit hole. {line} The last is dry."
+    new = old.replace("are steep", "are very steep").replace("is dry", "is often dry")
+    assert not score(scorer, Edit(old_text=old, new_text=new, comment="wording")).flagged
+
+
+@pytest.mark.parametrize("lead", ["Le pré gelé de Noël. ", "습지는 강에 있다. ", "がぎぐげご"])
+@pytest.mark.parametrize("addition", ["", " Zoë is a stupid idiot", " Le café a fermé."])
+def test_decomposed_accents_change_only_the_places_in_reasons(scorer, lead, addition):
+    def edit_in(form):
+        saved = partial(unicodedata.normalize, form)
+        texts = {"old_text": f"{lead * 50}Déjà vu.", "new_text": lead * 50 + addition}
+        texts |= {"page": "Pré", "comment": "corrigé"}
+        return Edit(**{name: saved(text) for name, text in texts.items()})
+
+    def seen(edit):
+        found = score(scorer, edit)
+        placed = (each for each in found.reasons if each.field)
+        quoted = [getattr(edit, each.field)[each.start : each.end] for each in placed]
+        words = [unicodedata.normalize("NFC", each) for each in quoted]
+        return found.probability, [each.text for each in found.reasons], words
+
+    assert seen(edit_in("NFD")) == seen(edit_in("NFC"))
+
+
+def test_a_flood_of_accents_is_caught(scorer):
+    assert score(scorer, added("a" + "\u0301\u0316" * 100_000)).flagged

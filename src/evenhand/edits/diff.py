@@ -1,39 +1,26 @@
 """What an edit changed: trim what is common, align lines, then words inside changed lines."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
+from evenhand.edits.anchors import find_anchor
+from evenhand.edits.moves import find_moves, find_reordering
+from evenhand.edits.spans import Change, Span, length, total_length
 from evenhand.edits.words import TOKEN
 
-# Aligning n items with m takes n * m / 64 steps. Past this, the stretch counts as replaced whole.
+# Aligning n items with m takes n * m / 64 steps. A longer stretch is first cut into hunks.
 _MOST_PAIRS = 40_000_000
-# Words are aligned in at most this many characters of one edit, and lines in the rest.
-_MOST_CHARS = 40_000
-_MOST_CHARS_MOVED = 6000
+_HUNK_CHARS = 12_000
+_MOST_HUNK_CHARS = 40_000
+_ROW_CHARS = 500
+# For one edit: the characters in which words are aligned, and those searched for places to cut.
+_MOST_CHARS = 1_000_000
+_MOST_SEARCHED = 1_000_000_000
 _LONGEST_WORD = 60
-_MOVED_LINE_CHARS = 25
-_MOVED_TOKENS = 6
-
-
-class Span(NamedTuple):
-    """A stretch of text, in characters."""
-
-    start: int
-    end: int
-
-
-def length(span: Span) -> int:
-    return span.end - span.start
-
-
-class Change(NamedTuple):
-    """A stretch of the old text and what stands in its place. Either can be empty."""
-
-    old: Span
-    new: Span
 
 
 class Diff(NamedTuple):
@@ -50,31 +37,55 @@ class Diff(NamedTuple):
 
 
 def diff(old: str, new: str) -> Diff:
-    """Compare two texts. Past the trimming, time follows the size of the change and is bounded."""
+    """Compare two texts. Beyond a few passes over them, the time is bounded."""
     if old == new:
         return Diff([], [], [], [], [])
     whole = _trim(old, new, Change(Span(0, len(old)), Span(0, len(new))))
-    changes: list[Change] = []
+    hunks = _hunks(old, new, _changed_lines(old, new, whole))
+    changes = list(_changed_words(old, new, hunks)) or [whole]
+    moves = find_moves(old, new, changes)
+    if reordering := find_reordering(old, new, hunks, moves):
+        return Diff(hunks, *reordering)
+    return Diff(changes, *moves)
+
+
+def _hunks(old: str, new: str, stretches: Iterable[Change]) -> list[Change]:
+    """The stretches, with the long ones cut where both texts agree."""
+    hunks, waiting, searched = [], deque(stretches), 0
+    while waiting:
+        hunk, anchor = waiting.popleft(), None
+        # A row stays whole, to be found again wherever it went.
+        if total_length(hunk) > _ROW_CHARS:
+            hunk = _trim(old, new, hunk)
+        if total_length(hunk) > _HUNK_CHARS and searched < _MOST_SEARCHED:
+            anchor, searches = find_anchor(old, new, hunk)
+            searched += searches * total_length(hunk)
+        if anchor is None:
+            hunks.append(hunk)
+            continue
+        (old_start, old_end), (new_start, new_end), (old_cut, new_cut) = *hunk, anchor
+        halves = (
+            Change(Span(old_start, old_cut), Span(new_start, new_cut)),
+            Change(Span(old_cut, old_end), Span(new_cut, new_end)),
+        )
+        waiting += (half for half in halves if old[slice(*half.old)] != new[slice(*half.new)])
+    return sorted(hunks)
+
+
+def _changed_words(old: str, new: str, hunks: list[Change]) -> Iterator[Change]:
     chars_left = _MOST_CHARS
-    for hunk in _changed_lines(old, new, whole):
+    for hunk in hunks:
         hunk = _trim(old, new, hunk)
         sizes = length(hunk.old), length(hunk.new)
         # What a few words share with the pages that they replace is chance.
         lopsided = max(sizes) > 2000 + 10 * min(sizes)
-        if min(sizes) == 0 or lopsided or sum(sizes) > chars_left:
-            changes.append(hunk)
+        if min(sizes) == 0 or lopsided or sum(sizes) > min(chars_left, _MOST_HUNK_CHARS):
+            yield hunk
             continue
         chars_left -= sum(sizes)
-        before, after = (
-            TOKEN.findall(text, *span) for text, span in ((old, hunk.old), (new, hunk.new))
-        )
+        before, after = TOKEN.findall(old, *hunk.old), TOKEN.findall(new, *hunk.new)
         # Tokens are compared without their spaces, so a change of spacing alone aligns fully.
-        changes.extend(list(_align(before, after, hunk)) or [hunk])
-    changes = changes or [whole]
-    gone = [change.old for change in changes if change.old.end > change.old.start]
-    come = [change.new for change in changes if change.new.end > change.new.start]
-    removed, moved_from, inserted, moved_to = _find_moves(old, gone, new, come)
-    return Diff(changes, inserted, removed, moved_to, moved_from)
+        yield from list(_align(before, after, hunk)) or [hunk]
 
 
 def _trim(old: str, new: str, change: Change) -> Change:
@@ -132,53 +143,3 @@ def _align(before: Sequence[str], after: Sequence[str], within: Change) -> Itera
         if (a, b) != (i, j):
             yield Change(Span(old_at[i], old_at[a]), Span(new_at[j], new_at[b]))
         i, j = a + size, b + size
-
-
-def _find_moves(
-    old: str, gone: list[Span], new: str, come: list[Span]
-) -> tuple[list[Span], list[Span], list[Span], list[Span]]:
-    """Split both sides into text that only that side has, and text that moved."""
-    sizes = [sum(map(length, spans)) for spans in (gone, come)]
-    if min(sizes) < _MOVED_LINE_CHARS:
-        return gone, [], come, []
-    # Runs of tokens find a paragraph that was moved and touched up. Whole lines are much cheaper.
-    by_line = sum(sizes) > _MOST_CHARS_MOVED
-    before = [_runs(old, span, by_line=by_line) for span in gone]
-    after = [_runs(new, span, by_line=by_line) for span in come]
-    shared = {run for runs, _ in before for run in runs}
-    shared &= {run for runs, _ in after for run in runs}
-    shared = {run for run in shared if sum(map(len, run)) >= _MOVED_LINE_CHARS * (by_line or 0.6)}
-    if not shared:
-        return gone, [], come, []
-    return *_split(before, shared), *_split(after, shared)
-
-
-_Runs = tuple[list[tuple[str, ...]], list[int]]
-
-
-def _runs(text: str, span: Span, *, by_line: bool) -> _Runs:
-    """Each run of consecutive pieces in a span, and the offset of every piece."""
-    pieces = text[slice(*span)].splitlines(keepends=True) if by_line else TOKEN.findall(text, *span)
-    bare = list(map(str.strip, pieces))
-    runs = zip(*(bare[i:] for i in range(1 if by_line else _MOVED_TOKENS)), strict=False)
-    return list(runs), list(accumulate(map(len, pieces), initial=span.start))
-
-
-def _split(side: list[_Runs], shared: set[tuple[str, ...]]) -> tuple[list[Span], list[Span]]:
-    own: list[Span] = []
-    moved: list[Span] = []
-    for runs, offsets in side:
-        done = offsets[0]
-        for i, run in enumerate(runs):
-            if run not in shared:
-                continue
-            start, end = offsets[i], offsets[i + len(run)]
-            if start > done:
-                own.append(Span(done, start))
-            elif moved and moved[-1].end >= start:
-                start = moved.pop().start
-            moved.append(Span(start, end))
-            done = end
-        if done < offsets[-1]:
-            own.append(Span(done, offsets[-1]))
-    return own, moved

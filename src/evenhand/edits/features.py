@@ -5,10 +5,12 @@ from functools import cache
 from typing import NamedTuple
 
 from evenhand.edits import measures
-from evenhand.edits.diff import Diff, Span, diff, length
+from evenhand.edits.accents import composed
+from evenhand.edits.diff import Diff, diff
 from evenhand.edits.lexicon import read_wording
 from evenhand.edits.measures import CONTEXT_CHARS, Side
 from evenhand.edits.records import Edit
+from evenhand.edits.spans import Span, length, total_length
 from evenhand.edits.summaries import Summary, read_summary
 from evenhand.edits.words import WORD, prose
 from evenhand.text.language import is_english
@@ -16,6 +18,8 @@ from evenhand.text.language import is_english
 # Of a longer insertion or removal, the start and the end are read.
 _MOST_INSERTED = 4000
 _MOST_REMOVED = 1500
+_MANY_PLACES = 40
+_SCRAP_CHARS = 20
 _LANGUAGE_CHARS = 200
 _OUTLINE = re.compile(
     rf"(?P<markup>\{{\{{[\w-]+|</?[a-z]+|\[\[(?:Category|Image|File):)|{WORD.pattern}"
@@ -25,6 +29,8 @@ _OUTLINE = re.compile(
 class Reading(NamedTuple):
     """Everything about an edit that the models use. None of it comes from its author."""
 
+    edit: Edit
+    """With its accents composed. Places are in its texts."""
     diff: Diff
     inserted: Side
     removed: Side
@@ -46,6 +52,7 @@ class _Around(NamedTuple):
 
 
 def read_edit(edit: Edit) -> Reading:
+    edit = composed(edit)
     old, new, title = edit.old_text, edit.new_text, edit.page or ""
     changed = diff(old, new)
     main = max(changed.inserted, key=length, default=None) or next(
@@ -75,7 +82,7 @@ def read_edit(edit: Edit) -> Reading:
     edges = f"{lead[-4:]}\x02{new[main.start : min(main.end, main.start + 150)]}\x03{trail[:4]}"
     topic = read_wording(f"{title[:60]} {near}").text
     outline = _OUTLINE.sub(_outline_word, edges)
-    return Reading(changed, inserted, removed, topic, outline, summary, values)
+    return Reading(edit, changed, inserted, removed, topic, outline, summary, values)
 
 
 @cache
@@ -92,8 +99,16 @@ def _outline_word(found: re.Match[str]) -> str:
 
 
 def _joined(text: str, spans: list[Span], most: int) -> str:
-    whole = "\n".join(text[start:end] for start, end in spans)
+    pieces = [text[start:end] for start, end in spans]
+    if len(pieces) > _MANY_PLACES and total_length(spans) < _SCRAP_CHARS * len(pieces):
+        # An insult among a thousand new figures must not be the part that goes unread.
+        pieces.sort(key=_letters, reverse=True)
+    whole = "\n".join(pieces)
     return whole if len(whole) <= most else f"{whole[: most // 2]}\n{whole[-most // 2 :]}"
+
+
+def _letters(text: str) -> int:
+    return sum(map(str.isalpha, text[:_MOST_INSERTED]))
 
 
 def _is_english_page(near: str, page: str) -> bool | None:

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from evenhand.edits.diff import Diff, Span, length
+from evenhand.edits.diff import Diff
 from evenhand.edits.lexicon import CATEGORIES, ENGLISH_CATEGORIES, Wording
 from evenhand.edits.records import Edit
+from evenhand.edits.spans import Span, total_length
 from evenhand.edits.words import URL, WORD
 
 CONTEXT_CHARS = 300
@@ -69,7 +70,7 @@ class Side(NamedTuple):
 
 def sizes(edit: Edit, changed: Diff) -> dict[str, float]:
     old, new = len(edit.old_text), len(edit.new_text)
-    inserted, removed = sum(map(length, changed.inserted)), sum(map(length, changed.removed))
+    inserted, removed = total_length(changed.inserted), total_length(changed.removed)
     return {
         "inserted.chars": inserted,
         "inserted.places": len(changed.inserted),
@@ -79,7 +80,7 @@ def sizes(edit: Edit, changed: Diff) -> dict[str, float]:
         "page.chars": old,
         "change.growth_share": (new - old) / old if old else nan,
         "change.growth": new - old,
-        "change.moved_chars": sum(map(length, changed.moved_to)),
+        "change.moved_chars": total_length(changed.moved_to),
         "change.inserted_share": _share(inserted, inserted + removed),
     }
 

@@ -6,11 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from evenhand.edits.diff import Span
+from evenhand.edits.accents import as_given
 from evenhand.edits.features import Reading
 from evenhand.edits.measures import Side
 from evenhand.edits.ngrams import MOST_CHARS
 from evenhand.edits.records import Edit, Reason
+from evenhand.edits.spans import Span
 from evenhand.edits.words import URL, WORD
 from evenhand.evidence import shorten
 from evenhand.learning.metrics import Floats
@@ -57,13 +58,14 @@ def _topic_numbers(columns: tuple[str, ...]) -> list[int]:
 
 
 def explain(
-    edit: Edit, reading: Reading, columns: Sequence[str], shares: Floats, weigh: Weigh
+    given: Edit, reading: Reading, columns: Sequence[str], shares: Floats, weigh: Weigh
 ) -> tuple[Reason, ...]:
     """Reasons from each column's share of the log-odds, summed by topic."""
+    edit = reading.edit
     if edit.old_text == edit.new_text:
         return (Reason("leaves the text as it was", round(float(shares.sum()), 2)),)
     weights = np.bincount(_topic_numbers(tuple(columns)), shares, len(_NAMES)).tolist()
-    teller, reasons = _Teller(edit, reading, weigh), list[Reason]()
+    teller, reasons = _Teller(reading, weigh), list[Reason]()
     by_topic = dict(zip(_NAMES, weights, strict=True))
     # One act is told once: a changed word is not also an insertion and a removal.
     if not reading.inserted.text.strip() and reading.removed.words:
@@ -78,7 +80,8 @@ def explain(
             side: Literal["new_text", "old_text"] = "old_text" if topic == "removal" else "new_text"
             spans = reading.diff.removed if topic == "removal" else reading.diff.inserted
             place = _find(words, getattr(edit, side), spans)
-            reasons.append(Reason(text, round(weight, 2), *((side, *place) if place else ())))
+            reason = Reason(text, round(weight, 2), *((side, *place) if place else ()))
+            reasons.append(as_given(reason, given, edit))
     return tuple(reasons) or (Reason("changes only spacing or markup", round(sum(weights), 2)),)
 
 
@@ -99,8 +102,9 @@ def _quoting(template: str, words: str) -> _Said:
 class _Teller:
     """One method a topic. Each says only what is true of the edit, or nothing."""
 
-    def __init__(self, edit: Edit, reading: Reading, weigh: Weigh) -> None:
-        self.edit, self.reading, self.values, self.weigh = edit, reading, reading.values, weigh
+    def __init__(self, reading: Reading, weigh: Weigh) -> None:
+        self.reading, self.weigh = reading, weigh
+        self.edit, self.values = reading.edit, reading.values
 
     def is_small_replacement(self) -> bool:
         sides = self.reading.inserted, self.reading.removed

@@ -1,14 +1,16 @@
 """How scored edits are shown: each as a diff with its reasons, and all as a summary."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from msgspec.structs import replace
 
-from evenhand.edits.diff import Change, Diff, diff
-from evenhand.edits.diff import Span as Place
+from evenhand.edits.diff import Diff, diff
 from evenhand.edits.records import Edit, EditScore
+from evenhand.edits.spans import Change, length, total_length
+from evenhand.edits.spans import Span as Place
 from evenhand.evidence import (
     Bars,
     Block,
@@ -74,8 +76,8 @@ def _spans(edit: Edit) -> Iterator[Span]:
     done = None
     for change in shown:
         yield from _context(new, done, change.new.start)
-        yield from _side(old, change.old, "removed", changed.moved_from)
-        yield from _side(new, change.new, "inserted", changed.moved_to)
+        yield from _side(old, change.old, "removed", changed.removed)
+        yield from _side(new, change.new, "inserted", changed.inserted)
         done = change.new.end
     yield from _context(new, done, None)
     if left := len(changed.changes) - len(shown):
@@ -83,15 +85,26 @@ def _spans(edit: Edit) -> Iterator[Span]:
 
 
 def _largest(changed: Diff) -> list[Change]:
+    """What was inserted or removed comes before what only moved."""
+
     def size(change: Change) -> int:
-        return sum(min(end - start, _SIDE_CHARS) for start, end in change)
+        return sum(min(length(place), _SIDE_CHARS) for place in change)
+
+    def own_size(change: Change) -> int:
+        own = _within(change.old, changed.removed), _within(change.new, changed.inserted)
+        return sum(min(total_length(places), _SIDE_CHARS) for places in own)
 
     shown, room = [], _DIFF_CHARS
-    for change in sorted(changed.changes, key=size, reverse=True):
+    for change in sorted(changed.changes, key=lambda c: (own_size(c), size(c)), reverse=True):
         if room > 0:
             shown.append(change)
             room -= size(change) + _CONTEXT_CHARS
     return sorted(shown)
+
+
+def _within(place: Place, spans: list[Place]) -> list[Place]:
+    """The spans, which are in order, that start in this place."""
+    return spans[bisect_left(spans, (place.start,)) : bisect_left(spans, (place.end,))]
 
 
 def _context(text: str, start: int | None, end: int | None) -> Iterator[Span]:
@@ -105,20 +118,22 @@ def _context(text: str, start: int | None, end: int | None) -> Iterator[Span]:
     return (part for part in parts if part.text)
 
 
-def _side(text: str, place: Place, mark: Mark, moved: list[Place]) -> Iterator[Span]:
-    start, end = place
-    stop = min(end, start + _SIDE_CHARS)
+def _side(text: str, place: Place, mark: Mark, own: list[Place]) -> Iterator[Span]:
+    """One side of a change. What lies between the stretches that are its `own` only moved."""
+    done, room = place.start, _SIDE_CHARS
     note = "moved away" if mark == "removed" else "moved here"
-    for first, last in moved:
-        if start <= first < stop:
-            if first > start:
-                yield Span(text[start:first], mark)
-            start = min(last, stop)
-            yield Span(text[first:start], "moved", note)
-    if stop > start:
-        yield Span(text[start:stop], mark)
-    if end > stop:
-        yield Span(f"{end - stop:,} more characters", "gap")
+    for start, end in [*_within(place, own), Place(place.end, place.end)]:
+        if room <= 0:
+            break
+        for part in _context(text, done, start):
+            yield part if part.mark else Span(part.text, "moved", note)
+        room -= min(start - done, _CONTEXT_CHARS)
+        done = min(end, start + max(room, _CONTEXT_CHARS))
+        room -= done - start
+        if done > start:
+            yield Span(text[start:done], mark)
+    if place.end > done:
+        yield Span(f"{place.end - done:,} more characters", "gap")
 
 
 def outline(edit: Edit) -> Edit:

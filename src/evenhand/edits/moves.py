@@ -1,0 +1,129 @@
+"""Tell text that an edit only moved from text that it inserted or removed."""
+
+import re
+from collections import Counter
+from itertools import accumulate, chain
+from typing import NamedTuple
+
+from evenhand.edits.spans import Change, Span, sides, total_length
+from evenhand.edits.words import TOKEN
+
+_MOST_CHARS_MOVED = 6000
+_MOVED_LINE_CHARS = 25
+_MOVED_TOKENS = 6
+# Both texts of the largest page that MediaWiki saves by default.
+_MOST_CHARS_REORDERED = 4 << 20
+_MOST_CHARS_REWORDED = 400_000
+_STOPS = r"|!<>{}()\[\],;:=.?\t、。，"
+_CELL = re.compile(rf"[^{_STOPS}\n]+\n?|[{_STOPS}][{_STOPS} ]*\n?|\n")
+"""A table's cell, a list's item or a clause, or the marks between two. They join up to the text."""
+
+
+class Moves(NamedTuple):
+    """`inserted` and `moved_to` are places in the new text; the others in the old."""
+
+    inserted: list[Span]
+    removed: list[Span]
+    moved_to: list[Span]
+    moved_from: list[Span]
+
+
+def find_moves(old: str, new: str, changes: list[Change]) -> Moves:
+    """Split both sides into text that only that side has, and passages that moved."""
+    gone, come = sides(changes)
+    sizes = total_length(gone), total_length(come)
+    if min(sizes) < _MOVED_LINE_CHARS:
+        return Moves(come, gone, [], [])
+    # Runs of tokens find a paragraph that was moved and touched up. Whole lines are much cheaper.
+    by_line = sum(sizes) > _MOST_CHARS_MOVED
+    before = [_runs(old, span, by_line=by_line) for span in gone]
+    after = [_runs(new, span, by_line=by_line) for span in come]
+    shared = {run for runs, _ in before for run in runs}
+    shared &= {run for runs, _ in after for run in runs}
+    shared = {run for run in shared if sum(map(len, run)) >= _MOVED_LINE_CHARS * (by_line or 0.6)}
+    if not shared:
+        return Moves(come, gone, [], [])
+    (removed, moved_from), (inserted, moved_to) = _split(before, shared), _split(after, shared)
+    return Moves(inserted, removed, moved_to, moved_from)
+
+
+def find_reordering(old: str, new: str, hunks: list[Change], aligned: Moves) -> Moves | None:
+    """The hunks as the same cells in another order, if that halves what `aligned` replaces.
+
+    Aligning a sorted table pairs each row with a stranger, so that every cell seems new.
+    """
+    replaced = min(total_length(aligned.inserted), total_length(aligned.removed))
+    if replaced < _MOVED_LINE_CHARS or sum(map(total_length, hunks)) > _MOST_CHARS_REORDERED:
+        return None
+    gone, come = sides(hunks)
+    before, after = _Pieces(_CELL, old, gone), _Pieces(_CELL, new, come)
+    if 2 * min(before.chars_beyond(after), after.chars_beyond(before)) > replaced:
+        return None
+    (removed, moved_from), (inserted, moved_to) = before.split(after), after.split(before)
+    if total_length(removed + inserted) > _MOST_CHARS_REWORDED:
+        return Moves(inserted, removed, moved_to, moved_from)
+    # A cell that both moved and changed keeps most of its words.
+    before, after = _Pieces(TOKEN, old, removed), _Pieces(TOKEN, new, inserted)
+    (removed, kept_from), (inserted, kept_to) = before.split(after), after.split(before)
+    return Moves(inserted, removed, sorted(moved_to + kept_to), sorted(moved_from + kept_from))
+
+
+class _Pieces:
+    """One side's cells or tokens, to be matched one for one with the other's, in any order."""
+
+    def __init__(self, piece: re.Pattern[str], text: str, spans: list[Span]) -> None:
+        self._by_start = {span.start: piece.findall(text, *span) for span in spans}
+        self._counts = Counter(map(str.strip, chain.from_iterable(self._by_start.values())))
+
+    def chars_beyond(self, other: "_Pieces") -> int:
+        return sum(len(piece) * times for piece, times in (self._counts - other._counts).items())
+
+    def split(self, other: "_Pieces") -> tuple[list[Span], list[Span]]:
+        """The stretches that the other side has no piece left for, and the rest."""
+        left = dict(other._counts)
+        own: list[Span] = []
+        moved: list[Span] = []
+        for start, pieces in self._by_start.items():
+            end, filling = start, own
+            for piece in pieces:
+                spans = own
+                if left.get(bare := piece.strip()):
+                    left[bare] -= 1
+                    spans = moved
+                if spans is not filling and end > start:
+                    filling.append(Span(start, end))
+                    start = end
+                end, filling = end + len(piece), spans
+            filling.append(Span(start, end))
+        return own, moved
+
+
+_Runs = tuple[list[tuple[str, ...]], list[int]]
+
+
+def _runs(text: str, span: Span, *, by_line: bool) -> _Runs:
+    """Each run of consecutive pieces in a span, and the offset of every piece."""
+    pieces = text[slice(*span)].splitlines(keepends=True) if by_line else TOKEN.findall(text, *span)
+    bare = list(map(str.strip, pieces))
+    runs = zip(*(bare[i:] for i in range(1 if by_line else _MOVED_TOKENS)), strict=False)
+    return list(runs), list(accumulate(map(len, pieces), initial=span.start))
+
+
+def _split(side: list[_Runs], shared: set[tuple[str, ...]]) -> tuple[list[Span], list[Span]]:
+    own: list[Span] = []
+    moved: list[Span] = []
+    for runs, offsets in side:
+        done = offsets[0]
+        for i, run in enumerate(runs):
+            if run not in shared:
+                continue
+            start, end = offsets[i], offsets[i + len(run)]
+            if start > done:
+                own.append(Span(done, start))
+            elif moved and moved[-1].end >= start:
+                start = moved.pop().start
+            moved.append(Span(start, end))
+            done = end
+        if done < offsets[-1]:
+            own.append(Span(done, offsets[-1]))
+    return own, moved

@@ -1,0 +1,33 @@
+"""Places in a page's old and new text."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+
+class Span(NamedTuple):
+    """A stretch of text, in characters."""
+
+    start: int
+    end: int
+
+
+class Change(NamedTuple):
+    """A stretch of the old text and what stands in its place. Either can be empty."""
+
+    old: Span
+    new: Span
+
+
+def length(span: Span) -> int:
+    return span.end - span.start
+
+
+def total_length(spans: Iterable[Span]) -> int:
+    return sum(map(length, spans))
+
+
+def sides(changes: list[Change]) -> tuple[list[Span], list[Span]]:
+    """What went from the old text, and what came into the new."""
+    gone = [change.old for change in changes if change.old.end > change.old.start]
+    come = [change.new for change in changes if change.new.end > change.new.start]
+    return gone, come
