@@ -1,12 +1,14 @@
-"""A short way to write threads, and the shipped model."""
+"""Short ways to write and read threads, and the shipped model."""
 
+import json
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
 
 import evenhand
-from evenhand.threads import Post, Thread, ThreadScorer
+from evenhand.files.log import ReadLog
+from evenhand.threads import Post, Thread, ThreadScorer, read_threads
 
 START = datetime(2026, 3, 1, 9, tzinfo=UTC)
 
@@ -52,3 +54,17 @@ def after(scorer, thread_of):
         return using.score([thread_of(question, answered, *replies, **fields)])[0]
 
     return score
+
+
+@pytest.fixture
+def log():
+    return ReadLog()
+
+
+@pytest.fixture
+def read(tmp_path, log):
+    def read_values(*values, name="export.json", **options):
+        (tmp_path / name).write_text("\n".join(map(json.dumps, values)))
+        return list(read_threads(tmp_path / name, log=log, **options))
+
+    return read_values

@@ -11,137 +11,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evenhand.errors import InputError
-from evenhand.files.log import ReadLog
 from evenhand.threads import discourse_threads, read_threads
 from evenhand.threads.branches import outline
-
-POSTS_XML = """<?xml version="1.0"?><posts>
-<row Id="1" PostTypeId="1" AcceptedAnswerId="2" Title="Why?" Tags="&lt;loops&gt;" OwnerUserId="7"
-     Body="&lt;p&gt;Why?&lt;/p&gt;" CreationDate="2026-03-01T09:00:00.000" />
-<row Id="2" PostTypeId="2" ParentId="1" Score="3" Body="Because." />
-<row Id="3" PostTypeId="5" Body="A tag's wiki." />
-<row Id="4" PostTypeId="2" ParentId="99" Body="An answer to a deleted question." />
-<row Id="5" PostTypeId="2" Body="No parent." />
-</posts>"""
-COMMENTS_XML = """<comments>
-<row Id="1" PostId="2" Text="Thanks." UserId="7" />
-<row Id="2" PostId="1" Text="Which version?" UserId="8" />
-<row Id="3" PostId="3" Text="On the wiki." />
-</comments>"""
-VOTES_XML = '<votes><row PostId="2" VoteTypeId="1" CreationDate="2026-03-04T00:00:00.000"/></votes>'
-
-
-def post(number, name, text, **fields):
-    usual = {"id": 100 + number, "post_number": number, "topic_id": 9, "post_type": 1}
-    return usual | {"username": name, "cooked": f"<p>{text}</p>"} | fields
-
-
-def topic(*posts, **fields):
-    return {"id": 9, "title": "Why?", "post_stream": {"posts": list(posts)}} | fields
-
-
-def edx(kind, number, author, **fields):
-    created = {"$date": 1772355600000 + number}
-    usual = {"_type": kind, "_id": {"$oid": f"e{number}"}, "created_at": created}
-    return usual | {"author_id": author, "body": "Text"} | fields
-
-
-def entry(name, text, **fields):
-    return {"user": {"name": name, "role": "student"}, "text": text} | fields
-
-
-def listing(*things):
-    return {"kind": "Listing", "data": {"children": list(things)}}
-
-
-def comment(name, parent, author, *replies, body="Text"):
-    data = {"id": name, "parent_id": parent, "link_id": "t3_q", "author": author, "body": body}
-    return {"kind": "t1", "data": data | {"replies": listing(*replies) if replies else ""}}
-
-
-EDX = [
-    edx("Comment", 3, "1", comment_thread_id={"$oid": "e1"}, parent_id={"$oid": "e2"}),
-    edx("CommentThread", 1, "1", title="Why?", thread_type="question", anonymous=True),
-    edx("Comment", 2, "2", comment_thread_id="e1", endorsed=True, votes={"up_count": 4}),
-]
-ED = entry(
-    "Ana Ruiz",
-    "Why?",
-    number=12,
-    type="question",
-    title="Why?",
-    anonymous=True,
-    comments=[entry("Cy", "Which lab?")],
-    answers=[
-        entry(
-            "Bo",
-            "Because.",
-            comments=[
-                entry("Ana Ruiz", "Thanks."),
-                entry("Di", "Secret", private=True, comments=[entry("Bo", "Secret too")]),
-            ],
-        )
-    ],
+from tests.threads.exports import (
+    COMMENTS_XML,
+    ED,
+    EDX,
+    MOODLE,
+    PIAZZA,
+    POSTS_XML,
+    REDDIT,
+    VOTES_XML,
+    comment,
+    counted,
+    entry,
+    listing,
+    post,
+    shape,
+    topic,
 )
-PIAZZA = {
-    "id": "q",
-    "nr": 5,
-    "type": "question",
-    "history": [
-        {"subject": "Why &amp; how?", "content": "<p>Edited</p>", "uid": "tutor"},
-        {"subject": "Why?", "content": "First", "uid": "ana"},
-    ],
-    "children": [
-        {"id": "a", "type": "i_answer", "history": [{"content": "Because.", "uid": "bo"}]},
-        {
-            "id": "f",
-            "type": "followup",
-            "subject": "Thanks.",
-            "uid": "ana",
-            "children": [{"id": "g", "type": "feedback", "subject": "Welcome.", "anon": "full"}],
-        },
-    ],
-}
-REDDIT = [
-    listing({"kind": "t3", "data": {"id": "q", "title": "Why?", "author": "[deleted]"}}),
-    listing(
-        comment("a", "t3_q", "bo", comment("b", "t1_a", "[deleted]", body="&gt; Text")),
-        {"kind": "more", "data": {"count": 4, "children": ["x"]}},
-    ),
-]
-MOODLE = [
-    ["id", "discussion", "parent", "userid", "created", "subject", "message", "privatereplyto"],
-    [1, 4, 0, 7, 1772355600, "Why?", "<p>Why, café?</p>", 0],
-    [2, 4, 1, 8, 1772355700, "Re: Why?", "<p>Because.</p>", 0],
-    [3, 4, 2, 7, 1772355800, "Re: Why?", "<p>Thanks.</p>", 0],
-    [4, 4, 2, 8, 1772355900, "Re: Why?", "<p>Secret</p>", 7],
-]
-
-
-@pytest.fixture
-def log():
-    return ReadLog()
-
-
-@pytest.fixture
-def read(tmp_path, log):
-    def read_values(*values, name="export.json", **options):
-        (tmp_path / name).write_text("\n".join(map(json.dumps, values)))
-        return list(read_threads(tmp_path / name, log=log, **options))
-
-    return read_values
-
-
-def shape(thread):
-    """Each branch as its answer's id, with its replies' ids and roles."""
-    return {
-        branch.answer.id: [f"{p.id} {r}" for p, r in zip(branch.replies, branch.roles, strict=True)]
-        for branch in outline(thread).branches
-    }
-
-
-def counted(log, words):
-    return sum(times for note, times in log.notes.items() if words in note)
 
 
 def test_stack_exchange_joins_its_tables(tmp_path, log):
@@ -204,7 +92,7 @@ def test_discourse_pages_are_joined_and_whispers_left_out(tmp_path, log):
     (tmp_path / "9-2.json").write_text(json.dumps({"id": 9, "post_stream": {"posts": more}}))
     [thread] = read_threads(tmp_path, log=log)
     assert (thread.title, shape(thread)) == ("Why?", {"102": ["104 asker"]})
-    assert counted(log, "whispers") == 1
+    assert counted(log, "private post") == 1
     [thread] = read_threads(tmp_path, include_private=True)
     assert "Secret" in repr(thread)
     assert discourse_threads(first | {"archetype": "private_message"}) == []
@@ -222,7 +110,7 @@ def test_ed_hides_anonymous_names_and_all_under_a_private_comment(read, log):
     assert shape(thread) == {"12-2": ["12-3 asker"]}
     assert "Ana" not in repr(thread)
     assert "Secret" not in repr(thread)
-    assert (counted(log, "private posts"), counted(log, "private threads")) == (2, 1)
+    assert (counted(log, "private post"), counted(log, "private thread")) == (2, 1)
 
 
 def test_piazza_nested_and_flat_put_a_follow_up_under_the_answer(read):
@@ -281,7 +169,8 @@ def test_convokit_folder(tmp_path, log):
     (tmp_path / "conversations.json").write_text('{"q": {"meta": {"title": "Why?"}}}')
     (tmp_path / "speakers.json").write_text('{"ana": {}}')
     [thread] = read_threads(tmp_path, log=log)
-    assert (thread.title, shape(thread), log.lines()) == ("Why?", {"a": ["b asker"]}, [])
+    assert (thread.title, shape(thread)) == ("Why?", {"a": ["b asker"]})
+    assert log.lines() == ["Read 1 file as a ConvoKit corpus."]
 
 
 def test_each_question_in_a_megathread_stands_alone(read):
@@ -324,6 +213,119 @@ def test_replies_ten_thousand_deep_are_refused(read, tmp_path):
 def test_a_file_of_another_kind_names_the_right_command(read):
     with pytest.raises(InputError, match="evenhand edits score"):
         read({"old_text": "a", "new_text": "b"})
+
+
+@pytest.mark.parametrize(
+    "foreign",
+    [
+        {"number": 4, "title": "Crash", "body": "It stops.", "comments": [{"body": "Upgrade."}]},
+        {"number": 4, "type": "invoice", "text": "Two chairs."},
+        {"id": "1", "conversation_id": "1", "text": "A short public message."},
+        {"name": "Ana", "history": [{"subject": "Art", "content": "Passed."}]},
+        {"_type": "Comment", "_id": "1", "body": "On a blog."},
+        {"kind": "Listing", "price": 400},
+        {"name": "Ana", "posts": 12},
+        {"error": None, "result": {"feed": [{"nr": 1, "type": "question", "subject": "Why?"}]}},
+    ],
+)
+def test_a_file_that_only_shares_some_keys_with_a_forums_is_refused(read, foreign):
+    with pytest.raises(InputError, match=r"export\.json (is in no format|seems to hold)"):
+        read([foreign])
+
+
+def test_a_file_with_no_text_in_any_post_is_refused_or_passed_over(read, tmp_path, log):
+    with pytest.raises(InputError, match="looks like Ed threads, but none of its posts has any"):
+        read([entry("Ana", "", number=1, type="question", answers=[entry("Bo", " ")])])
+    (tmp_path / "good.json").write_text(json.dumps([ED | {"number": 2, "text": ""}]))
+    assert [thread.id for thread in read_threads(tmp_path, log=log)] == ["2"]
+    assert log.lines()[0].startswith("Read 1 file as Ed threads. Left out 1 file passed over")
+
+
+def test_eds_api_is_read_with_its_bodies_writers_and_accepted_answer(read, log):
+    def said(id_, user, text, **fields):
+        return {"id": id_, "user_id": user, "document": text, "is_private": False} | fields
+
+    answer = said(71, 6, "Because.", vote_count=2, comments=[said(72, 5, "Thanks.")])
+    withdrawn = said(73, 7, "Never mind.", deleted_at="2026-03-01T09:00:00+11:00")
+    asked = said(70, 5, "Why?", number=3, type="question", title="Why?", accepted_id=71)
+    users = [{"id": 5, "course_role": "student"}, {"id": 6, "role": "user", "course_role": "tutor"}]
+    [thread] = read(
+        {"thread": asked | {"answers": [answer, withdrawn], "comments": []}, "users": users},
+        {"threads": [asked | {"number": 4, "reply_count": 2}]},
+    )
+    assert [each.text for each in thread.posts] == ["Why?", "Because.", "Thanks.", ""]
+    assert shape(thread) == {"71": ["72 asker"], "73": []}
+    assert (thread.posts[1].accepted, thread.posts[1].staff, thread.posts[1].votes) == (
+        True,
+        True,
+        2,
+    )
+    assert counted(log, "without replies") == 1
+
+
+def test_piazzas_api_reply_is_read_like_the_post_inside_it(read):
+    answer = {"id": "a", "type": "s_answer", "history": [{"content": 'Yes!<img src="a.png">'}]}
+    asked = PIAZZA | {"children": [answer]}
+    [thread] = read({"error": None, "result": asked})
+    assert [thread] == read([asked])
+    assert thread.posts[1].text == "Yes!"
+
+
+def test_a_staff_coloured_reply_is_an_answer_and_a_pictures_caption_is_nobodys_words():
+    picture = (
+        '<div class="lightbox-wrapper"><a class="lightbox"><img src="a.png"><div class="meta">'
+        '<span class="filename">still broken</span><span>640 by 480</span></div></a></div>'
+    )
+    [thread] = discourse_threads(
+        topic(
+            post(1, "ana", "Why?"),
+            post(2, "mod", "Because.", post_type=2),
+            post(3, "mod", "Moved here.", post_type=2, action_code="split_topic"),
+            post(4, "ana", f"Fixed.{picture}"),
+        )
+    )
+    assert shape(thread) == {"102": ["104 asker"]}
+    assert (thread.posts[1].staff, thread.posts[2].text) == (True, "Fixed.")
+
+
+def test_only_the_pages_that_were_not_saved_are_missed(tmp_path, log):
+    posts = [post(1, "ana", "Why?"), post(2, "bo", "So."), post(3, "cy", "Buy!", hidden=True)]
+    first = topic() | {"post_stream": {"posts": posts[:1], "stream": [101, 102, 103]}}
+    (tmp_path / "9.json").write_text(json.dumps(first))
+    list(read_threads(tmp_path, log=log))
+    assert counted(log, "save every page") == 2
+    (tmp_path / "9-2.json").write_text(json.dumps({"id": 9, "post_stream": {"posts": posts[1:]}}))
+    list(read_threads(tmp_path, log=log))
+    assert counted(log, "save every page") == 2
+
+
+def test_reddits_continue_this_thread_is_reported_until_its_page_is_given(read, tmp_path, log):
+    cut = {"kind": "more", "data": {"count": 0, "children": [], "parent_id": "t1_a"}}
+    read([REDDIT[0], listing(comment("a", "t3_q", "bo", cut))])
+    assert counted(log, "continue this thread") == 1
+    rest = [REDDIT[0], listing(comment("a", "t3_q", "bo", comment("b", "t1_a", "cy")))]
+    (tmp_path / "rest.json").write_text(json.dumps(rest))
+    [thread] = read_threads(tmp_path, log=log)
+    assert (shape(thread), counted(log, "continue this thread")) == ({"a": ["b other"]}, 1)
+
+
+@pytest.mark.parametrize(
+    ("site", "tables"),
+    [
+        ("stackoverflow.com", ["-Comments", "-Posts"]),
+        ("askubuntu.com", ["", ""]),
+        ("meta.superuser.com", ["", ""]),
+        ("mathoverflow.net", ["", ""]),
+    ],
+)
+def test_every_stack_exchange_site_is_joined_and_linked(tmp_path, log, site, tables):
+    files = [("Comments.xml", COMMENTS_XML), ("Posts.xml", POSTS_XML)]
+    for ending, file in zip(tables, files, strict=True):
+        with zipfile.ZipFile(tmp_path / f"{site}{ending}.zip", "a") as archive:
+            archive.writestr(*file)
+    thread, _ = read_threads(sorted(tmp_path.iterdir()), log=log)
+    assert (shape(thread), log.warnings) == ({"2": ["c1 asker"]}, [])
+    assert thread.url == f"https://{site}/q/1"
 
 
 def damaged(value, choices, junk):

@@ -3,6 +3,7 @@
 from collections.abc import Container, Sequence
 from datetime import datetime
 from typing import Literal, get_args
+from unicodedata import normalize
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -62,6 +63,16 @@ def same_author(one: Post, other: Post) -> bool:
     return one.author is not None and one.author == other.author
 
 
+def one_name_each(posts: Sequence[Post]) -> tuple[Post, ...]:
+    """Each writer's name as it is first spelt, whatever its case, spaces and form of accents."""
+    first: dict[str, str] = {}
+    names: dict[str | None, str | None] = {None: None}
+    for author in dict.fromkeys(post.author for post in posts if post.author is not None):
+        name = " ".join(normalize("NFC", author).split())
+        names[author] = first.setdefault(name.casefold(), name) or None
+    return tuple(replace(post, author=names[post.author]) for post in posts)
+
+
 def newest(posts: Sequence[Post]) -> datetime | None:
     return max((utc(post.created) for post in posts if post.created), default=None)
 
@@ -73,7 +84,7 @@ def newest_post(thread: Thread) -> datetime | None:
 
 def outline(thread: Thread) -> Outline:
     """Sort a thread's posts into branches. No post is lost to a missing parent or a cycle."""
-    posts = in_order(thread.posts)
+    posts = one_name_each(in_order(thread.posts))
     if any(post.parent is None for post in posts[1:]):
         posts = infer_parents(posts)
     opening = posts[0]

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from evenhand.errors import InputError
+from evenhand.files.validation import plainly
 from evenhand.threads.status import Turn
 
 DEFAULT_RULES = Path(__file__).with_name("rules.toml")
@@ -60,6 +61,6 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
             raise InputError(f"Cannot read {path}: {error.strerror}.") from error
         except (ValueError, RecursionError, msgspec.ValidationError) as error:
             raise InputError(
-                f"{path}: {str(error).replace('`$.', '`')}. It must be TOML in UTF-8. "
+                f"{path}: {plainly(error)}. It must be TOML in UTF-8. "
                 "For a file to start from, run: evenhand threads rules"
             ) from error

@@ -3,38 +3,22 @@
 import itertools
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import PurePosixPath
 from typing import Any
-
-import msgspec
 
 from evenhand.errors import InputError
 from evenhand.files import formats
-from evenhand.files.json import json_document, json_objects
 from evenhand.files.log import ReadLog
 from evenhand.files.remote import split_inputs
 from evenhand.files.sources import Inputs, Source, sources
 from evenhand.files.spill import spill
-from evenhand.files.tables import is_table, read_table
+from evenhand.files.validation import plainly
 from evenhand.threads.labels import with_labels
 from evenhand.threads.live import read_topics
-from evenhand.threads.readers import (
-    contract,
-    convokit,
-    discourse,
-    ed,
-    moodle,
-    openedx,
-    piazza,
-    reddit,
-    stackexchange,
-)
+from evenhand.threads.readers import discourse, piazza, stackexchange
 from evenhand.threads.readers.finishing import finish
 from evenhand.threads.readers.pieces import Join, Piece, assemble
+from evenhand.threads.readers.recognition import FAULTS, read_file
 from evenhand.threads.records import Thread
-
-_FORUMS = (discourse, openedx, reddit, convokit, piazza, ed, moodle)
-_FAULTS = (InputError, ValueError, msgspec.ValidationError, RecursionError)
 
 
 def read_threads(
@@ -75,33 +59,38 @@ def discourse_threads(
     `site` is the forum's address, for links.
     """
     log = log or ReadLog()
-    try:
-        named = {**topic, "category_name": category}
-        pieces = list(discourse.read(named, log, site=site.rstrip("/") if site else None))
-    except _FAULTS as error:
-        raise InputError(f"This is not a Discourse topic: {error}") from error
-    thread = assemble(str(topic.get("id")), pieces)
+    thread = _topic({**topic, "category_name": category}, site and site.rstrip("/"), log)
     return list(finish(thread, log, include_private=include_private)) if thread else []
 
 
 def ties(source: Source) -> list[str]:
     """Our own JSON Lines hold whole threads. Any other file may share some with its neighbours."""
     whole = source.suffix == ".jsonl" and formats.has_key(source, "posts")
-    return [] if whole and not formats.has_key(source, "post_stream") else [source.folder]
+    if whole and not formats.has_key(source, "post_stream"):
+        return []
+    return [stackexchange.dump_of(source)]
+
+
+def _topic(topic: Mapping[str, Any], site: str | None, log: ReadLog) -> Thread | None:
+    try:
+        pieces = list(discourse.read(topic, log, site=site))
+    except FAULTS as error:
+        raise InputError(f"This is not a Discourse topic: {plainly(error)}.") from error
+    return assemble(str(topic.get("id")), pieces, log)
 
 
 def _joined(inputs: Inputs, log: ReadLog) -> Iterator[Thread]:
     urls, inputs = split_inputs(inputs)
     for site, topic in itertools.chain(*(read_topics(url, log) for url in urls)):
-        if thread := assemble(str(topic["id"]), list(discourse.read(topic, log, site=site))):
+        if thread := _topic(topic, site, log):
             yield thread
     with spill() as database:
         join = Join(database)
-        for folder, files in itertools.groupby(sources(inputs, log), lambda source: source.folder):
+        for folder, files in itertools.groupby(sources(inputs, log), stackexchange.dump_of):
             tables = set()
             for source in files:
                 tables.add(stackexchange.table_of(source))
-                for found in _read(source, log):
+                for found in read_file(source, log):
                     if isinstance(found, Piece):
                         join.add(found)
                     else:
@@ -109,46 +98,3 @@ def _joined(inputs: Inputs, log: ReadLog) -> Iterator[Thread]:
                         yield found
             stackexchange.check_tables(set(filter(None, tables)), folder, log)
             yield from join.drain(log)
-
-
-def _read(source: Source, log: ReadLog) -> Iterator[Thread | Piece]:
-    name = PurePosixPath(source.name).name
-    if stackexchange.table_of(source):
-        yield from stackexchange.read(source, log)
-    elif name in convokit.UNUSED_FILES and not source.named and not formats.kind_of(source):
-        return
-    elif name == "conversations.json" and formats.kind_of(source) != "threads":
-        yield from convokit.titles(json_document(source))
-    else:
-        for place, row, value in _objects(source, log):
-            try:
-                forum = None if "posts" in value else _forum(value)
-                log.numbered += not forum and value.get("id") is None
-                yield from list(forum.read(value, log)) if forum else [contract.read(value, row)]
-            except _FAULTS as error:
-                deep = isinstance(error, RecursionError)
-                log.skip(place, "nested too deeply" if deep else str(error).replace("`$.", "`"))
-
-
-def _forum(value: Mapping[str, Any]) -> Any:
-    return next((forum for forum in _FORUMS if forum.matches(value)), None)
-
-
-def _objects(source: Source, log: ReadLog) -> Iterator[tuple[str, int, Mapping[str, Any]]]:
-    """The objects or rows of a file that holds threads. Any other file is refused."""
-    objects: Iterator[tuple[str, int, Mapping[str, Any]]] = iter(())
-    try:
-        if formats.is_json(source):
-            objects = json_objects(source, log)
-        elif is_table(source) and (source.suffix not in ("", ".txt") or formats.kind_of(source)):
-            objects = ((row.place, row.number, row.cells) for row in read_table(source, log).rows)
-        first = list(itertools.islice(objects, 1))
-    except InputError as error:
-        if source.named:
-            raise
-        log.warn(f"Passed over: {error}")
-        return
-    if formats.kind_of(source) == "threads" or any(_forum(value) for _, _, value in first):
-        yield from itertools.chain(first, objects)
-    else:
-        formats.refuse(source, "threads", log)

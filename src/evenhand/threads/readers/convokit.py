@@ -8,9 +8,11 @@ from msgspec import Struct
 
 from evenhand.files.log import ReadLog
 from evenhand.threads.readers.pieces import Head, Id, Piece, moment, text_id
+from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.readers.reddit import GONE
 from evenhand.threads.records import Post
 
+NAME = "a ConvoKit corpus"
 UNUSED_FILES = ("speakers.json", "users.json", "corpus.json", "index.json")
 _OLD_NAMES = {"root": "conversation_id", "reply-to": "reply_to", "user": "speaker"}
 
@@ -25,7 +27,8 @@ class _Utterance(Struct):
 
 
 def matches(value: Mapping[str, Any]) -> bool:
-    return "conversation_id" in value or ("root" in value and "reply-to" in value)
+    keys = {_OLD_NAMES.get(key, key) for key in value}
+    return {"conversation_id", "speaker", "reply_to", "text"} <= keys
 
 
 def read(value: Mapping[str, Any], log: ReadLog) -> Iterator[Piece]:
@@ -38,6 +41,7 @@ def read(value: Mapping[str, Any], log: ReadLog) -> Iterator[Piece]:
         text="" if said.text in GONE else said.text or "",
         author=None if said.speaker in GONE else text_id(said.speaker),
         created=moment(said.timestamp),
+        private=is_private(value) or None,
     )
     yield Piece(thread=str(said.conversation_id), post=post, opens=post.parent is None)
 
@@ -45,5 +49,6 @@ def read(value: Mapping[str, Any], log: ReadLog) -> Iterator[Piece]:
 def titles(conversations: Any) -> Iterator[Piece]:
     for thread, entry in conversations.items() if isinstance(conversations, dict) else ():
         meta = entry.get("meta", entry) if isinstance(entry, dict) else None
-        if isinstance(meta, dict) and isinstance(meta.get("title"), str):
-            yield Piece(thread=thread, head=Head(meta["title"]))
+        if isinstance(meta, dict):
+            title = meta["title"] if isinstance(meta.get("title"), str) else ""
+            yield Piece(thread=thread, head=Head(title, private=is_private(entry) or None))

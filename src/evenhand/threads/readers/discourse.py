@@ -9,10 +9,14 @@ from msgspec import Struct
 
 from evenhand.files.log import ReadLog
 from evenhand.text.markup import html_to_text
-from evenhand.threads.readers.pieces import Head, Id, Piece, moment, text_id
+from evenhand.threads.readers.pieces import REMOVED, Gap, Head, Id, Piece, moment, text_id
+from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post
 
-REGULAR, WHISPER, LIKE = 1, 4, 2
+NAME = "a Discourse topic"
+REGULAR, STAFF_COLOUR, SMALL_ACTION = 1, 2, 3
+LIKE = 2
+_UNSAVED = "post(s) on pages of a topic that were not saved (save every page)"
 _QUOTE = re.compile(r'<aside class="quote[^>]{0,300}>')
 
 
@@ -27,6 +31,7 @@ class _Post(Struct):
     topic_id: Id | None = None
     topic_title: str | None = None
     post_type: int = REGULAR
+    action_code: str | None = None
     username: str | None = None
     created_at: str | None = None
     cooked: str | None = None
@@ -41,7 +46,7 @@ class _Post(Struct):
 
 
 class _Stream(Struct):
-    posts: list[_Post]
+    posts: list[dict[str, Any]]
     stream: list[Id] = []
 
 
@@ -49,13 +54,14 @@ class _Topic(Struct):
     id: Id | None = None
     title: str | None = None
     post_stream: _Stream | None = None
-    latest_posts: list[_Post] = []
+    latest_posts: list[dict[str, Any]] = []
     archetype: str | None = None
     category_id: Id | None = None
     category_name: str | None = None
     pinned_at: str | None = None
     closed: bool | None = None
     archived: bool | None = None
+    deleted_at: str | None = None
     accepted_answer: dict[str, Any] | None = None
 
 
@@ -65,49 +71,58 @@ def matches(value: Mapping[str, Any]) -> bool:
 
 def read(value: Mapping[str, Any], log: ReadLog, *, site: str | None = None) -> Iterator[Piece]:
     topic = msgspec.convert(value, _Topic, strict=False)
-    posts = topic.post_stream.posts if topic.post_stream else topic.latest_posts[::-1]
     if topic.post_stream and topic.title is not None:
-        if len(topic.post_stream.stream) > len(posts):
-            log.count("Discourse topics have more posts than their own file: save every page")
-        yield Piece(thread=str(topic.id), head=_head(topic, site))
-    solution = (topic.accepted_answer or {}).get("post_number")
-    for post in posts:
-        thread = str(post.topic_id or topic.id)
-        if post.post_type not in (REGULAR, WHISPER):
-            continue
-        if (post.hidden or post.user_deleted or post.deleted_at) and post.post_number > 1:
-            log.count("hidden or deleted posts left out")
-            continue
-        parent = post.reply_to_post_number or _quoted_number(post.cooked or "", thread)
-        yield Piece(
-            thread=thread,
-            head=Head(post.topic_title) if post.topic_title and not topic.post_stream else None,
-            opens=post.post_number == 1,
-            place=post.post_number,
-            alias=f"#{post.post_number}",
-            post=Post(
-                id=str(post.id or post.post_number),
-                parent=f"#{parent}" if parent else None,
-                text=html_to_text(post.cooked) if post.cooked else post.raw or "",
-                author=post.username,
-                created=moment(post.created_at),
-                votes=sum(action.count for action in post.actions_summary if action.id == LIKE),
-                staff=post.staff,
-                accepted=post.accepted_answer or post.post_number == solution or None,
-                private=post.post_type == WHISPER or None,
-                url=f"{site}/t/{thread}/{post.post_number}" if site else None,
-            ),
-        )
+        gaps = tuple(Gap(str(post), _UNSAVED) for post in topic.post_stream.stream)
+        yield Piece(thread=str(topic.id), head=_head(topic, value, site), gaps=gaps)
+    for fields in topic.post_stream.posts if topic.post_stream else topic.latest_posts[::-1]:
+        yield _piece(fields, topic, site, log)
 
 
-def _head(topic: _Topic, site: str | None) -> Head:
+def _piece(fields: Mapping[str, Any], topic: _Topic, site: str | None, log: ReadLog) -> Piece:
+    post = msgspec.convert(fields, _Post, strict=False)
+    thread, post_id = str(post.topic_id or topic.id), str(post.id or post.post_number)
+    removed = bool(post.hidden or post.user_deleted or post.deleted_at)
+    whisper = post.post_type not in (REGULAR, STAFF_COLOUR, SMALL_ACTION)
+    notice = post.post_type == SMALL_ACTION or post.action_code
+    # A question or a whisper that was taken down stays, to make what is under it private.
+    if notice or (removed and post.post_number > 1 and not whisper):
+        log.leave_out("notice(s) of moderation" if notice else REMOVED)
+        return Piece(thread=thread, fills=(post_id,))
+    parent = post.reply_to_post_number or _quoted_number(post.cooked or "", thread)
+    text = html_to_text(post.cooked) if post.cooked else post.raw or ""
+    solution = post.post_number == (topic.accepted_answer or {}).get("post_number")
+    return Piece(
+        thread=thread,
+        head=Head(post.topic_title) if post.topic_title and not topic.post_stream else None,
+        opens=post.post_number == 1,
+        place=post.post_number,
+        alias=f"#{post.post_number}",
+        fills=(post_id,),
+        post=Post(
+            id=post_id,
+            parent=f"#{parent}" if parent else None,
+            kind="deleted" if removed else None,
+            text="" if removed else text,
+            author=post.username,
+            created=moment(post.created_at),
+            votes=sum(action.count for action in post.actions_summary if action.id == LIKE),
+            staff=post.post_type == STAFF_COLOUR or post.staff,
+            accepted=post.accepted_answer or solution or None,
+            private=whisper or removed or is_private(fields) or None,
+            url=f"{site}/t/{thread}/{post.post_number}" if site else None,
+        ),
+    )
+
+
+def _head(topic: _Topic, fields: Mapping[str, Any], site: str | None) -> Head:
     number = text_id(topic.category_id)
+    public = topic.archetype in (None, "regular", "banner") and not topic.deleted_at
     return Head(
         title=topic.title or "",
         kind="discussion" if topic.pinned_at or topic.archetype == "banner" else None,
         category=topic.category_name or (number and f"category {number}"),
         closed=topic.closed or topic.archived or None,
-        private=topic.archetype == "private_message" or None,
+        private=not public or is_private(fields) or None,
         url=f"{site}/t/{topic.id}" if site else None,
     )
 

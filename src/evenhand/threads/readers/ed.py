@@ -1,4 +1,4 @@
-"""Ed Discussion exports: a list of threads, each with its answers and nested comments."""
+"""Ed Discussion: its download of threads, and its API's replies. Both nest their comments."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -7,30 +7,45 @@ import msgspec
 from msgspec import Struct
 
 from evenhand.files.log import ReadLog
-from evenhand.threads.readers.pieces import Head, Id, Piece, moment, text_id
+from evenhand.threads.readers.pieces import Head, Id, Piece, moment, stump, text_id
+from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post
 
-STAFF_ROLES = ("admin", "staff", "tutor", "ta", "instructor")
+NAME = "Ed threads"
+STAFF_ROLES = ("admin", "staff", "tutor", "ta", "instructor", "mentor")
 KINDS = {"question": "question", "announcement": "announcement", "post": "discussion"}
+_API_NAMES = {
+    "vote_count": "votes",
+    "is_endorsed": "endorsed",
+    "is_anonymous": "anonymous",
+    "is_locked": "locked",
+}
+
+_Fields = dict[str, Any]
 
 
 class _User(Struct):
+    id: Id | None = None
     name: str | None = None
     role: str | None = None
+    course_role: str | None = None
 
 
 class _Entry(Struct):
     id: Id | None = None
     text: str | None = None
+    document: str | None = None
     user: _User | None = None
+    user_id: Id | None = None
     created_at: str | None = None
+    deleted_at: str | None = None
+    approved_status: str | None = None
     votes: int | None = None
     endorsed: bool | None = None
     accepted: bool | None = None
-    private: bool | None = None
     anonymous: bool | None = None
     url: str | None = None
-    comments: "list[_Entry] | None" = None
+    comments: list[_Fields] | None = None
 
 
 class _Thread(_Entry, kw_only=True):
@@ -38,46 +53,88 @@ class _Thread(_Entry, kw_only=True):
     type: str | None = None
     title: str | None = None
     category: str | None = None
-    answers: list[_Entry] | None = None
+    answers: list[_Fields] | None = None
+    accepted_id: Id | None = None
+    reply_count: int | None = None
+    locked: bool | None = None
+    is_megathread: bool | None = None
 
 
 def matches(value: Mapping[str, Any]) -> bool:
-    return "number" in value and not value.keys().isdisjoint(("answers", "comments", "type"))
+    return any(map(_is_thread, _threads(value)))
+
+
+def _threads(value: Mapping[str, Any]) -> list[Any]:
+    """The API wraps one thread, or a page of them, and lists their writers beside."""
+    listed = value.get("threads")
+    return listed if isinstance(listed, list) else [value.get("thread", value)]
+
+
+def _is_thread(value: Any) -> bool:
+    return (
+        isinstance(value, dict)
+        and "number" in value
+        and ("text" in value or "document" in value)
+        and (value.get("type") in tuple(KINDS) or {"answers", "comments"} <= value.keys())
+        and not value.keys().isdisjoint(("answers", "comments", "is_private", "private"))
+    )
 
 
 def read(value: Mapping[str, Any], log: ReadLog) -> Iterator[Piece]:
-    """Ed gives its posts no ids, so they are numbered in the order they are shown: 12-1, 12-2."""
-    thread = msgspec.convert(value, _Thread, strict=False)
-    key, kind = str(thread.number), KINDS.get(thread.type or "")
-    head = Head(thread.title or "", kind, thread.category, None, thread.private or None, thread.url)
-    yield Piece(thread=key, post=_post(thread, key, None, None, False), head=head, opens=True)
+    users = msgspec.convert(value.get("users") or [], list[_User], strict=False)
+    for fields in msgspec.convert(_threads(value), list[_Fields]):
+        thread = msgspec.convert(_renamed(fields), _Thread, strict=False)
+        if thread.deleted_at:
+            log.leave_out("deleted thread(s)")
+        elif thread.reply_count and thread.answers is None and thread.comments is None:
+            log.leave_out("thread(s) that Ed lists without replies (fetch each by its id)")
+        else:
+            yield from _pieces(thread, fields, {user.id: user for user in users}, log)
+
+
+def _pieces(
+    thread: _Thread, fields: _Fields, users: Mapping[Id | None, _User], log: ReadLog
+) -> Iterator[Piece]:
+    """The download gives posts no ids, so they are numbered as they are shown: 12-1, 12-2."""
+    key = str(thread.number)
+    kind = "megathread" if thread.is_megathread else KINDS.get(thread.type or "")
+    opening = _post(thread, fields, users, id=key)
+    head = Head(thread.title or "", kind, thread.category, thread.locked or None, url=thread.url)
+    accepts = text_id(thread.accepted_id)
+    yield Piece(thread=key, post=opening, head=head, opens=True, accepts=accepts)
     remark = "comment" if kind == "question" else None
-    stack = [(entry, key, None, False) for entry in reversed(thread.answers or [])]
-    waiting = [*stack, *((entry, key, remark, False) for entry in reversed(thread.comments or []))]
+    waiting: list[tuple[_Fields, str, str | None]] = [
+        *((answer, key, None) for answer in reversed(thread.answers or [])),
+        *((comment, key, remark) for comment in reversed(thread.comments or [])),
+    ]
     count = 0
     while waiting:
-        entry, parent, entry_kind, under_private = waiting.pop()
-        count += 1
-        private = bool(under_private or entry.private)
-        post = _post(entry, text_id(entry.id) or f"{key}-{count}", parent, entry_kind, private)
-        yield Piece(thread=key, post=post)
-        waiting += [(reply, post.id, None, private) for reply in reversed(entry.comments or [])]
+        fields, parent, kind = waiting.pop()
+        entry, count = msgspec.convert(_renamed(fields), _Entry, strict=False), count + 1
+        post_id = text_id(entry.id) or f"{key}-{count}"
+        post = _post(entry, fields, users, id=post_id, parent=parent, kind=kind)
+        yield Piece(thread=key, post=stump(post, log) if entry.deleted_at else post)
+        waiting += [(reply, post_id, None) for reply in reversed(entry.comments or [])]
 
 
-def _post(entry: _Entry, post_id: str, parent: str | None, kind: str | None, private: bool) -> Post:
-    user = entry.user or _User()
+def _renamed(fields: _Fields) -> _Fields:
+    return {_API_NAMES.get(key, key): item for key, item in fields.items()}
+
+
+def _post(entry: _Entry, fields: _Fields, users: Mapping[Id | None, _User], **place: Any) -> Post:
+    user = users.get(entry.user_id or 0) or entry.user or _User()
+    name, role = None if user.name == "Anonymous" else user.name, user.course_role or user.role
     return Post(
-        id=post_id,
-        parent=parent,
-        kind=kind,
-        text=entry.text or "",
-        author=None if user.name in ("", "Anonymous") else user.name,
+        **place,
+        text=entry.text or entry.document or "",
+        # The API gives 0 for a writer whom the token's holder may not know.
+        author=text_id(entry.user_id or name),
         created=moment(entry.created_at),
         votes=entry.votes,
-        staff=user.role.lower() in STAFF_ROLES if user.role else None,
+        staff=role.lower() in STAFF_ROLES if role else None,
         endorsed=entry.endorsed or None,
         accepted=entry.accepted or None,
-        private=private or None,
+        private=is_private(fields) or entry.approved_status not in (None, "approved") or None,
         anonymous=entry.anonymous or None,
         url=entry.url,
     )

@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from evenhand.files.log import ReadLog
 from evenhand.threads import cues
-from evenhand.threads.branches import in_order, same_author, subtrees
+from evenhand.threads.branches import in_order, one_name_each, same_author, subtrees
 from evenhand.threads.flat import infer_parents
 from evenhand.threads.prose import own_sentences, own_words
+from evenhand.threads.readers.privacy import with_private_replies
 from evenhand.threads.records import Post, Thread
 
 MAX_POSTS = 20_000
@@ -34,14 +35,15 @@ def finish(thread: Thread, log: ReadLog, *, include_private: bool) -> Iterator[T
     if excess := _past_limits(thread):
         log.skip(f"thread {thread.id}", f"{excess}; split it")
         return
-    posts = in_order(thread.posts)
+    posts = one_name_each(in_order(with_private_replies(thread.posts)))
+    thread = replace(thread, private=thread.private or posts[0].private)
     if not include_private:
-        if thread.private or posts[0].private:
-            log.count("private threads left out (--include-private reads them)")
+        if thread.private:
+            log.leave_out("private thread(s) (--include-private reads them)")
             return
-        hidden = sum(bool(post.private) for post in posts)
-        log.count("private posts and whispers left out (--include-private reads them)", hidden)
-        posts = _public(posts) if hidden else posts
+        public = tuple(post for post in posts if not post.private)
+        log.leave_out("private post(s) (--include-private reads them)", len(posts) - len(public))
+        posts = public
     kind = _kind(thread, posts[0])
     if any(post.parent is None for post in posts[1:]):
         posts = infer_parents(posts, megathread=kind in ("megathread", "announcement"))
@@ -60,16 +62,6 @@ def _past_limits(thread: Thread) -> str | None:
         if len(post.text) > MAX_POST_CHARACTERS:
             return f"post {post.id} has over {MAX_POST_CHARACTERS:,} characters"
     return None
-
-
-def _public(posts: tuple[Post, ...]) -> tuple[Post, ...]:
-    """A public reply to a private post moves up to the nearest public one."""
-    lifted: dict[str | None, str | None] = {}
-    for post in posts:
-        if post.private:
-            lifted[post.id] = lifted.get(post.parent, post.parent)
-    public = (post for post in posts if not post.private)
-    return tuple(replace(post, parent=lifted.get(post.parent, post.parent)) for post in public)
 
 
 def _unnamed(posts: tuple[Post, ...]) -> tuple[Post, ...]:

@@ -8,7 +8,10 @@ from msgspec import Struct
 
 from evenhand.files.log import ReadLog
 from evenhand.threads.readers.pieces import Head, Id, Piece, moment, text_id
+from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post
+
+NAME = "an Open edX forum export"
 
 
 class _Votes(Struct):
@@ -35,7 +38,8 @@ class _Document(Struct, rename={"id": "_id", "type": "_type"}):
 
 
 def matches(value: Mapping[str, Any]) -> bool:
-    return value.get("_type") in ("CommentThread", "Comment")
+    kind = value.get("_type")
+    return kind == "CommentThread" or (kind == "Comment" and "comment_thread_id" in value)
 
 
 def read(value: Mapping[str, Any], log: ReadLog) -> Iterator[Piece]:
@@ -53,6 +57,7 @@ def read(value: Mapping[str, Any], log: ReadLog) -> Iterator[Piece]:
         created=moment(document.created_at),
         votes=document.votes.up_count if document.votes else None,
         endorsed=document.endorsed or None,
+        private=is_private(value) or None,
         anonymous=document.anonymous or document.anonymous_to_peers or None,
     )
     # "discussion" is the form's default, which many a question is posted under.

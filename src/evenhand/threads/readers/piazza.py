@@ -1,4 +1,4 @@
-"""Piazza: posts with their children nested, and the flat class_content_flat.json."""
+"""Piazza: posts with their children nested, alone or in its API's reply, and the flat export."""
 
 import html
 from collections.abc import Iterator, Mapping
@@ -9,11 +9,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from evenhand.files.log import ReadLog
-from evenhand.text.markup import html_to_text
+from evenhand.text.markup import plain_text
 from evenhand.threads.branches import in_order
 from evenhand.threads.readers.pieces import Head, Id, Piece, moment, text_id
+from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post, Thread
 
+NAME = "Piazza posts"
 KINDS = {"question": "question", "note": "discussion", "poll": "announcement"}
 CHILDREN = ("i_answer", "s_answer", "followup", "feedback")
 _FOLLOW_UP = "piazza follow-up"
@@ -41,23 +43,44 @@ class _Entry(_Version):
     tags: list[str] | None = None
     tag_endorse: list[dict[str, Any]] | None = None
     history: list[_Version] | None = None
-    children: "list[_Entry] | None" = None
+    config: dict[str, Any] | None = None
+    children: list[dict[str, Any]] | None = None
 
 
 def matches(value: Mapping[str, Any]) -> bool:
-    return "history" in value or ("thread_id" in value and value.get("type") in (*KINDS, *CHILDREN))
+    return any(map(_is_post, _posts(value)))
+
+
+def _posts(value: Mapping[str, Any]) -> list[Any]:
+    result = value.get("result", value)
+    return result if isinstance(result, list) else [result]
+
+
+def _is_post(value: Any) -> bool:
+    if not isinstance(value, dict) or value.get("type") not in (*KINDS, *CHILDREN):
+        return False
+    if "history" in value:
+        return "children" in value or "nr" in value
+    return {"thread_id", "parent_id"} <= value.keys() or {"thread_id", "subject"} <= value.keys()
 
 
 def read(value: Mapping[str, Any], log: ReadLog) -> Iterator[Piece]:
-    top = msgspec.convert(value, _Entry, strict=False)
+    for fields in _posts(value):
+        yield from _pieces(fields)
+
+
+def _pieces(top_fields: dict[str, Any]) -> Iterator[Piece]:
+    top = msgspec.convert(top_fields, _Entry, strict=False)
     thread = text_id(top.thread_id or top.nr or top.id)
     if thread is None:
         raise ValueError("a post has no id")
-    waiting, count = [(top, text_id(top.parent_id))], 0
+    waiting, count = [(top_fields, text_id(top.parent_id))], 0
     while waiting:
-        entry, parent = waiting.pop()
-        opens = entry is top and entry.type not in CHILDREN
-        post = _post(entry, text_id(entry.id) or f"{thread}-{count}", parent, opens=opens)
+        fields, parent = waiting.pop()
+        entry = msgspec.convert(fields, _Entry, strict=False)
+        opens = fields is top_fields and entry.type not in CHILDREN
+        post_id = text_id(entry.id) or f"{thread}-{count}"
+        post = _post(entry, post_id, parent, opens=opens, marked=is_private(fields))
         alias = thread if opens else None
         head = _head(entry) if opens else None
         yield Piece(thread=thread, post=post, head=head, opens=opens, alias=alias)
@@ -71,27 +94,27 @@ def _head(entry: _Entry) -> Head:
         title=html.unescape(latest.subject or ""),
         kind=KINDS.get(entry.type or ""),
         category=next(iter(entry.folders or []), None),
-        private=entry.status == "private" or None,
     )
 
 
-def _post(entry: _Entry, post_id: str, parent: str | None, *, opens: bool) -> Post:
+def _post(entry: _Entry, post_id: str, parent: str | None, *, opens: bool, marked: bool) -> Post:
     """The newest version gives the text, and the oldest the author: anyone may edit a post."""
     latest, first = (entry.history[0], entry.history[-1]) if entry.history else (entry, entry)
     body = latest.content or ("" if opens else latest.subject or "")
     endorsers = entry.tag_endorse or []
     by_staff = entry.type == "i_answer" or (opens and "instructor-note" in (entry.tags or []))
+    to_groups = bool((entry.config or {}).get("feed_groups"))
     return Post(
         id=post_id,
         parent=parent,
         kind=_FOLLOW_UP if entry.type == "followup" else None,
-        text=html_to_text(body) if "</" in body or "<br" in body else html.unescape(body),
+        text=plain_text(body),
         author=text_id(first.uid or first.uid_a or next(iter(entry.editors or []), None)),
         created=moment(first.created or entry.created),
         staff=by_staff or None,
         endorsed=any(each.get("admin") for each in endorsers) or None,
         anonymous=(first.anon or entry.anonimity or "no") != "no" or None,
-        private=(entry.status == "private" and not opens) or None,
+        private=marked or entry.status not in (None, "", "active") or to_groups or None,
     )
 
 
@@ -107,7 +130,7 @@ def place_follow_ups(thread: Thread) -> Thread:
             post = replace(
                 post, kind=None, parent=answer if thread.kind == "question" else opening.id
             )
-        elif post.parent == opening.id:
+        elif post.parent == opening.id and not post.private:
             answer = post.id
         posts.append(post)
     return replace(thread, posts=tuple(posts))

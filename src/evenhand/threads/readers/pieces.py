@@ -2,7 +2,7 @@
 
 import pickle
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
@@ -18,6 +18,7 @@ from evenhand.threads.records import Post, Thread
 
 Id = str | int
 """Forums write an id either way."""
+REMOVED = "hidden or deleted post(s)"
 
 
 class Head(Struct, frozen=True):
@@ -29,6 +30,15 @@ class Head(Struct, frozen=True):
     closed: bool | None = None
     private: bool | None = None
     url: str | None = None
+
+
+class Gap(Struct, frozen=True):
+    """Posts that a file names but does not hold. Another file may hold them."""
+
+    key: str
+    what: str
+    """It reads after a number."""
+    size: int = 1
 
 
 class Piece(Struct, frozen=True, kw_only=True):
@@ -44,6 +54,9 @@ class Piece(Struct, frozen=True, kw_only=True):
     accepts: str | None = None
     """The id of the thread's accepted post, where the forum does not mark that post itself."""
     accepted_at: datetime | None = None
+    gaps: tuple[Gap, ...] = ()
+    fills: tuple[str, ...] = ()
+    """The keys of the gaps that it closes."""
 
 
 def text_id(value: Id | None) -> str | None:
@@ -55,7 +68,13 @@ def moment(value: Any) -> datetime | None:
     return parse_date(cell_text(value)) if value else None
 
 
-def assemble(thread_id: str, pieces: Iterable[Piece]) -> Thread | None:
+def stump(post: Post, log: ReadLog) -> Post:
+    """What is kept of a post that was taken down: its place, for the replies under it."""
+    log.leave_out(REMOVED)
+    return replace(post, kind="deleted", text="", author=None)
+
+
+def assemble(thread_id: str, pieces: Sequence[Piece], log: ReadLog) -> Thread | None:
     """None if there is no post. A missing opening post gets an empty one in its place."""
     head, opening, posts, aliases = None, None, {}, {}
     marks: dict[str, datetime | None] = {}
@@ -69,6 +88,12 @@ def assemble(thread_id: str, pieces: Iterable[Piece]) -> Thread | None:
             opening = piece.post.id if piece.opens else opening
     if not posts:
         return None
+    _count_gaps(pieces, log)
+    # Of two copies of a post or thread, the one that is private may be the newer.
+    for secret in {piece.post.id for piece in pieces if piece.post and piece.post.private}:
+        posts[secret] = replace(posts[secret], private=True)
+    if head and any(piece.head and piece.head.private for piece in pieces):
+        head = replace(head, private=True)
     for marked in marks.keys() & posts.keys():
         posts[marked] = replace(posts[marked], accepted=True, accepted_at=marks[marked])
     first = posts.pop(opening) if opening else Post(id=f"{thread_id}-missing", text="")
@@ -78,6 +103,12 @@ def assemble(thread_id: str, pieces: Iterable[Piece]) -> Thread | None:
     return Thread(
         id=thread_id, posts=(replace(first, parent=None), *rest), **asdict(head or Head())
     )
+
+
+def _count_gaps(pieces: Sequence[Piece], log: ReadLog) -> None:
+    gaps = {gap.key: gap for piece in pieces for gap in piece.gaps}
+    for key in gaps.keys() - {key for piece in pieces for key in piece.fills}:
+        log.leave_out(gaps[key].what, gaps[key].size)
 
 
 class Join:
@@ -104,13 +135,13 @@ class Join:
                 GROUP BY thread ORDER BY coalesce(min(rowid) FILTER (WHERE opens), min(rowid));
         """)
         [[lost]] = self.database.execute("SELECT count(id) FROM pieces WHERE thread IS NULL")
-        log.count("comments left out, on posts that are not in the export", lost)
+        log.leave_out("comment(s) on posts that are not in the export", lost)
         rows = self.database.execute("""
             SELECT thread, data FROM threads CROSS JOIN pieces USING (thread)
             ORDER BY threads.rowid, pieces.rowid
         """)
         for thread_id, group in groupby(rows, itemgetter(0)):
-            if thread := assemble(thread_id, (pickle.loads(data) for _, data in group)):
+            if thread := assemble(thread_id, [pickle.loads(data) for _, data in group], log):
                 yield thread
         self.database.executescript(
             "DROP TABLE threads; DROP INDEX by_id; DROP INDEX by_thread; DELETE FROM pieces"

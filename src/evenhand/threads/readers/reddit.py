@@ -8,16 +8,23 @@ import msgspec
 from msgspec import Struct
 
 from evenhand.files.log import ReadLog
-from evenhand.threads.readers.pieces import Head, Piece, moment
+from evenhand.threads.readers.pieces import Gap, Head, Piece, moment, stump
+from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post
 
+NAME = "a Reddit post"
 GONE = ("[deleted]", "[removed]")
+
+
+class _Thing(Struct):
+    kind: str
+    data: dict[str, Any]
 
 
 class _Data(Struct):
     id: str = ""
-    children: "list[_Thing | str] | None" = None
-    replies: "_Thing | str | None" = None
+    children: list[_Thing | str] | None = None
+    replies: _Thing | str | None = None
     count: int | None = None
     link_id: str | None = None
     parent_id: str | None = None
@@ -31,40 +38,46 @@ class _Data(Struct):
     stickied: bool | None = None
     locked: bool | None = None
     archived: bool | None = None
+    banned_by: str | bool | None = None
+    """Moderators are still shown the text of what they removed."""
     subreddit: str | None = None
     link_flair_text: str | None = None
     permalink: str | None = None
 
 
-class _Thing(Struct):
-    kind: str
-    data: _Data
-
-
 def matches(value: Mapping[str, Any]) -> bool:
-    return value.get("kind") == "Listing"
+    data = value.get("data")
+    return value.get("kind") == "Listing" and isinstance(data, dict) and "children" in data
 
 
 def read(value: Mapping[str, Any], log: ReadLog) -> Iterator[Piece]:
-    waiting: list[tuple[_Thing | str | None, str | None]] = [
-        (msgspec.convert(value, _Thing, strict=False), None)
-    ]
+    waiting: list[_Thing | str | None] = [msgspec.convert(value, _Thing, strict=False)]
+    thread = None
     while waiting:
-        thing, thread = waiting.pop()
+        thing = waiting.pop()
         if not isinstance(thing, _Thing):
             continue
-        data = thing.data
+        data = msgspec.convert(thing.data, _Data, strict=False)
         if thing.kind == "Listing":
-            waiting += [(child, thread) for child in reversed(data.children or [])]
+            waiting += reversed(data.children or [])
         elif thing.kind == "more":
-            missing = data.count or len(data.children or [])
-            log.count("Reddit comments are not in the file, which shows them as “more”", missing)
+            yield Piece(thread=thread or _bare(data.parent_id), gaps=(_gap(data),))
         elif thing.kind == "t3":
-            yield Piece(thread=data.id, post=_post(data), head=_head(data), opens=True)
+            yield Piece(thread=data.id, post=_post(thing, data, log), head=_head(data), opens=True)
         elif thing.kind == "t1":
             thread = _bare(data.link_id) or thread or _bare(data.parent_id)
-            yield Piece(thread=thread, post=_post(data))
-            waiting.append((data.replies, thread))
+            fills = data.id, f"under {data.parent_id}"
+            yield Piece(thread=thread, post=_post(thing, data, log), fills=fills)
+            waiting.append(data.replies)
+
+
+def _gap(more: _Data) -> Gap:
+    """Below a certain depth, Reddit says neither which comments follow nor how many."""
+    if not more.children:
+        what = "exchange(s) that Reddit cut at “continue this thread” (save those pages too)"
+        return Gap(f"under {more.parent_id}", what)
+    what = "comment(s) that Reddit shows only as “more”"
+    return Gap(str(more.children[0]), what, more.count or len(more.children))
 
 
 def _head(data: _Data) -> Head:
@@ -77,19 +90,20 @@ def _head(data: _Data) -> Head:
     )
 
 
-def _post(data: _Data) -> Post:
+def _post(thing: _Thing, data: _Data, log: ReadLog) -> Post:
     text = data.body or data.selftext or ""
-    notice = "comment" if data.author == "AutoModerator" else None
-    return Post(
+    post = Post(
         id=data.id,
         parent=_bare(data.parent_id),
-        kind="deleted" if text in GONE else notice,
-        text="" if text in GONE else html.unescape(text),
+        kind="comment" if data.author == "AutoModerator" else None,
+        text=html.unescape(text),
         author=None if data.author in GONE else data.author,
         created=moment(data.created_utc),
         votes=data.score,
         staff=data.distinguished in ("moderator", "admin") or None,
+        private=is_private(thing.data) or None,
     )
+    return stump(post, log) if text in GONE or data.banned_by else post
 
 
 def _bare(name: str | None) -> str | None:

@@ -8,18 +8,32 @@ from evenhand.files.log import ReadLog
 from evenhand.files.sources import Source
 from evenhand.files.xml import elements
 from evenhand.text.markup import html_to_text
-from evenhand.threads.readers.pieces import Head, Piece, moment
+from evenhand.threads.readers.pieces import Head, Piece, moment, stump
+from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post
 
+NAME = "a Stack Exchange dump"
 UNUSED_TABLES = ("users", "badges", "tags", "posthistory", "postlinks")
 QUESTION, ANSWER, ACCEPT_VOTE = "1", "2", "1"
-_SITE = re.compile(r"(?:^|/)((?:[a-z0-9-]+\.)*(?:stackexchange|stackoverflow)\.com)(?:\.\w+)?$")
+_TABLES = ("posts", "comments", "votes", *UNUSED_TABLES)
+_ONE_TABLE = re.compile(rf"(?<=\.com)-(?:{'|'.join(_TABLES)})\b[^/]*$", re.IGNORECASE)
+_SITE = re.compile(
+    r"(?:^|/)((?:[a-z0-9-]+\.)*(?:mathoverflow\.net"
+    r"|(?:stackexchange|stackoverflow|askubuntu|superuser|serverfault|stackapps)\.com))\b[^/]*$"
+)
 
 
 def table_of(source: Source) -> str | None:
-    """Which of a dump's tables this file is, if any."""
-    root = (xml_root(source) or "").lower()
-    return root if root in ("posts", "comments", "votes", *UNUSED_TABLES) else None
+    """Which of a dump's tables this file is, if any. A table holds only rows."""
+    if (root := (xml_root(source) or "").lower()) not in _TABLES:
+        return None
+    below = re.search(rf"<{root}\b[^<]*<(\w+)", source.start, re.IGNORECASE)
+    return root if not below or below[1] == "row" else None
+
+
+def dump_of(source: Source) -> str:
+    """The file's folder. Stack Overflow packs each table apart, as in its -Posts.7z."""
+    return _ONE_TABLE.sub("", source.folder)
 
 
 def check_tables(tables: set[str], folder: str, log: ReadLog) -> None:
@@ -32,18 +46,15 @@ def check_tables(tables: set[str], folder: str, log: ReadLog) -> None:
 
 
 def read(source: Source, log: ReadLog) -> Iterator[Piece]:
-    table, site = table_of(source), _SITE.search(source.folder)
-    if table in UNUSED_TABLES:
-        return
+    table, site = table_of(source), _SITE.search(dump_of(source))
     for element in elements(source, ["row"], log):
         row = dict(element.attrib)
         try:
             if table == "comments":
-                yield Piece(
-                    thread=None, post=_post(row, f"c{row['Id']}", row["PostId"], row["Text"])
-                )
+                comment = _post(row, f"c{row['Id']}", row["PostId"], row["Text"], log)
+                yield Piece(thread=None, post=comment)
             elif table == "posts":
-                yield from _question_or_answer(row, site[1] if site else None)
+                yield from _question_or_answer(row, site[1] if site else None, log)
             elif row.get("VoteTypeId") == ACCEPT_VOTE:
                 day = moment(row.get("CreationDate"))
                 yield Piece(thread=None, accepts=row["PostId"], accepted_at=day)
@@ -52,11 +63,11 @@ def read(source: Source, log: ReadLog) -> Iterator[Piece]:
             log.skip(f"{source.name}, line {element.sourceline}", fault)
 
 
-def _question_or_answer(row: Mapping[str, str], site: str | None) -> Iterator[Piece]:
+def _question_or_answer(row: Mapping[str, str], site: str | None, log: ReadLog) -> Iterator[Piece]:
     if row["PostTypeId"] not in (QUESTION, ANSWER):
         return
     parent = row["ParentId"] if row["PostTypeId"] == ANSWER else None
-    post = _post(row, row["Id"], parent, html_to_text(row.get("Body", "")))
+    post = _post(row, row["Id"], parent, html_to_text(row.get("Body", "")), log)
     if parent:
         yield Piece(thread=parent, post=post)
         return
@@ -72,10 +83,12 @@ def _question_or_answer(row: Mapping[str, str], site: str | None) -> Iterator[Pi
     )
 
 
-def _post(row: Mapping[str, str], post_id: str, parent: str | None, text: str) -> Post:
+def _post(
+    row: Mapping[str, str], post_id: str, parent: str | None, text: str, log: ReadLog
+) -> Post:
     # A deleted account loses its id but keeps a name, which still tells its posts from others.
     names = ("OwnerUserId", "UserId", "OwnerDisplayName", "UserDisplayName")
-    return Post(
+    post = Post(
         id=post_id,
         parent=parent,
         text=text,
@@ -83,4 +96,6 @@ def _post(row: Mapping[str, str], post_id: str, parent: str | None, text: str) -
         created=moment(row.get("CreationDate")),
         votes=int(row["Score"]) if row.get("Score") else None,
         kind="comment" if "PostId" in row else None,
+        private=is_private(row) or None,
     )
+    return stump(post, log) if row.get("DeletionDate") else post
