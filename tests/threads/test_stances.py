@@ -1,5 +1,7 @@
 """What the shipped model makes of replies."""
 
+import unicodedata
+
 import pytest
 from msgspec.structs import replace
 
@@ -101,6 +103,39 @@ def test_each_sentence_has_its_own_stance(after):
 def test_a_long_reply_is_read_to_its_end(after):
     assert after(("ana", FILLER * 60 + "Anyway, " + WORKS)).status == "resolved"
     assert after(("ana", FILLER * 60 + FAILS)).status in ("disputed", "open")
+
+
+def test_of_a_reply_near_the_limit_only_the_start_and_the_end_are_read(after):
+    text = FILLER * (990_000 // len(FILLER)) + FAILS
+    [reply] = after(("ana", text)).branches[0].replies
+    assert sum(each.end - each.start for each in reply.sentences) < 33_000
+    assert (reply.sentences[0].start, reply.sentences[-1].end) == (0, len(text))
+
+
+@pytest.mark.parametrize("name", ["ANA", " ana ", "Ana\u00a0"])
+def test_a_names_case_and_spaces_do_not_make_another_person(after, name):
+    assert after((name, WORKS)) == after(("ana", WORKS))
+
+
+def test_decomposed_accents_move_no_score(scorer, thread_of):
+    def score(form):
+        said = [
+            ("Zoé", "Why can't Python find my helper module?"),
+            ("René", "Run the script from the folder that holds the module."),
+            ("cy", "Reinstall Python from the official site, and then restart the computer."),
+        ]
+        thanks = "Zoé", "@René that fixed my résumé café déjà vu script, thanks."
+        said.append([unicodedata.normalize(form, each) for each in thanks])
+        [scored] = scorer.score([thread_of(*((*each, {"parent": None}) for each in said))])
+        return scored.status, [branch.probabilities for branch in scored.branches]
+
+    assert score("NFD") == score("NFC")
+    assert score("NFD")[0] == "resolved"
+
+
+def test_the_name_of_a_picture_is_not_its_writers_words(after):
+    pictured = after(("ana", f"{WORKS}\n![still broken, wrong|690x388](upload://a1.png)"))
+    assert pictured == after(("ana", WORKS))
 
 
 def test_a_long_branch_is_read_to_its_end(after):

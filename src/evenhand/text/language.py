@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 from typing import Any
+from unicodedata import normalize
 
 _ENGLISH = frozenset(
     """the and is are were it its this that these those with for of to but not very you your we our
@@ -43,7 +44,8 @@ _LAST_LATIN_LETTER = "\u024f"
 
 def is_english(text: str) -> bool:
     """False only on evidence of another language, so "Tasty ramen" and "+1" pass."""
-    words = _WORD.findall(_ADDRESS_OR_CODE.sub(" ", text[:2000].lower().replace("’", "'")))
+    start = normalize("NFC", text[:2000]).lower().replace("’", "'")
+    words = _WORD.findall(_ADDRESS_OR_CODE.sub(" ", start))
     letters = "".join(words)
     other_script = 0 if letters.isascii() else sum(each > _LAST_LATIN_LETTER for each in letters)
     if other_script * 2 > len(letters):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from unicodedata import normalize
 
 from msgspec.structs import replace
 
@@ -77,5 +78,5 @@ def _quoted(post: Post, earlier: Sequence[tuple[Post, str]]) -> Post | None:
 
 
 def _mentioned(post: Post, latest_by_name: dict[str, Post]) -> Post | None:
-    names = (name.casefold() for name in _MENTION.findall(own_text(post.text)))
+    names = (name.casefold() for name in _MENTION.findall(normalize("NFC", own_text(post.text))))
     return next((latest_by_name[name] for name in names if name in latest_by_name), None)

@@ -12,6 +12,8 @@ from evenhand.threads.prose import Sentence, own_sentences, own_words
 from evenhand.threads.records import LABELS, STANCES, BranchScore, Post, ReplyScore, SentenceScore
 
 DIGITS = 4
+END_CHARACTERS = 16_000
+"""How much of a reply's own words is read from each end. Memory grows with every token."""
 _Turn = tuple[Role, str]
 
 
@@ -45,7 +47,7 @@ class Reading:
     def __init__(self, labeller: StanceLabeller, branches: Sequence[Branch]) -> None:
         self.network = labeller.network
         turns = dict.fromkeys(turn for branch in branches for turn in _turns(branch))
-        self.sentences = {text: own_sentences(text) for _, text in turns}
+        self.sentences = {text: _both_ends(own_sentences(text)) for _, text in turns}
         utterances = {
             (role, text): (role, tuple(sentence.words for sentence in self.sentences[text]))
             for role, text in turns
@@ -99,6 +101,21 @@ class Reading:
             )
         )
         return ReplyScore(reply.id, STANCES[shares.argmax()], marked)
+
+
+def _both_ends(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """All of any reply that a forum accepts. Of a longer one, the start and the end."""
+    total = sum(len(sentence.words) for sentence in sentences)
+    if total <= 2 * END_CHARACTERS:
+        return list(sentences)
+    kept, before = [], 0
+    for sentence in sentences:
+        start = sentence.words[: max(0, END_CHARACTERS - before)]
+        end = sentence.words[max(0, total - END_CHARACTERS - before) :]
+        before += len(sentence.words)
+        if words := f"{start} {end}".strip():
+            kept.append(Sentence(sentence.start, sentence.end, words))
+    return kept
 
 
 def _turns(branch: Branch) -> list[_Turn]:

@@ -1,6 +1,7 @@
-"""The writer's own words in a post: no quotes, code, logs, links or names."""
+"""The writer's own words in a post: no quotes, code, logs, pictures, links or names."""
 
 import re
+from unicodedata import normalize
 
 from msgspec import Struct
 
@@ -33,6 +34,7 @@ _MACHINE_LINE = re.compile(
 _INDENTED = re.compile(r"(?: {4}|\t)\s*(?![-*+] |\d+[.)] )\S")
 _INLINE = re.compile(
     r"(?P<code>`[^`\n]{1,500}`)"
+    r"|(?P<picture>!\[[^\[\]\n]{0,200}\]\([^()\s]{1,500}\))"
     r"|(?P<link>\b(?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?)\]])"
     r"|(?P<up>👍[🏻-🏿]?|:(?:\+1|thumbsup):)|(?P<down>👎[🏻-🏿]?|:(?:-1|thumbsdown):)"
     r"|(?P<emoji>(?<![\w:]):[a-z][a-z_]{2,30}:(?![\w:]))"
@@ -41,6 +43,7 @@ _INLINE = re.compile(
 )
 _STAND_INS = {
     "code": "`code`",
+    "picture": "",
     "link": "link",
     "name": "@",
     "quote": '"..."',
@@ -107,5 +110,5 @@ def _is_output(line: str) -> bool:
 
 
 def _words(text: str) -> str:
-    plain = _INLINE.sub(lambda match: _STAND_INS[str(match.lastgroup)], text)
+    plain = _INLINE.sub(lambda match: _STAND_INS[str(match.lastgroup)], normalize("NFC", text))
     return " ".join(_MARKUP.sub("", plain).translate(_PLAIN_QUOTES).split())
