@@ -31,3 +31,12 @@ def sound(page):
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
+
+
+def shows(page, id_):
+    expect(page.locator(".detail .facts > :last-child")).to_have_text(f"id {id_}")
+
+
+def verdicts(app, source):
+    """The verdicts in force, by their items' ids."""
+    return {id_: item["verdict"] for id_, item in app.queue(source, status="judged").items()}

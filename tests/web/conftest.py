@@ -62,6 +62,26 @@ def page(page):
 
 
 @pytest.fixture
+def colleague(browser):
+    """A page in a second person's browser."""
+    with browser.new_context() as context:
+        context.set_default_timeout(WAIT_MILLISECONDS)
+        yield context.new_page()
+
+
+@pytest.fixture
+def take_back(app):
+    """Call it with a shared source, whose verdicts are then undone after the test."""
+    sources = []
+    yield sources.append
+    for source in sources:
+        while judged := app.queue(source, status="judged"):
+            for item in judged.values():
+                which = {"version": item["version"], "verdict": item["verdicts"][0]["id"]}
+                app.call("DELETE", f"/api/items/{item['key']}/verdict", params=which)
+
+
+@pytest.fixture
 def visit(page, app):
     """Opens an address of the app, whose security policy must be the strict one."""
 

@@ -1,12 +1,12 @@
-"""Whatever a reader asks for, the import dialog has a field for it."""
+"""The import dialog: which queue it fills, and a field for whatever a reader asks."""
 
 import json
 import re
+import unicodedata
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.service.harness import eventually
 from tests.web import records
 from tests.web.checks import press, sound
 
@@ -28,25 +28,26 @@ def choose(page, visit):
 
 def imports(page, said):
     press(page, "Import")
-    expect(page.get_by_role("dialog").locator(".notice")).to_contain_text(said)
+    expect(page.get_by_role("dialog").locator(".notice", has_text=said)).to_be_visible()
     assert not TERMINAL.search(page.get_by_role("dialog").inner_text())
 
 
 def test_a_tables_column_and_dates_are_set_as_its_messages_ask(page, app, choose):
     choose(
         "stays.csv",
-        "Date,Positive review,Negative review\n"
+        'Date,Good,"Bad, or ""so-so"""\n'
         "01/02/2026,The breakfast was lovely and fresh,The room was dirty and small\n"
         "3 days ago,The view from the roof was wonderful,The staff were very rude to us\n",
     )
     imports(page, "Fill in “Column with the review's text”")
     sound(page)
-    page.get_by_label("Column with the review's text").fill("Negative review")
-    imports(page, "choose the “Order of dates”")
+    press(page, 'Bad, or "so-so"')
+    expect(page.get_by_role("dialog")).to_contain_text("choose the “Order of dates”")
     press(page, "Change the options")
     page.get_by_label("Order of dates").select_option(label="Day first")
     page.get_by_label("Day of the export").fill("2026-05-10")
-    press(page, "Import")
+    imports(page, "Read 1 file as")
+    press(page, "Open the queue")
     expect(page.locator(".item-row")).to_have_count(2)
     for day, word in (("2026-02-01", "dirty"), ("2026-05-07", "rude")):
         [item] = app.queue("stays", since=day, until=day).values()
@@ -74,16 +75,37 @@ def test_private_posts_are_read_once_they_are_asked_for(page, app, choose):
     press(page, "Change the options")
     page.get_by_label("Read private posts too").check()
     press(page, "Import")
-    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.get_by_role("button", name="Open the queue")).to_be_visible()
     record = app.get(f"/api/items/{app.item('whispers', '7')['key']}/record")
     assert len(record["posts"]) == 2
 
 
-def test_the_dialog_says_what_a_repeated_id_does(page, app, choose):
-    app.load("monthly", [{"id": "1", "text": "Awful steak."}])
-    verdict = f"/api/items/{app.item('monthly', '1')['key']}/verdict"
-    app.client.post(verdict, json={"labels": [["food", "negative"]]}).raise_for_status()
-    choose("monthly.csv", "id,text\n1,Lovely friendly staff.\n")
-    assert "replaces it, and needs a new verdict" in page.get_by_role("dialog").inner_text()
-    imports(page, "open again")
-    eventually(lambda: "Lovely" in app.queue("monthly")["1"]["view"]["gist"])
+def test_a_file_gets_a_queue_of_its_own_unless_the_dialog_says_that_it_adds(page, app, choose):
+    name, dialog = "Café отзывы #1? 50%.jan", page.get_by_role("dialog")
+    queue = page.get_by_label("Queue", exact=True)
+    choose(unicodedata.normalize("NFD", f"{name}.csv"), "text\nAwful steak.\n")
+    expect(dialog).to_contain_text("This makes a new queue.")
+    press(page, "Import")
+    press(page, "Open the queue")
+    page.reload()
+    expect(page.get_by_role("heading", level=1)).to_have_text(name)
+    expect(page.locator(".side-links [aria-current]")).to_contain_text(name)
+    expect(page.locator(".item-row")).to_have_count(1)
+
+    choose(f"{name}.csv", "text\nLovely friendly staff.\n")
+    expect(queue).to_have_value(f"{name} (2)")
+    press(page, f"Add to “{name}” instead")
+    expect(dialog).to_contain_text(f"This adds to the queue “{name}”, which holds 1 review.")
+    sound(page)
+    press(page, "Import")
+    press(page, "Open the queue")
+    expect(page.locator(".item-row")).to_have_count(2)
+
+
+def test_a_cancelled_import_says_that_it_stored_nothing(page, app, choose):
+    choose("long.jsonl", "\n".join(map(json.dumps, records.edits(20_000))))
+    press(page, "Import")
+    expect(page.get_by_role("dialog")).to_contain_text("Scored")
+    press(page, "Cancel")
+    expect(page.get_by_role("alert")).to_contain_text("cancelled, and nothing was stored")
+    app.call("GET", "/api/sources/long", 404)

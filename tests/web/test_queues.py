@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.service.harness import eventually
 from tests.web import records
-from tests.web.checks import MARKUP, PHONE, press, sound
+from tests.web.checks import MARKUP, PHONE, press, shows, sound, verdicts
 
 DROP = """([name, text]) => {
     const dataTransfer = new DataTransfer();
@@ -22,19 +22,10 @@ def loaded(app):
 
 
 @pytest.fixture
-def ranked(app, loaded):
-    """The ids of the source "patrol" in rank order. The test's verdicts are undone after it."""
-    yield list(app.queue("patrol"))
-    while given := app.get("/api/sources/patrol/verdicts"):
-        app.call("DELETE", f"/api/items/{given[0]['key']}/verdict")
-
-
-def verdicts(app, source):
-    return {each["id"]: each["verdict"] for each in app.get(f"/api/sources/{source}/verdicts")}
-
-
-def shows(page, id_):
-    expect(page.locator(".detail .facts > :last-child")).to_have_text(f"id {id_}")
+def ranked(app, loaded, take_back):
+    """The ids of the source "patrol" in rank order."""
+    take_back("patrol")
+    return list(app.queue("patrol"))
 
 
 def test_a_dropped_export_becomes_a_queue_and_can_be_removed(page, visit, app):
@@ -102,15 +93,28 @@ def test_a_held_key_or_typing_gives_no_verdicts(page, visit, app, ranked):
     assert list(verdicts(app, "patrol")) == [ranked[0]]
 
 
-def test_a_verdict_that_is_not_saved_is_reported_and_unmarked(page, visit, app, ranked):
+@pytest.mark.parametrize(
+    ("key", "code", "step"),
+    [("о", "KeyJ", 1), ("Λ", "KeyK", -1), ("j", "KeyC", 1), ("h", "KeyJ", 0), (",", "KeyG", 0)],
+    ids=["Russian J", "Greek K", "Dvorak J", "Dvorak H", "BEPO comma"],
+)
+def test_a_key_goes_by_its_latin_letter_or_else_by_its_place(page, visit, ranked, key, code, step):
     visit("sources/patrol/queue")
     shows(page, ranked[0])
-    page.route("**/verdict*", lambda route: route.abort())
-    page.keyboard.press("d")
-    expect(page.locator("#toast")).to_contain_text("A verdict was not saved")
-    expect(page.locator(".row-mark .icon")).to_have_count(0)
-    expect(page.get_by_role("button", name="Undo")).to_be_disabled()
-    assert not verdicts(app, "patrol")
+    page.keyboard.press("j")
+    page.dispatch_event("body", "keydown", {"key": key, "code": code})
+    shows(page, ranked[1 + step])
+
+
+def test_digits_and_the_slash_work_on_other_layouts(page, visit, app, course, take_back):
+    take_back(course)
+    visit(f"sources/{course}/queue?search=kettle")
+    shows(page, "kettle")
+    page.dispatch_event("body", "keydown", {"key": "!", "code": "Digit1", "shiftKey": True})
+    page.dispatch_event("body", "keydown", {"key": "'", "code": "Digit4"})
+    eventually(lambda: verdicts(app, course) == {"kettle": {"status": "unconfirmed"}})
+    page.dispatch_event("body", "keydown", {"key": ".", "code": "Slash"})
+    expect(page.get_by_label("Search the queue")).to_be_focused()
 
 
 def test_the_keys_walk_past_a_page_to_the_end_of_the_queue(page, visit, ranked):
@@ -142,7 +146,31 @@ def test_filters_narrow_the_queue_and_a_hidden_group_stays_in_view(page, visit, 
     page.get_by_label("Search the queue").fill(f"zebra {MARKUP}")
     expect(page.get_by_text("Nothing matches")).to_be_visible()
     press(page, "Clear the filters")
-    shows(page, ranked[0])
+    expect(page.locator(".item-row")).to_have_count(30)
+    page.locator(".chip").click()
+    visit("sources/patrol/queue")
+    expect(page.locator(".statuses .count").first).to_have_text("60")
+
+
+def test_a_link_or_a_chip_neither_loses_what_is_hidden_nor_adds_to_it(page, visit, app, ranked):
+    hidden, chips = "Hiding author: anonymous", page.locator(".chip")
+    visit("sources/patrol/queue")
+    press(page, "Filter")
+    press(page.get_by_role("group", name="author: anonymous"), "Hide")
+    visit()
+    page.get_by_role("region", name="patrol").get_by_role("link", name="flagged").click()
+    expect(chips).to_have_text(["flagged", hidden])
+    expect(page.locator(".statuses .count").first).to_have_text("10")
+    for link, shown in [
+        (f"item={app.item('patrol', '2')['key']}", [hidden]),
+        ("without=flagged", ["Hiding flagged", hidden]),
+        ("tag=author: anonymous", ["author: anonymous"]),
+    ]:
+        visit(f"sources/patrol/queue?{link}")
+        press(page, "All")
+        expect(chips).to_have_text(shown)
+    visit("sources/patrol/queue")
+    expect(chips).to_have_text([hidden])
 
 
 def test_an_item_links_to_its_site_only_if_that_is_a_web_address(page, visit, app, ranked):
@@ -185,12 +213,15 @@ def test_a_thread_shows_its_deciding_sentence_and_a_nudge_to_copy(page, visit, a
     sound(page)
 
 
-def test_on_a_laptop_the_nudge_is_in_view_above_one_row_of_verdicts(page, visit, course):
-    page.set_viewport_size({"width": 1280, "height": 850})
+@pytest.mark.parametrize("size", [{"width": 1366, "height": 768}, PHONE], ids=["laptop", "phone"])
+def test_the_nudge_is_one_press_away_and_covers_no_evidence(page, visit, course, size):
+    page.set_viewport_size(size)
     visit(f"sources/{course}/queue?search=autograder")
-    copy = page.get_by_role("button", name="Copy", exact=True).bounding_box()
-    [top] = {each.bounding_box()["y"] for each in page.locator(".verdict").all()}
-    assert copy["y"] + copy["height"] < top
+    page.locator(".item-row").first.click()
+    evidence, nudge = (page.locator(each).bounding_box() for each in (".detail .item", ".nudge"))
+    assert evidence["y"] + evidence["height"] <= nudge["y"]
+    press(page, "Nudge")
+    expect(page.get_by_role("button", name="Copy", exact=True)).to_be_in_viewport()
 
 
 def test_a_thread_verdict_keeps_the_models_labels_only_if_it_agrees(page, visit, app, course):

@@ -1,5 +1,6 @@
 // A queue's search and filters. They live in the address, so that a link keeps them.
 import { field, toggles } from "./choices.js";
+import { Counts, tally } from "./counts.js";
 import { button, caption, el, fill, number } from "./dom.js";
 import { icon } from "./icons.js";
 import { sourceNamed, watch } from "./overview.js";
@@ -10,14 +11,14 @@ const WORDING = { tag: "", without: "Hiding ", since: "From ", until: "Until " }
 const TYPING_MILLISECONDS = 200;
 
 export class Filters {
-  /** `onChange` is called after each change. What a steward hides stays hidden on their next visit. */
+  #tagCounts = new Map();
+
+  /** `onChange` is called after each change. What a steward hides stays hidden, by any way in. */
   constructor(source, query, onChange, signal) {
     Object.assign(this, { source, onChange, signal, memory: `without:${source.id}` });
-    this.query = new URLSearchParams(
-      query.size > 0
-        ? [...query].filter(([name]) => NAMES.includes(name))
-        : localStorage[this.memory],
-    );
+    this.query = new URLSearchParams([...query].filter(([name]) => NAMES.includes(name)));
+    this.#hideRemembered();
+    this.counted = new Counts(source);
     this.search = el("input", {
       type: "search",
       placeholder: "Search",
@@ -49,19 +50,23 @@ export class Filters {
     );
     this.#drawStatuses();
     this.#drawChips();
-    watch(() => {
-      const { counts } = sourceNamed(source.id) ?? source;
-      for (const [status, node] of Object.entries(this.counts))
-        node.textContent = number(counts[status]);
-    }, signal);
+    watch(() => this.#count(), signal);
   }
 
   get status() {
     return this.query.get("status") ?? "open";
   }
 
+  /** Whether there is anything for `reset` to drop. */
   get narrowed() {
-    return [...this.query.keys()].some((name) => name !== "status");
+    const remembered = this.#remembered;
+    return [...this.query].some(
+      ([name, value]) => name !== "status" && !remembered.has(name, value),
+    );
+  }
+
+  get hiding() {
+    return this.query.has("without");
   }
 
   set(name, value) {
@@ -70,14 +75,19 @@ export class Filters {
     this.#changed();
   }
 
-  toggle(name, tag) {
-    const wanted = !this.query.has(name, tag);
-    for (const each of ["tag", "without"]) this.query.delete(each, tag);
-    if (wanted) this.query.append(name, tag);
+  /** Show only this tag, or stop doing so. */
+  toggleOnly(tag) {
+    if (this.query.has("tag", tag)) this.query.delete("tag", tag);
+    else this.query.append("tag", tag);
     this.#changed();
   }
 
-  /** Drop every filter, and show the items that have this status. */
+  stopHiding() {
+    localStorage.removeItem(this.memory);
+    this.set("without", null);
+  }
+
+  /** Drop every filter but what this steward hides, and show the items that have this status. */
   reset(status) {
     this.query = new URLSearchParams({ status });
     this.search.value = "";
@@ -91,6 +101,29 @@ export class Filters {
     this.#drawStatuses();
   }
 
+  get #remembered() {
+    return new URLSearchParams(localStorage[this.memory]);
+  }
+
+  /** A tag that is asked for by name is shown for as long as it is. */
+  #hideRemembered() {
+    for (const tag of this.#remembered.getAll("without")) {
+      this.query.delete("without", tag);
+      if (!this.query.has("tag", tag)) this.query.append("without", tag);
+    }
+  }
+
+  /** The steward's own choice for a tag: "tag", "without" or null. Only this is remembered. */
+  #choose(tag, name) {
+    const remembered = this.#remembered;
+    for (const each of ["tag", "without"]) this.query.delete(each, tag);
+    remembered.delete("without", tag);
+    if (name) this.query.append(name, tag);
+    if (name === "without") remembered.append(name, tag);
+    localStorage[this.memory] = remembered;
+    this.#changed();
+  }
+
   #searchSoon() {
     clearTimeout(this.timer);
     this.timer = setTimeout(
@@ -100,12 +133,21 @@ export class Filters {
   }
 
   #changed() {
-    localStorage[this.memory] = new URLSearchParams(
-      [...this.query].filter(([name]) => name === "without"),
-    );
+    this.#hideRemembered();
     history.replaceState(history.state, "", sourceLink(this.source, "queue", this.query));
     this.#drawChips();
     this.onChange();
+    this.#count();
+  }
+
+  async #count() {
+    await this.counted.update(this.query);
+    const { counts, tags = {} } = this.counted.found ?? {};
+    for (const [status, node] of Object.entries(this.counts))
+      fill(node, counts && number(counts[status]));
+    const shown = tally(tags, this.status);
+    for (const [tag, node] of this.#tagCounts)
+      fill(node, counts && !this.query.has("without", tag) && number(shown.get(tag) ?? 0));
   }
 
   #drawStatuses() {
@@ -124,7 +166,10 @@ export class Filters {
       .filter(([name]) => name in WORDING)
       .map(([name, value]) => {
         const text = WORDING[name] + value;
-        const drop = () => (this.query.delete(name, value), this.#changed());
+        const drop = () =>
+          name === "without"
+            ? this.#choose(value, null)
+            : (this.query.delete(name, value), this.#changed());
         return button([text, icon("close")], drop, {
           class: "tag chip",
           "aria-label": `Remove the filter: ${text}`,
@@ -135,39 +180,34 @@ export class Filters {
 
   #drawMenu() {
     const { tags } = sourceNamed(this.source.id) ?? this.source;
-    const counts = new Map();
-    for (const status of this.status === "all" ? Object.keys(tags) : [this.status]) {
-      for (const [tag, count] of Object.entries(tags[status] ?? {}))
-        counts.set(tag, count + (counts.get(tag) ?? 0));
-    }
-    const rows = [...counts]
-      .toSorted(([a], [b]) => a.localeCompare(b))
-      .map(([tag, count]) => {
-        let chosen = ["tag", "without"].find((name) => this.query.has(name, tag));
-        const choose = (name) => (this.toggle(name ?? chosen, tag), (chosen = name));
-        return el(
-          "div",
-          { class: "filter-row" },
-          el("span", {}, tag, " ", el("span", { class: "count soft" }, number(count))),
-          toggles(
-            tag,
-            [
-              ["tag", "Only", "good"],
-              ["without", "Hide", "plain"],
-            ],
-            chosen,
-            choose,
-            { clearable: true },
-          ),
-        );
-      });
+    const names = [...tally(tags, this.status).keys()].toSorted((a, b) => a.localeCompare(b));
+    this.#tagCounts = new Map(names.map((tag) => [tag, el("span", { class: "count soft" })]));
+    this.#count();
+    const rows = [...this.#tagCounts].map(([tag, count]) => {
+      const chosen = ["tag", "without"].find((name) => this.query.has(name, tag));
+      return el(
+        "div",
+        { class: "filter-row" },
+        el("span", {}, tag, " ", count),
+        toggles(
+          tag,
+          [
+            ["tag", "Only", "good"],
+            ["without", "Hide", "plain"],
+          ],
+          chosen,
+          (name) => this.#choose(tag, name),
+          { clearable: true },
+        ),
+      );
+    });
     const day = (name) =>
       el("input", {
         type: "date",
         value: this.query.get(name),
         onchange: ({ target }) => this.set(name, target.value),
       });
-    const byAuthor = [...counts.keys()].some((tag) => tag.startsWith("author: "));
+    const byAuthor = names.some((tag) => tag.startsWith("author: "));
     fill(
       this.menu,
       el(

@@ -2,13 +2,14 @@
 import { post, remove } from "./api.js";
 import { confirmed } from "./dialogs.js";
 import { button, caption, el, fill, number } from "./dom.js";
+import { dropDrafts } from "./drafts.js";
 import { drawStanding } from "./frame.js";
 import { icon } from "./icons.js";
 import { openImport } from "./importing.js";
 import { follow, progressBar } from "./jobs.js";
 import { overview, refresh, watch } from "./overview.js";
 import { action, state, toast } from "./states.js";
-import { counted, sourceApi, sourceLink } from "./words.js";
+import { counted, sourceApi, sourceLink, total } from "./words.js";
 
 const QUESTIONS = {
   edits: "Does this edit do damage?",
@@ -29,16 +30,17 @@ const URGENT = {
 };
 
 async function removeSource(source) {
-  const loss = `Its ${source.kind}, verdicts, seeds and studies go for good. To keep the verdicts, export them from its Model tab first.`;
+  const loss = `Its ${source.kind}, verdicts, seeds, studies and retrained models go for good. To keep the verdicts or a model, download them from its Model tab first.`;
   if (!(await confirmed(`Remove ${source.id}?`, loss, "Remove"))) return;
   await remove(sourceApi(source, "?verdicts_too=true"));
+  dropDrafts(source);
   await refresh();
   toast(`Removed ${source.id}.`);
 }
 
 function drawSource(source) {
   const { open, judged, closed } = source.counts;
-  const total = open + judged + closed;
+  const all = total(source.counts);
   const urgent = URGENT[source.kind]
     .filter(([tag]) => source.tags.open[tag])
     .map(([tag, tone]) =>
@@ -65,9 +67,9 @@ function drawSource(source) {
       drawStanding(source),
     ),
     el("p", { class: "tags" }, urgent),
-    progressBar("Share handled", (judged + closed) / (total || 1)),
+    progressBar("Share handled", (judged + closed) / (all || 1)),
     caption(
-      `Of ${counted(total, source.kind)}, ${number(judged)} judged and ${number(closed)} closed`,
+      `Of ${counted(all, source.kind)}, ${number(judged)} judged and ${number(closed)} closed on the site`,
     ),
     el(
       "div",

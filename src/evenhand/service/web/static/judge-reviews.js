@@ -2,6 +2,7 @@
 import { get } from "./api.js";
 import { SENTIMENT_TONES } from "./choices.js";
 import { button, caption, el } from "./dom.js";
+import { chosenLabels } from "./drafts.js";
 import { counted, sourceApi } from "./words.js";
 
 const SIGNS = { positive: "+", neutral: "=", negative: "−" };
@@ -20,41 +21,47 @@ function row(item, tags) {
   return [wanted.map(({ text }) => text).join(" … ") || item.view.gist, item.view.title];
 }
 
-function open(known, item) {
+function open(known, item, redraw) {
   const modelled = segmentsOf(item).flatMap(({ labels }) =>
     labels.map(({ aspect, sentiment }) => [aspect, sentiment]),
   );
   const given = item.verdict?.labels ?? modelled;
-  const labels = new Map(given.map((pair) => [JSON.stringify(pair), pair]));
+  const { labels, set, note } = chosenLabels(
+    item,
+    Object.fromEntries(given.map((pair) => [JSON.stringify(pair), true])),
+    redraw,
+  );
+  const pairs = () => Object.keys(labels).map((key) => JSON.parse(key));
   const drawSign = (aspect, sentiment) => {
     const key = JSON.stringify([aspect, sentiment]);
     const toggle = () => {
-      if (!labels.delete(key)) labels.set(key, [aspect, sentiment]);
-      drawn.ariaPressed = labels.has(key);
+      set(key, !labels[key]);
+      drawn.ariaPressed = key in labels;
     };
     const drawn = button(SIGNS[sentiment], toggle, {
       class: `press-${SENTIMENT_TONES[sentiment]}`,
       title: sentiment,
       "aria-label": `${aspect}: ${sentiment}`,
-      "aria-pressed": String(labels.has(key)),
+      "aria-pressed": String(key in labels),
     });
     return drawn;
   };
-  const rows = [...new Set([...known, ...given.map(([aspect]) => aspect)])].map((aspect) =>
-    el(
-      "div",
-      { class: "aspect-row" },
-      el("span", {}, aspect),
+  const rows = [...new Set([...known, ...[...given, ...pairs()].map(([aspect]) => aspect)])].map(
+    (aspect) =>
       el(
         "div",
-        { class: "toggles" },
-        Object.keys(SIGNS).map((sentiment) => drawSign(aspect, sentiment)),
+        { class: "aspect-row" },
+        el("span", {}, aspect),
+        el(
+          "div",
+          { class: "toggles" },
+          Object.keys(SIGNS).map((sentiment) => drawSign(aspect, sentiment)),
+        ),
       ),
-    ),
   );
   return {
     view: { ...item.view, title: item.view.gist },
-    verdict: (key) => ({ labels: key === "n" ? [] : [...labels.values()] }),
+    verdict: (key) => ({ labels: key === "n" ? [] : pairs() }),
     controls: el(
       "section",
       { class: "card stack" },
@@ -67,6 +74,7 @@ function open(known, item) {
         ),
       ),
       el("div", { class: "aspect-rows" }, rows),
+      note,
     ),
   };
 }
@@ -80,7 +88,11 @@ export async function reviewJudge(source) {
     ],
     words: ({ labels }) =>
       labels.length > 0 ? [counted(labels.length, "labels"), "good"] : ["no opinion", "plain"],
+    spelt: ({ labels }) =>
+      labels.map(([aspect, sentiment]) => `${aspect} ${SIGNS[sentiment]}`).join(", ") ||
+      "no opinion",
+    earlier: "an earlier text",
     row,
-    open: (item) => open(known, item),
+    open: (item, redraw) => open(known, item, redraw),
   };
 }

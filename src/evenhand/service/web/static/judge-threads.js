@@ -1,9 +1,11 @@
 // Verdicts on threads: a status, and a label for each answer that has replies.
 import { get } from "./api.js";
 import { toggles } from "./choices.js";
-import { caption, el, fill } from "./dom.js";
+import { button, caption, el, fill } from "./dom.js";
+import { chosenLabels } from "./drafts.js";
 import { drawBlocks } from "./evidence.js";
-import { drawNudge } from "./nudges.js";
+import { kbd } from "./keys.js";
+import { drawNudge, goToNudge, suggestedNudge } from "./nudges.js";
 import { load, toast } from "./states.js";
 import { capital, spoken } from "./words.js";
 
@@ -42,25 +44,24 @@ function drawWhole({ posts }) {
   return drawBlocks(blocks);
 }
 
-function open(source, item) {
+function open(source, item, redraw) {
   let fetched;
   const record = () =>
     (fetched ??= get(`/api/items/${item.key}/record`).catch(
       (error) => ((fetched = null), Promise.reject(error)),
     ));
   const branches = (item.score?.branches ?? []).filter(({ replies }) => replies.length > 0);
-  const chosen = { ...item.verdict?.branches };
+  const { labels: chosen, set, note } = chosenLabels(item, item.verdict?.branches ?? {}, redraw);
   const seen =
     item.score?.branches.length <= ANSWERS_SHOWN ? branches.filter(({ label }) => label) : [];
   const excerpts = branches.map((_, at) => el("span", { class: "excerpt" }, `Answer ${at + 1}`));
   const rows = branches.map(({ id, label }, at) => {
-    const choose = (own) => (own ? (chosen[id] = own) : delete chosen[id]);
     return el(
       "div",
       { class: "answer" },
       excerpts[at],
       caption(label ? `The model says ${spoken(label)}` : "The model gave no label"),
-      toggles(`Answer ${at + 1}`, LABELS, chosen[id], choose, { clearable: true }),
+      toggles(`Answer ${at + 1}`, LABELS, chosen[id], (own) => set(id, own), { clearable: true }),
     );
   });
   if (branches.length > 0) {
@@ -94,6 +95,7 @@ function open(source, item) {
   return {
     view: { ...item.view, blocks: item.view.blocks?.filter(({ style }) => style !== "note") },
     verdict,
+    tool: suggestedNudge(item) && button(["Nudge", kbd("n")], goToNudge, { class: "quiet" }),
     controls: [
       drawNudge(source, item),
       rows.length > 0 &&
@@ -109,6 +111,7 @@ function open(source, item) {
             ),
           ),
           rows,
+          note,
         ),
       item.score &&
         el("details", { class: "card", ontoggle }, el("summary", {}, "The whole thread"), whole),
@@ -125,14 +128,13 @@ export const threadJudge = async (source) => ({
       tone: `tone-${tone}`,
     })),
   ],
-  shortcuts: [
-    {
-      keys: ["n"],
-      name: "Go to the nudge",
-      run: () => document.querySelector(".nudge textarea")?.focus(),
-    },
-  ],
+  shortcuts: [{ keys: ["n"], name: "Go to the nudge", run: goToNudge }],
   words: ({ status }) => [status ?? "labelled", STATUSES[status] ?? "plain"],
+  spelt: ({ status, branches = {} }) =>
+    [status, ...Object.values(branches).map((label) => `an answer met ${spoken(label)}`)]
+      .filter(Boolean)
+      .join("; ") || "labelled",
+  earlier: "the thread before its latest posts",
   row: ({ view }) => [view.title, view.gist],
-  open: (item) => open(source, item),
+  open: (item, redraw) => open(source, item, redraw),
 });

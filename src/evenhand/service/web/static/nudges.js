@@ -1,6 +1,7 @@
 // A thread's nudge, to edit, then approve or copy.
 import { get, post } from "./api.js";
 import { caption, el, fill, notice, outsideLink } from "./dom.js";
+import { drawDraft, nudgeDraft } from "./drafts.js";
 import { action, copy, load } from "./states.js";
 import { spoken } from "./words.js";
 
@@ -13,18 +14,53 @@ const OUTCOMES = {
   dismissed: ["plain", "Dismissed. It will not be proposed again."],
   stale: ["plain", "The thread moved on, so this was not posted."],
 };
-/** Edits by item, so that looking at the next thread loses nothing. */
-const drafts = new Map();
+
+/** The model's nudge, unless a verdict has overruled the status that called for it. */
+export const suggestedNudge = ({ view, score }) =>
+  view.blocks?.some(({ style }) => style === "note") && score?.nudge;
+
+export function goToNudge() {
+  const card = document.querySelector(".nudge");
+  card?.scrollIntoView({ block: "nearest" });
+  card?.querySelector("textarea")?.focus();
+}
+
+/** An edit of a nudge that is no longer on offer. Without `offered`, none is. */
+function drawLeftOver(item, offered) {
+  const draft = nudgeDraft(item, offered);
+  const text = draft.outdated;
+  if (!text) return null;
+  const drawn = el(
+    "div",
+    { class: "stack" },
+    drawDraft(draft, "You edited an earlier nudge, and did not post it:", () => drawn.remove()),
+    el("p", { class: "block-text" }, text),
+    el(
+      "div",
+      {},
+      action("Copy my edit", () => copy(text, "edit")),
+    ),
+  );
+  return drawn;
+}
 
 function editor(item, nudge, ...actions) {
-  const key = `${item.key} ${nudge.text}`;
+  const draft = nudgeDraft(item, nudge.text);
+  const note = el("div", {}, drawLeftOver(item, nudge.text));
   const box = el("textarea", {
     "aria-label": "The nudge's text",
     rows: 3,
     maxlength: 4000,
-    oninput: () => drafts.set(key, box.value),
+    oninput: () => (draft.keep(box.value === nudge.text ? null : box.value), drawNote()),
   });
-  box.value = drafts.get(key) ?? nudge.text;
+  function drawNote() {
+    const reset = () => ((box.value = nudge.text), fill(note), box.focus());
+    if (draft.value !== null)
+      fill(note, drawDraft(draft, "Your edit is a draft in this browser.", reset));
+    else fill(note);
+  }
+  box.value = draft.value ?? nudge.text;
+  if (!draft.outdated) drawNote();
   return [
     box,
     el(
@@ -33,6 +69,7 @@ function editor(item, nudge, ...actions) {
       action("Copy", () => copy(box.value, "nudge")),
       actions.map((make) => make(box)),
     ),
+    note,
   ];
 }
 
@@ -46,7 +83,11 @@ const heading = (nudge) =>
 
 function drawStored(node, item, nudge) {
   const redraw = (changed) => fill(node, drawStored(node, item, changed));
-  const decide = (verb, body) => post(`/api/nudges/${nudge.id}/${verb}`, body).then(redraw);
+  async function decide(verb, body) {
+    const decided = await post(`/api/nudges/${nudge.id}/${verb}`, body);
+    nudgeDraft(item).keep(null);
+    redraw(decided);
+  }
   if (nudge.status === "approved" || nudge.status === "sending") {
     const look = async () => {
       // A failed look is as good as no news.
@@ -61,6 +102,7 @@ function drawStored(node, item, nudge) {
       heading(nudge),
       notice(tone, [text, nudge.note].join(" "), outsideLink(nudge.url, "See the post")),
       nudge.text && el("p", { class: "block-text soft" }, nudge.text),
+      drawLeftOver(item),
     ];
   }
   return [
@@ -80,25 +122,18 @@ function drawStored(node, item, nudge) {
 
 export function drawNudge(source, item) {
   const node = el("section", { class: "card stack nudge" });
-  const suggested = item.score?.nudge;
+  const suggested = suggestedNudge(item);
+  const show = (content) => ((node.hidden = !content), content);
   if (source.type !== "forum") {
-    return (
-      suggested &&
-      fill(
-        node,
-        heading(suggested),
-        editor(item, suggested, () =>
-          caption("This forum is not followed, so post the nudge there yourself."),
-        ),
-      )
-    );
+    const byHand = () => caption("This forum is not followed, so post the nudge there yourself.");
+    const offer = suggested && [heading(suggested), editor(item, suggested, byHand)];
+    return fill(node, show(offer || drawLeftOver(item)));
   }
-  node.hidden = !suggested;
+  show(suggested);
   load(node, "the nudge", async () => {
     const nudges = await get(`/api/items/${item.key}/nudges`);
     const latest = nudges.find(({ status }) => status !== "stale");
-    node.hidden = !latest;
-    return latest && drawStored(node, item, latest);
+    return show(latest ? drawStored(node, item, latest) : drawLeftOver(item));
   });
   return node;
 }

@@ -1,5 +1,5 @@
 // What a queue says when it is empty or at its end, and of an item that has been handled.
-import { button, el, notice } from "./dom.js";
+import { button, el } from "./dom.js";
 import { state } from "./states.js";
 import { sourceLink } from "./words.js";
 
@@ -19,6 +19,14 @@ export function drawEmpty(source, filters) {
       everywhere,
     );
   }
+  if (filters.hiding) {
+    return state(
+      "search",
+      "Nothing but what you hide",
+      "Any items here are in the groups that are hidden above.",
+      button("Stop hiding", () => filters.stopHiding()),
+    );
+  }
   const toWaiting = show("Go to the waiting items", "open");
   if (filters.status === "judged") {
     return state(
@@ -32,7 +40,7 @@ export function drawEmpty(source, filters) {
     return state(
       "check",
       "Nothing is closed",
-      "Items close when they are handled on their site.",
+      "An item is closed when its own site shows it as handled, and nobody here has judged it.",
       toWaiting,
     );
   }
@@ -64,16 +72,4 @@ export function drawEnd(source, feed, restart) {
         "Check your connection, then try again.",
         afresh,
       );
-}
-
-export function drawHandling(item, judge, undo) {
-  if (!item.verdict) return item.closed && notice("plain", `Closed: ${item.closed}.`);
-  const [text, tone] = judge.words(item.verdict);
-  const reopened = item.status === "open" ? " There are new posts since." : "";
-  return el(
-    "div",
-    { class: `notice row tone-${tone}` },
-    el("span", { class: "grow" }, "Verdict: ", el("strong", {}, text), `.${reopened}`),
-    button("Take it back", undo),
-  );
 }

@@ -2,23 +2,26 @@
 import { get } from "./api.js";
 import { button, el, fill, notice, outsideLink } from "./dom.js";
 import { drawBadge, drawItem } from "./evidence.js";
-import { Feed, Ledger } from "./feed.js";
+import { Feed } from "./feed.js";
 import { Filters } from "./filters.js";
+import { drawHandling, drawMark } from "./handling.js";
 import { icon } from "./icons.js";
 import { editJudge } from "./judge-edits.js";
 import { reviewJudge } from "./judge-reviews.js";
 import { threadJudge } from "./judge-threads.js";
+import { Judging } from "./judging.js";
 import { bindKeys, kbd } from "./keys.js";
 import { overview, refreshSoon, sourceNamed, watch } from "./overview.js";
-import { drawEmpty, drawEnd, drawHandling } from "./queue-states.js";
-import { action, complain, copy, failed, loading } from "./states.js";
-import { capital, sourceLink } from "./words.js";
+import { drawEmpty, drawEnd } from "./queue-states.js";
+import { action, copy, failed, loading } from "./states.js";
+import { sourceLink, total } from "./words.js";
 
 /**
  * A judge is one kind's part of the page:
  * - `verdicts`: each {key, name, tone}, which `open(item).verdict(key)` turns into a request's body;
- * - `open(item)`: also gives the `view` to draw, and any `controls` to put under it;
- * - `words(verdict)`: a verdict as [text, tone]; `row(item, tags)`: a row's two lines;
+ * - `open(item, redraw)`: also gives the `view` to draw, and any `controls` and `tool` beside it;
+ * - `words(verdict)`: a verdict as [text, tone]; `spelt(verdict)`, if it has more to it;
+ * - `earlier`: what an outdated verdict was given on; `row(item, tags)`: a row's two lines;
  * - `shortcuts`, if it has any of its own.
  */
 const JUDGES = { edits: editJudge, threads: threadJudge, reviews: reviewJudge };
@@ -41,9 +44,10 @@ class Queue {
   rows = new Map();
 
   constructor(source, judge, query, signal) {
-    Object.assign(this, { source, judge });
+    Object.assign(this, { source, judge, signal });
     this.filters = new Filters(source, query, () => this.restart(), signal);
-    this.ledger = new Ledger((item) => this.changed(item));
+    this.judging = new Judging(this, judge);
+    this.ledger = this.judging.ledger;
     this.list = el("ol", { class: "rows" });
     this.tail = el("div", { class: "tail" });
     this.news = el("div", { class: "news" });
@@ -53,18 +57,6 @@ class Queue {
       role: "region",
       "aria-label": "The chosen item",
     });
-    this.last = el("p", { class: "last", role: "status" });
-    this.undoButton = button([icon("undo"), "Undo", kbd("u")], () => this.undo(), {
-      class: "quiet",
-      disabled: true,
-    });
-    this.verdictButtons = judge.verdicts.map(({ key, name, tone }) =>
-      // The second click of a double click would judge an item that nobody has read.
-      button([name, kbd(key)], ({ detail }) => detail < 2 && this.give(key), {
-        class: `verdict ${tone}`,
-        "aria-keyshortcuts": key,
-      }),
-    );
     this.panes = el(
       "div",
       { class: "panes" },
@@ -74,7 +66,7 @@ class Queue {
         { class: "reader" },
         this.drawTools(),
         this.detail,
-        el("div", { class: "verdicts" }, this.verdictButtons),
+        el("div", { class: "verdicts" }, this.judging.buttons),
       ),
     );
     this.blank = el("div", { class: "blank" });
@@ -91,6 +83,7 @@ class Queue {
     this.nearEnd.observe(this.tail);
     signal.addEventListener("abort", () => this.nearEnd.disconnect());
     addEventListener("popstate", () => this.read(false), { signal });
+    addEventListener("draft", () => this.item && this.redrawRow(this.item), { signal });
     watch(() => this.noticeNews(), signal);
     if (!signal.aborted) bindKeys(this.shortcuts(), signal);
   }
@@ -103,12 +96,7 @@ class Queue {
     return [
       { keys: ["j", "ArrowDown"], name: "Next item", run: () => this.step(1), repeats: true },
       { keys: ["k", "ArrowUp"], name: "Previous item", run: () => this.step(-1), repeats: true },
-      ...this.judge.verdicts.map(({ key, name }) => ({
-        keys: [key],
-        name: `Verdict: ${name}`,
-        run: () => this.give(key),
-      })),
-      { keys: ["u"], name: "Undo the last verdict", run: () => this.undo() },
+      ...this.judging.shortcuts,
       {
         keys: ["PageDown"],
         name: "Read further down the item",
@@ -136,11 +124,15 @@ class Queue {
     this.detail.scrollBy(0, 0.8 * by * this.detail.clientHeight);
   }
 
+  linkTo({ key }) {
+    return sourceLink(this.source, "queue", { item: key });
+  }
+
   drawTools() {
     const tool = (picture, name) => [icon(picture), el("span", { class: "unseen" }, name)];
-    const link = () =>
-      new URL(sourceLink(this.source, "queue", { item: this.item.key }), location).href;
+    const link = () => new URL(this.linkTo(this.item), location).href;
     this.site = el("span");
+    this.tool = el("span");
     this.place = el("span", { class: "caption place" });
     this.linkButton = action(tool("link", "Copy a link to this item"), () => copy(link(), "link"), {
       class: "quiet",
@@ -156,8 +148,9 @@ class Queue {
       }),
       button(tool("down", "Next item"), () => this.step(1), { class: "quiet", title: "Next (J)" }),
       this.place,
-      this.last,
-      this.undoButton,
+      this.tool,
+      this.judging.outcome,
+      this.judging.undoButton,
       this.linkButton,
       this.site,
     );
@@ -166,6 +159,7 @@ class Queue {
   /** Load the list afresh, with the items of a link before it. */
   async restart(first) {
     const feed = (this.feed = new Feed(this.source, this.filters.query));
+    this.closedHere = 0;
     this.seen = this.fingerprint();
     this.at = -1;
     this.rows.clear();
@@ -194,13 +188,13 @@ class Queue {
     if (content) this.read(false);
   }
 
-  /** Changes when the source gains items or is scored again, but not with a verdict. */
+  /** Changes when the source gains or closes items, or is scored again, but not with a verdict. */
   fingerprint() {
     const { counts, model } = sourceNamed(this.source.id) ?? this.source;
     const rescoring = overview.jobs.some(
       ({ name, source }) => name === "rescore" && source === this.source.id,
     );
-    return [counts.open + counts.judged, counts.closed, model, rescoring].join();
+    return [total(counts), counts.closed - this.closedHere, model, rescoring].join();
   }
 
   /** The list never moves under a steward's hands. */
@@ -232,15 +226,16 @@ class Queue {
 
   drawRow(item) {
     const [title, gist] = this.judge.row(item, this.filters.query.getAll("tag"));
-    const [verdict, tone] = item.verdict ? this.judge.words(item.verdict) : [];
     return [
       drawBadge(item.view),
       el("span", { class: "row-title" }, el("bdi", {}, title || "Untitled")),
-      verdict
-        ? el("span", { class: `row-mark ink-${tone}` }, icon("check"), verdict)
-        : el("span", { class: "row-mark soft" }, item.closed !== item.view.badge && item.closed),
+      drawMark(item, this.judge, this.ledger),
       el("span", { class: "row-gist" }, el("bdi", {}, gist)),
     ];
+  }
+
+  redrawRow(item) {
+    fill(this.rows.get(item.key), this.drawRow(item));
   }
 
   async fetchMore() {
@@ -284,9 +279,11 @@ class Queue {
 
   drawDetail() {
     const { item, feed } = this;
+    const undo = (id) => this.judging.undo(item, id);
     const hadFocus = this.detail.contains(document.activeElement);
-    this.opened = item && this.judge.open(item);
-    for (const each of [...this.verdictButtons, this.linkButton]) each.disabled = !item;
+    this.opened = item && this.judge.open(item, () => this.drawDetail());
+    fill(this.tool, this.opened?.tool);
+    for (const each of [...this.judging.buttons, this.linkButton]) each.disabled = !item;
     this.place.textContent = item
       ? `${this.at + 1} of ${feed.items.length}${feed.ended ? "" : "+"}`
       : "";
@@ -302,10 +299,10 @@ class Queue {
       this.detail,
       item
         ? [
-            drawHandling(item, this.judge, () => this.undo(item)),
+            drawHandling(item, this.judge, this.ledger.troubleOf(item), undo),
             drawItem(this.opened.view, {
               heading: "h2",
-              onTag: (tag) => this.filters.toggle("tag", tag),
+              onTag: (tag) => this.filters.toggleOnly(tag),
             }),
             this.opened.controls,
           ]
@@ -323,56 +320,29 @@ class Queue {
     else if (ONE_PANE.matches) this.list.querySelector("[aria-current]")?.focus();
   }
 
-  changed(item) {
-    // A list that was loaded since the verdict holds its own copy of the item.
-    const shown = this.feed.items.find(({ key }) => key === item.key);
-    if (shown)
-      fill(
-        this.rows.get(item.key),
-        this.drawRow(Object.assign(shown, { verdict: item.verdict, status: item.status })),
-      );
-    if (shown && shown === this.item) this.drawDetail();
-    this.undoButton.disabled = !this.ledger.last;
-  }
-
-  report(item, text) {
-    fill(
-      this.last,
-      el("strong", {}, capital(text)),
-      " ",
-      el("bdi", {}, this.judge.row(item, [])[0]),
-    );
-  }
-
-  give(key) {
-    const { item } = this;
-    const verdict = item && this.opened.verdict(key);
-    if (!verdict) return;
-    this.step(1);
-    this.report(item, `${this.judge.words(verdict)[0]}:`);
-    this.ledger.record(item, verdict).then(
-      () => refreshSoon(),
-      (error) => {
-        this.report(item, "not saved:");
-        complain(
-          new Error(`A verdict was not saved, and its item is unmarked again. ${error.message}`),
-        );
-      },
-    );
-  }
-
-  async undo(item = this.ledger.last) {
-    if (!item) return;
-    const at = this.feed.items.findIndex(({ key }) => key === item.key);
-    if (at >= 0) this.select(at);
-    this.report(item, "undone:");
-    try {
-      await this.ledger.undo(item);
-    } catch (error) {
-      this.report(item, "not undone:");
-      return complain(error);
+  /** The item stays where it stands in the list, whatever its new rank and status. */
+  changed(key, stored) {
+    const at = this.feed.placeOf(key);
+    if (stored) refreshSoon();
+    if (at < 0) return;
+    if (stored) {
+      this.closedHere += (stored.status === "closed") - (this.feed.items[at].status === "closed");
+      this.feed.items[at] = stored;
     }
-    refreshSoon();
-    if (at < 0) this.restart([item]);
+    this.redrawRow(this.feed.items[at]);
+    if (at === this.at && !this.ledger.isSaving(this.item)) this.drawDetail();
+  }
+
+  /** How far the steward has gone past an item, or null if this list does not show it. */
+  stepsPast({ key }) {
+    const at = this.feed.placeOf(key);
+    return at < 0 || this.signal.aborted ? null : this.at - at;
+  }
+
+  /** Go to an item, also from another list or page. */
+  show(item) {
+    if (this.stepsPast(item) === null) return location.assign(this.linkTo(item));
+    this.select(this.feed.placeOf(item.key));
+    if (!this.node.classList.contains("reading")) this.read(true);
   }
 }

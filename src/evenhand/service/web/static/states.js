@@ -41,13 +41,14 @@ export async function load(node, what, draw) {
 
 let toastTimer;
 
-/** A passing message. One about a failure stays until it is closed. */
-export function toast(message, { bad = false } = {}) {
+/** A passing message. One about a failure, or with something to `show`, stays until it is closed. */
+export function toast(message, { bad = false, show } = {}) {
   const box = document.getElementById("toast");
   const close = button(icon("close"), () => fill(box), { "aria-label": "Close this message" });
-  fill(box, el("p", { class: bad && "bad" }, el("span", {}, message), close));
+  const offer = show && button("Show it", () => (fill(box), show()), { class: "offer" });
+  fill(box, el("p", { class: bad && "bad" }, el("span", {}, message), offer, close));
   clearTimeout(toastTimer);
-  if (!bad) toastTimer = setTimeout(() => fill(box), TOAST_MILLISECONDS);
+  if (!bad && !show) toastTimer = setTimeout(() => fill(box), TOAST_MILLISECONDS);
 }
 
 export const complain = (error) => toast(error.message, { bad: true });

@@ -1,0 +1,101 @@
+// The verdicts given on one page. They are sent behind the scenes, and count once they are stored.
+import { get, post, remove } from "./api.js";
+import { labelDraft } from "./drafts.js";
+import { send } from "./outbox.js";
+import { signature } from "./steward.js";
+
+const CONFLICT = 409;
+
+const verdictUrl = ({ key, version }, query) =>
+  `/api/items/${key}/verdict?${new URLSearchParams({ version, ...query })}`;
+
+export class Ledger {
+  #given = [];
+  #unsent = [];
+  #troubles = new Map();
+
+  /** `onChange(key, stored)` hears of each change, and of the item if the service has sent it. */
+  constructor(onChange) {
+    this.onChange = onChange;
+  }
+
+  /** The item of the latest verdict that can be undone. */
+  get last() {
+    return this.#given.at(-1)?.item;
+  }
+
+  isSaving({ key }) {
+    return this.#unsent.includes(key);
+  }
+
+  /** Why the item's last verdict or undo failed: an error with a `mark`, and maybe a `conflict`. */
+  troubleOf({ key }) {
+    return this.#troubles.get(key);
+  }
+
+  /** Resolves to the item as it is stored, or throws its trouble. */
+  record(item, verdict) {
+    const [url, draft] = [verdictUrl(item, signature()), labelDraft(item)];
+    const entry = { item, labels: draft.value };
+    this.#given.push(entry);
+    return this.#change(item, "not saved", async () => {
+      try {
+        const stored = await post(url, verdict);
+        entry.id = stored.verdicts[0].id;
+        draft.saved(entry.labels);
+        return stored;
+      } catch (error) {
+        this.#forget(entry);
+        if (error.status === CONFLICT)
+          error.message = "Its text changed after you opened it. Read it again, then judge it.";
+        throw error;
+      }
+    });
+  }
+
+  /** Undo the verdict with this id, or else the latest that was given here. */
+  undo(item, id) {
+    const entry = id ? this.#given.find((each) => each.id === id) : this.#given.at(-1);
+    this.#forget(entry);
+    return this.#change(item, "not undone", async () => {
+      const verdict = id ?? entry.id;
+      // A verdict that never arrived leaves nothing to undo.
+      if (!verdict) return null;
+      try {
+        const stored = await remove(verdictUrl(item, { verdict }));
+        if (entry?.labels) labelDraft(entry.item).keep(entry.labels);
+        return stored;
+      } catch (error) {
+        if (error.status === CONFLICT)
+          error.message =
+            "The text or the verdict had changed since you saw it. This is how it stands.";
+        else if (entry) this.#given.push(entry);
+        throw error;
+      }
+    });
+  }
+
+  #forget(entry) {
+    this.#given = this.#given.filter((each) => each !== entry);
+  }
+
+  async #change({ key }, mark, work) {
+    let stored;
+    this.#unsent.push(key);
+    this.onChange(key);
+    try {
+      stored = await send(work);
+      if (stored) this.#troubles.delete(key);
+      return stored;
+    } catch (error) {
+      const conflict = error.status === CONFLICT;
+      // Without the new text, the old one stays, and a verdict on it is refused again.
+      if (conflict) stored = await get(`/api/items/${key}`).catch(() => null);
+      this.#troubles.set(key, Object.assign(error, { mark, conflict }));
+      throw error;
+    } finally {
+      this.#unsent.splice(this.#unsent.indexOf(key), 1);
+      this.onChange(key, stored);
+    }
+  }
+}
