@@ -156,10 +156,31 @@ def test_a_stray_comma_does_not_make_a_row_the_header(tmp_path, title):
     )
     assert rows_of(path, log := ReadLog()) == [{"stars": "5", "text": "Fine wine"}]
     assert log.skipped == 1
-    assert sum(log.notes.values()) == bool(title)
+    assert sum(log.left_out.values()) == bool(title)
 
 
 def test_a_list_wrapped_twice_is_the_table(tmp_path):
     reply = {"result": {"name": "Café", "photos": [{"width": 1}], "reviews": ROWS}}
     (path := tmp_path / "reply.json").write_text(json.dumps(reply))
     assert rows_of(path) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("row", "left_out"),
+    [
+        ("Total,,16", 1),
+        (",Grand total:,16", 1),
+        ("Total: 4 reviews,,", 1),
+        (",Average,3.8", 1),
+        (",,16", 1),
+        ("e,Average,3", 0),
+        (",Total disaster,1", 0),
+        (",,4", 0),
+    ],
+)
+def test_a_row_of_totals_is_left_out_and_counted(tmp_path, row, left_out):
+    (path := tmp_path / "a.csv").write_text(
+        f"guest,text,stars\na,Good,5\nb,Fine,4\nc,Cold,2\nd,Warm,5\n{row}\n"
+    )
+    assert len(rows_of(path, log := ReadLog())) == 5 - left_out
+    assert log.summary() == "Left out 1 row of totals." * left_out

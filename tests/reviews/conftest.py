@@ -1,11 +1,12 @@
 """The shipped restaurant labeller, and the samples."""
 
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
 
 import evenhand
-from evenhand.reviews import Review, ReviewScorer
+from evenhand.reviews import Review, ReviewScorer, read_reviews
 
 
 @pytest.fixture(scope="session")
@@ -16,6 +17,18 @@ def scorer():
 @pytest.fixture(scope="session")
 def samples():
     return Path(evenhand.__file__).parent / "samples"
+
+
+@pytest.fixture
+def read(tmp_path):
+    """The reviews in a file with this content, on 15 March 2026."""
+
+    def reviews(content, name="reviews.csv", **options):
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        now = datetime(2026, 3, 15, tzinfo=UTC)
+        return list(read_reviews(tmp_path / name, now=now, **options))
+
+    return reviews
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,5 @@
 """Review tables as people save them, and Google's Takeout export."""
 
-import csv
 import io
 import json
 import zipfile
@@ -14,8 +13,8 @@ from hypothesis import strategies as st
 from evenhand.errors import InputError
 from evenhand.files.log import ReadLog
 from evenhand.reviews import Review, read_reviews, with_labels
+from tests.reviews.tables import delimited
 
-NOW = datetime(2026, 3, 15, tzinfo=UTC)
 HEADER = ["Guest", "Rating", "Date", "Review Text", "Owner reply"]
 ROWS = [
     ["Zoë", 5, "2026-01-02", 'Crème brûlée, "the best";\nwe loved it', "Thank you for coming in"],
@@ -24,11 +23,6 @@ ROWS = [
     ["Cy", 2, "2026-01-04", "=cold soup and slow service", None],
 ]
 FRAME = polars.DataFrame(ROWS, HEADER, orient="row")
-
-
-def delimited(rows, delimiter=","):
-    csv.writer(text := io.StringIO(), delimiter=delimiter).writerows(rows)
-    return text.getvalue()
 
 
 def saved_by(write):
@@ -41,15 +35,6 @@ def workbook(file):
 
     with xlsxwriter.Workbook(file, {"strings_to_formulas": False}) as book:
         FRAME.write_excel(book)
-
-
-@pytest.fixture
-def read(tmp_path):
-    def reviews(content, name="reviews.csv", **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return list(read_reviews(tmp_path / name, now=NOW, **options))
-
-    return reviews
 
 
 def test_every_row_is_kept_and_the_reply_is_not_the_review(read):
@@ -97,16 +82,16 @@ def test_dates_are_understood(read, cell):
 def test_a_date_that_could_be_either_way_round_is_not_guessed(read):
     table, log = "text,date\nNice,01/02/2026\n", ReadLog()
     assert read(table, log=log)[0].created is None
-    assert "--day-first" in log.lines()[0]
+    assert "--day-first" in log.lines()[1]
     assert read(table, day_first=True)[0].created.month == 2
 
 
 def test_an_ambiguous_table_lists_its_candidates(read):
     table = "liked,disliked\nThe pool was warm,The bed was hard\n"
-    with pytest.raises(InputError, match=r"liked, disliked\. Try --text-column liked"):
+    with pytest.raises(InputError, match=r'"liked", "disliked"\. Try --text-column liked'):
         read(table)
     assert read(table, text_column="Disliked")[0].text == "The bed was hard"
-    with pytest.raises(InputError, match=r'no column "body"\. It has: liked, disliked'):
+    with pytest.raises(InputError, match=r'no column "body"\. It has: "liked", "disliked"'):
         read(table, text_column="body")
 
 
@@ -127,7 +112,7 @@ def test_labels_that_cannot_be_read_are_counted(read):
     log = ReadLog()
     reviews = read("text,labels\nNice soup,Food:Positive.\nNice pie,food:yummy\n", log=log)
     assert [each.labels for each in reviews] == [(("food", "positive"),), None]
-    assert log.lines()[0].startswith('1 "labels" cells not read')
+    assert log.lines()[1].startswith('1 "labels" cells not read')
 
 
 def test_takeout_gives_each_review_its_location(read):

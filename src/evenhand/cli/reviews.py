@@ -24,7 +24,8 @@ def _column(flag: str, holding: str) -> typer.models.OptionInfo:
     return option
 
 
-TextColumn = Annotated[str | None, _column("--text-column", "review text")]
+# A list, so that a second one is refused, where it would otherwise replace the first.
+TextColumn = Annotated[list[str] | None, _column("--text-column", "review text")]
 Labeller = Annotated[
     str | None,
     typer.Option(

@@ -8,7 +8,6 @@ import os
 import queue
 import shutil
 import tarfile
-import tempfile
 import threading
 import zipfile
 from collections.abc import Callable, Iterator
@@ -17,6 +16,7 @@ from pathlib import PurePosixPath
 from typing import IO, Any
 
 from evenhand.files.limits import MEGABYTE
+from evenhand.files.spill import temporary_file
 
 Members = Iterator[tuple[str, IO[bytes], int]]
 """Each member's name and bytes, and the whole archive's unpacked size if it states one, else 0."""
@@ -58,7 +58,7 @@ def seekable(stream: IO[bytes]) -> Iterator[IO[bytes]]:
     if stream.seekable():
         yield stream
         return
-    with tempfile.TemporaryFile() as copy:
+    with temporary_file() as copy:
         shutil.copyfileobj(stream, copy)
         copy.seek(0)
         yield copy

@@ -2,7 +2,6 @@
 
 import io
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO, TextIO
@@ -10,6 +9,7 @@ from typing import IO, TextIO
 from evenhand.errors import InputError
 from evenhand.files.limits import MEGABYTE
 from evenhand.files.sources import Source
+from evenhand.files.spill import temporary_file
 
 
 @contextmanager
@@ -22,7 +22,7 @@ def text_of(source: Source) -> Iterator[TextIO]:
         if source.path:
             file = stack.enter_context(source.path.open("rb"))
         else:
-            file = stack.enter_context(tempfile.TemporaryFile())
+            file = stack.enter_context(temporary_file())
             shutil.copyfileobj(source.stream, file)
             file.seek(0)
         # Plain ASCII tells nothing, so judge by the first block that holds anything else.

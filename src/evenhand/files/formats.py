@@ -12,7 +12,9 @@ from evenhand.files.sources import Source
 T = TypeVar("T")
 
 _DESCRIPTIONS = {"edits": "wiki edits", "threads": "forum threads", "reviews": "reviews"}
-_XML_ROOT = re.compile(r"(?:<\?.*?\?>|<!--.*?-->|\s)*+<(?:!DOCTYPE\s+)?(?:\w+:)?(\w+)", re.DOTALL)
+_XML_ROOT = re.compile(
+    r"(?:<\?.*?\?>|<!--.*?-->|\s)*+<(?:!(?i:DOCTYPE)\s+)?(?:\w+:)?(\w+)", re.DOTALL
+)
 _POSTS = re.compile(r'(?<!\\)"posts"\s*:\s*\[')
 _JSON_PART = re.compile(r'"((?:[^"\\]++|\\.)*+)"?(\s*:)?|[{}]')
 _FORUM_KEYS = (

@@ -1,35 +1,31 @@
 """Read a table as people save it: any usual format or separator, with a title or empty rows."""
 
-import csv
 import io
 import itertools
-import re
 import zipfile
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
 import msgspec
 
 from evenhand.errors import InputError
-from evenhand.files import limits
+from evenhand.files import headers, limits
 from evenhand.files.archives import is_workbook, seekable
-from evenhand.files.decoding import text_of
+from evenhand.files.delimited import delimited_rows, is_unsplit
 from evenhand.files.formats import is_json, xml_root
+from evenhand.files.headers import column_key as column_key
 from evenhand.files.json import json_format, json_objects
 from evenhand.files.log import ReadLog
 from evenhand.files.sources import Source
+from evenhand.files.totals import is_totals
 
 SAMPLE_ROWS = 200
-SEPARATORS = ",;\t|"
-_USUAL_NAME = re.compile(
-    r"(?:review)?(?:id|text|body|content|title|date|rating|)|comments?|stars|score|name|author"
-    r"|aspect|sentiment|labels?|damaging|message"
-)
+_ENVELOPES = ("properties", "attributes", "fields", "node")
+"""Where GeoJSON, JSON:API, Airtable and GraphQL keep a record's own fields."""
 
-Cells = Iterator[tuple[int, list[str]]]
+Lines = Iterator[tuple[int, list[str]]]
 """Each row's line number and cells."""
 
 
@@ -52,6 +48,24 @@ class Table:
     sample: list[Row]
     """The first rows, for telling what each column holds. They are in ``rows`` too."""
     rows: Iterator[Row]
+    questions: dict[str, str] = field(default_factory=dict)
+    """What a survey asked, for columns that are named by a code such as Q5."""
+
+    @classmethod
+    def of(cls, name: str, form: str, rows: Iterator[Row]) -> "Table":
+        sample = list(itertools.islice(rows, SAMPLE_ROWS))
+        columns = list(dict.fromkeys(column for row in sample for column in row.cells))
+        return cls(name, form, columns, sample, itertools.chain(sample, rows))
+
+    def flattened(self) -> "Table":
+        """With a column, such as "review.body", for each field of a cell that is an object."""
+        rows = (replace(row, cells=dict(_flat(row.cells))) for row in self.rows)
+        return Table.of(self.name, self.format, rows)
+
+    def filled(self, column: str) -> list[str]:
+        """The column's first cells that are not empty."""
+        cells = (cell_text(row.cells.get(column)).strip() for row in self.sample)
+        return [cell for cell in cells if cell]
 
     def find(self, *names: str) -> str | None:
         """The column with the first of these names, whatever its case, spaces or underscores."""
@@ -70,8 +84,12 @@ class Table:
         return column
 
 
-def column_key(name: str) -> str:
-    return re.sub(r"[\W_]+", "", name.casefold())
+def _flat(cells: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, cell in cells.items():
+        if isinstance(cell, dict) and prefix.count(".") < 3:
+            yield from _flat(cell, f"{prefix}{name}.")
+        else:
+            yield prefix + name, cell
 
 
 def cell_text(value: Any) -> str:
@@ -100,22 +118,24 @@ def is_table(source: Source) -> bool:
 
 def read_table(source: Source, log: ReadLog) -> Table:
     """CSV, TSV, a workbook's longest sheet, JSON, JSON Lines or Parquet, streamed."""
+    questions: dict[str, str] = {}
     if source.head.startswith(b"PAR1"):
         form, rows = "a Parquet table", _numbered(_parquet(source))
     elif is_workbook(source.name, source.head):
-        form, rows = "a workbook", _under_header(source.name, "row", _workbook(source, log), log)
+        form = "a workbook"
+        rows, questions = _under_header(source.name, "row", _workbook(source, log), log)
     elif is_json(source):
         form, rows = json_format(source), _numbered(_json(source, log))
     elif is_table(source):
-        form, rows = "a CSV table", _under_header(source.name, "line", _delimited(source), log)
+        form = "a CSV table"
+        rows, questions = _under_header(source.name, "line", delimited_rows(source), log)
     else:
         problem = "is not a table" if source.start else "is empty"
         raise InputError(f"{source.name} {problem}. Give CSV, TSV, xlsx, JSON or Parquet.")
-    sample = list(itertools.islice(rows, SAMPLE_ROWS))
-    if not sample:
-        raise InputError("\n".join([f"{source.name} has no rows under a header.", *log.lines()]))
-    columns = list(dict.fromkeys(column for row in sample for column in row.cells))
-    return Table(source.name, form, columns, sample, itertools.chain(sample, rows))
+    table = Table.of(source.name, form, rows)
+    if not table.sample:
+        raise InputError("\n".join([f"{source.name} has no rows under a header.", *log.examples]))
+    return replace(table, questions=questions)
 
 
 def _numbered(rows: Iterable[tuple[str, dict[str, Any]]]) -> Iterator[Row]:
@@ -126,24 +146,40 @@ def _numbered(rows: Iterable[tuple[str, dict[str, Any]]]) -> Iterator[Row]:
 def _json(source: Source, log: ReadLog) -> Iterator[tuple[str, dict[str, Any]]]:
     objects = json_objects(source, log)
     first = list(itertools.islice(objects, 2))
-    if len(first) == 1:
-        # A lone object that wraps one list of objects, as APIs answer: the list is the table.
-        value = first[0][2]
-        inner = [each for each in value.values() if isinstance(each, dict)]
-        lists = _lists(value) or [found for each in inner for found in _lists(each)]
-        if len(lists) == 1 and "text" not in value:
-            for number, item in enumerate(lists[0], 1):
-                if isinstance(item, dict):
-                    yield f"{source.name}, item {number}", item
-                else:
-                    log.skip(f"{source.name}, item {number}", "expected a JSON object")
-            return
-    yield from ((place, value) for place, _, value in itertools.chain(first, objects))
+    found: Iterable[tuple[str, Any]]
+    if len(first) == 1 and (wrapped := _wrapped(first[0][2])):
+        found = ((f"{source.name}, item {at}", item) for at, item in enumerate(wrapped, 1))
+    else:
+        found = ((place, value) for place, _, value in itertools.chain(first, objects))
+    for place, value in found:
+        if not isinstance(value, dict):
+            log.skip(place, "expected a JSON object")
+            continue
+        for key in () if "text" in value else _ENVELOPES:
+            if isinstance(value.get(key), dict):
+                value |= value.pop(key)
+        yield place, value
 
 
-def _lists(value: dict[str, Any]) -> list[list[Any]]:
-    among = [value["reviews"]] if "reviews" in value else value.values()
-    return [each for each in among if isinstance(each, list) and each and isinstance(each[0], dict)]
+def _wrapped(value: dict[str, Any]) -> list[Any] | None:
+    """The records in a lone object, as APIs answer: its one list of them, or its map by id."""
+    if "text" in value:
+        return None
+    inner = [each for each in value.values() if isinstance(each, dict)]
+    for level in ([value], inner):
+        parts = [[each["reviews"]] if "reviews" in each else each.values() for each in level]
+        if lists := list(filter(None, map(_listed, itertools.chain(*parts)))):
+            return lists[0] if len(lists) == 1 else None
+    return _listed(value)
+
+
+def _listed(value: Any) -> list[Any] | None:
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return value
+    by_id = isinstance(value, dict) and all(
+        isinstance(each, dict) and any(map(str.isdigit, key)) for key, each in value.items()
+    )
+    return [{"id": key} | each for key, each in value.items()] if by_id else None
 
 
 def _parquet(source: Source) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -159,7 +195,7 @@ def _parquet(source: Source) -> Iterator[tuple[str, dict[str, Any]]]:
             raise InputError(f"{source.name} is a damaged Parquet file. Save it again.") from error
 
 
-def _workbook(source: Source, log: ReadLog) -> Cells:
+def _workbook(source: Source, log: ReadLog) -> Lines:
     from python_calamine import CalamineError, CalamineWorkbook
 
     file = io.BytesIO(source.stream.read(limits.DOCUMENT_BYTES))
@@ -187,142 +223,41 @@ def _workbook(source: Source, log: ReadLog) -> Cells:
         yield number, [cell_text(value) for value in row]
 
 
-def _delimited(source: Source) -> Cells:
-    csv.field_size_limit(limits.RECORD_BYTES)
-    with text_of(source) as text:
-        start = text.read(limits.MEGABYTE // 4)
-        text.seek(0)
-        stated = re.match(r"sep=(.)\r?\n", start)
-        if stated:
-            text.readline()
-        separator = stated[1] if stated else _separator(start, source.suffix)
-        if separator is None:
-            # One column: a quoted cell is unquoted, and a comma in a bare line is just a comma.
-            separator = "\x1f"
-        lines = iter(lambda: text.readline(limits.RECORD_BYTES + 1), "")
-        quoting: Any = csv.QUOTE_NONE if _quotes_are_text(start, separator) else csv.QUOTE_MINIMAL
-        spaced = separator != "\t"
-        reader = csv.reader(
-            lines, delimiter=separator, quoting=quoting, skipinitialspace=spaced, strict=True
+def _under_header(
+    name: str, unit: str, lines: Lines, log: ReadLog
+) -> tuple[Iterator[Row], dict[str, str]]:
+    """The rows, and any questions that the header gives."""
+    filled = (line for line in lines if headers.filled(line[1]))
+    first = list(itertools.islice(filled, SAMPLE_ROWS))
+    if not first:
+        return iter(()), {}
+    header = headers.find_header([cells for _, cells in first])
+    if len(header.places) == 1 and is_unsplit([cells[0] for _, cells in first[header.titles :]]):
+        raise InputError(
+            f"{name} holds each whole row in one cell. Split its text into columns, or give the "
+            "file as it was exported."
         )
-        line = 1
-        try:
-            for cells in reader:
-                yield line + bool(stated), cells
-                line = reader.line_num + 1
-        except csv.Error as error:
-            fault = "a cell's quotes do not pair up"
-            if "limit" in str(error):
-                fault = f"a cell is over {limits.RECORD_BYTES >> 20} MB, or its quote is left open"
-            raise InputError(
-                f'{source.name}, line {line}: {fault}. Close the quote, and double any " inside it.'
-            ) from error
+    log.leave_out("title line(s)", header.titles)
+    first = first[header.titles + len(header.rows) :]
+    sample = [cells for _, cells in first]
 
+    def rows() -> Iterator[Row]:
+        number = 0
+        body = (line for line in itertools.chain(first, filled) if line[1] not in header.rows)
+        following = next(body, None)
+        while following:
+            (line, cells), following = following, next(body, None)
+            if header.width > 1 and is_totals(cells, sample, last=following is None):
+                log.leave_out("row(s) of totals")
+                continue
+            number, place = number + 1, f"{name}, {unit} {line}"
+            if headers.filled(cells[header.width :]):
+                log.skip(
+                    place,
+                    f"{len(cells)} cells under a header of {header.width}; "
+                    "put quotes around text that holds the separator",
+                )
+            else:
+                yield Row(number, place, header.cells(cells))
 
-def _quotes_are_text(start: str, separator: str) -> bool:
-    """Tab-separated files from databases, and plain lists, are often written with no quoting."""
-    if separator not in "\t\x1f":
-        return False
-    try:
-        for _ in csv.reader(io.StringIO(start, newline=""), delimiter=separator, strict=True):
-            pass
-    except csv.Error as error:
-        return "expected after" in str(error)
-    return False
-
-
-def _separator(start: str, suffix: str) -> str | None:
-    """The separator under which the first rows, a header among them, agree best in width."""
-
-    def agreement(separator: str) -> tuple[float, int]:
-        parsed = csv.reader(io.StringIO(start, newline=""), delimiter=separator)
-        rows = list(itertools.islice(filter(_filled, parsed), SAMPLE_ROWS))
-        top = _header_index(rows)
-        width = len(rows[top]) if rows else 0
-        if width < 2 or not _could_be_header(rows[top]):
-            return 0, 0
-        even = sum(len(row) == width for row in rows[top:])
-        # Lines of prose are one column, whatever their commas make of them.
-        spaced = all(cell.startswith(" ") for cell in rows[top][1:])
-        uneven = even < 0.7 * len(rows[top:])
-        under_name = top and len(rows[0]) == 1
-        prose = spaced and (top or uneven or rows[top][-1].endswith((".", "!")))
-        if (prose or (under_name and uneven)) and not _usual_names(rows[top]):
-            return 0, 0
-        return even / len(rows), width
-
-    ordered = sorted(SEPARATORS, key=lambda each: (each == "\t") != (suffix in (".tsv", ".tab")))
-    scores = {separator: agreement(separator) for separator in ordered}
-    best = max(scores, key=lambda separator: scores[separator])
-    return best if scores[best][0] else None
-
-
-def _filled(cells: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
-
-
-def _could_be_header(cells: Sequence[str]) -> bool:
-    """Headers are short names, where a sentence cut at its commas has long or closing parts."""
-    names = [cell.strip() for cell in cells if cell.strip()]
-    return sum(len(name) > 60 or name.endswith((".", "!")) for name in names) * 2 < len(names)
-
-
-def _usual_names(cells: Sequence[str]) -> int:
-    return sum(bool(key and _USUAL_NAME.fullmatch(key)) for key in map(column_key, cells))
-
-
-def _header_index(rows: Sequence[Sequence[str]]) -> int:
-    """Those above the header are titles. A stray separator must not make a row of data one."""
-    full = _first_full(rows)
-    if rows and not _usual_names(rows[full]):
-        below = set(map(_filled, rows[full:]))
-        for index, row in enumerate(rows[:full]):
-            if _filled(row) > 1 and _usual_names(row) + (_filled(row) in below) > 1:
-                return index
-    return full
-
-
-def _first_full(rows: Sequence[Sequence[str]]) -> int:
-    """The first row that is about as full as the rows below it."""
-    widths = Counter(map(len, rows))
-    usual_width = max(widths, key=lambda width: (widths[width], width), default=0)
-    usual_filled = sorted(map(_filled, rows))[len(rows) // 2] if rows else 0
-    for index, row in enumerate(rows[: min(20, len(rows) - 1)]):
-        # A data frame's index column has no name, and a row of data may have gaps.
-        unnamed_index = len(row) > 1 and not row[0].strip()
-        if len(row) >= usual_width - 1 and _filled(row) + unnamed_index >= max(
-            min(2, usual_filled), 0.75 * usual_filled
-        ):
-            following = rows[index + 1]
-            narrower = _filled(row) < _filled(following) and len(row) < len(following)
-            if not (narrower and _could_be_header(following)) and not row[0].startswith("# "):
-                return index
-    return 0
-
-
-def _under_header(name: str, unit: str, cells: Cells, log: ReadLog) -> Iterator[Row]:
-    filled = (row for row in cells if _filled(row[1]))
-    sample = list(itertools.islice(filled, SAMPLE_ROWS))
-    if not sample:
-        return
-    top = _header_index([row for _, row in sample])
-    header = sample[top][1]
-    log.count("line(s) above a table's header passed over as a title", top)
-    used = {at for _, row in sample[top:] for at, cell in enumerate(row) if cell.strip()}
-    columns: dict[str, int] = {}
-    for at, title in enumerate(header):
-        if at in used:
-            column = " ".join(title.split()) or f"column {at + 1}"
-            columns[f"{column} {at + 1}" if column in columns else column] = at
-    body = (row for row in itertools.chain(sample[top + 1 :], filled) if row[1] != header)
-    for number, (line, row) in enumerate(body, 1):
-        place = f"{name}, {unit} {line}"
-        if _filled(row[len(header) :]):
-            log.skip(
-                place,
-                f"{len(row)} cells under a header of {len(header)}; "
-                "put quotes around text that holds the separator",
-            )
-        else:
-            row += [""] * (len(header) - len(row))
-            yield Row(number, place, {column: row[at] for column, at in columns.items()})
+    return rows(), header.questions

@@ -8,10 +8,11 @@ from typing import Any
 import msgspec
 
 from evenhand.errors import InputError
+from evenhand.files.ids import id_text
 from evenhand.files.log import ReadLog
 from evenhand.files.sources import sources
-from evenhand.files.tables import Row, cell_text, read_table
-from evenhand.reviews.columns import text_column
+from evenhand.files.tables import Row, Table, cell_text, read_table
+from evenhand.reviews.columns import text_columns
 from evenhand.reviews.records import SENTIMENTS, Review, Seed, Sentiment
 
 Pairs = tuple[tuple[str, Sentiment], ...]
@@ -28,6 +29,14 @@ def aspect_name(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).lower().split()).rstrip(". ")
 
 
+def holds_seeds(table: Table) -> bool:
+    """Whether this is a table of seeds or of labels, where one of reviews has more to it."""
+    beside = table.find("aspect") or table.find(*_SENTIMENT_NAMES)
+    return bool(table.find(*_ASPECT_NAMES) and beside) and (
+        len(table.columns) <= 3 or bool(table.find("aspect"))
+    )
+
+
 def read_seeds(path: str | os.PathLike[str], *, log: ReadLog | None = None) -> list[Seed]:
     """A table of text, aspect and sentiment. The sentiment may be left out."""
     log = log or ReadLog()
@@ -35,10 +44,9 @@ def read_seeds(path: str | os.PathLike[str], *, log: ReadLog | None = None) -> l
     for source in sources(path, log):
         table = read_table(source, log)
         aspect, sentiment = table.need(*_ASPECT_NAMES), table.find(*_SENTIMENT_NAMES)
-        try:
-            text = text_column(table, None)
-        except InputError:
-            text = table.need("text")
+        found = [name for name in text_columns(table).chosen if name not in (aspect, sentiment)]
+        text = found[0] if len(found) == 1 and not table.find("text") else table.need("text")
+        log.read_as(f'seeds (text "{text}", aspect "{aspect}")')
         for row in table.rows:
             if not _cell(row, text) or not _cell(row, aspect):
                 log.skip(row.place, "a seed needs both a text and an aspect")
@@ -61,6 +69,7 @@ def with_labels(
         table = read_table(source, log)
         key, aspect = table.need("id", "review_id"), table.need(*_ASPECT_NAMES, "labels")
         sentiment = table.find(*_SENTIMENT_NAMES)
+        log.read_as(f'labels (id "{key}", aspect "{aspect}")')
         for row in table.rows:
             name, said = aspect_name(_cell(row, aspect)), _sentiment(row, sentiment)
             pairs = ((name, said),) if name and said else parse_pairs(row.cells.get(aspect) or [])
@@ -69,7 +78,8 @@ def with_labels(
                     f'{row.place}: "{name[:40]}" has no sentiment. Add a sentiment column, or '
                     'write labels as "food:positive".'
                 )
-            labels[_cell(row, key)] = labels.get(_cell(row, key), ()) + pairs
+            id_ = id_text(row.cells.get(key))
+            labels[id_] = labels.get(id_, ()) + pairs
     seen: set[str] = set()
     for review in reviews:
         if review.id in labels:

@@ -6,8 +6,10 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
 
 from evenhand.errors import InputError
+from evenhand.reviews.columns import one_text_column
 from evenhand.service import mirror
 from evenhand.service.api.jobs import job_reply
 from evenhand.service.api.replies import shaped
@@ -29,7 +31,7 @@ class _Order:
     kind: KindName
     input: list[UploadFile] | None = None
     labels: UploadFile | None = None
-    text_column: Text = None
+    text_column: Annotated[list[str] | None, Form()] = None
     include_private: Flag = None
     revert_hours: Annotated[float | None, Form(gt=0, lt=1e6)] = None
     wait: bool = False
@@ -41,7 +43,7 @@ class _Order:
             raise InputError("Send at least one file, in the form field input.")
         reading = options_for(
             self.kind,
-            text_column=self.text_column,
+            text_column=one_text_column(self.text_column),
             include_private=self.include_private,
             revert_hours=self.revert_hours,
         )
@@ -55,7 +57,13 @@ class _Order:
                     verb.__name__, None, verb, uploads=folder, given=given, **arguments
                 )
 
-        return await job_reply(self.service, await run_in_threadpool(start), wait=self.wait)
+        job = await run_in_threadpool(start)
+        try:
+            return await job_reply(self.service, job, wait=self.wait)
+        except ClientDisconnect:
+            # The reply was the only place for its result.
+            await run_in_threadpool(self.service.jobs.cancel, job.id)
+            raise
 
     async def model(self, source: str | None, model: str | None) -> str:
         return (await run_in_threadpool(chosen_model, self.service, self.kind, source, model)).id
