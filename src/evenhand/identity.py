@@ -6,9 +6,10 @@ one that shows twice can be seen, and one that was overwritten cannot.
 
 import hashlib
 import re
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Container, Hashable, Iterator, Sequence
 from datetime import datetime, time
+from itertools import islice
 
 import msgspec
 from msgspec import Struct
@@ -20,6 +21,7 @@ _OPENING_CHARACTERS = 200
 _OWN_WORDS_CHARACTERS = 60
 """Two people do not write this much alike."""
 _ALIKE_CHARACTERS, _ALIKE_PERCENT = 12, 85
+_NESTED_SHARE = 0.9
 _MOST_COMPARED = 50
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})")
 
@@ -94,33 +96,40 @@ def pair_up(known: Sequence[Identity], found: Sequence[Identity]) -> dict[int, i
 
     The surest evidence is used first, and no item is taken twice.
     """
-    pairs = _Pairs(known, found)
-    doubted = _row_numbers(known, found)
-    overlapping = _overlap(known, found)
-    known_authors, found_authors = (Counter(map(_writer, side)) for side in (known, found))
+    if not known:
+        return {}
+    pairs, doubted, nested = _Pairs(known, found), _row_numbers(known, found), _nested(known, found)
+    known_writers, found_writers = (Counter(map(_writer, side)) for side in (known, found))
 
-    def lasting_id(each: Identity) -> bool:
-        return each.id is not None and each.id not in doubted
+    def lasting_id(new: Identity) -> bool:
+        return new.id is not None and new.id not in doubted
+
+    def unnamed(old: Identity, new: Identity) -> bool:
+        """Whether their ids leave it open."""
+        return not (old.id and lasting_id(new))
 
     def unchanged(old: Identity, new: Identity) -> bool:
-        return _distinctive(new) or (overlapping and not (old.id and lasting_id(new)))
+        return _distinctive(new) or (unnamed(old, new) and bool(nested or new.author or new.moment))
 
     def same_id(old: Identity, new: Identity) -> bool:
         return _borne_out(old, new) or (lasting_id(new) and not _at_odds(old, new))
 
     def edited(old: Identity, new: Identity) -> bool:
-        if old.id and lasting_id(new):
+        if not unnamed(old, new):
             return False
         if old.moment and old.moment == new.moment:
-            only = known_authors[_writer(old)] == found_authors[_writer(new)] == 1
+            only = known_writers[_writer(old)] == found_writers[_writer(new)] == 1
             return (only and new.author is not None) or _alike(old, new)
-        # Some sites date a review by its last edit. A regular's same few words are a new review.
+        # Some sites date a review by its last edit. A regular's same words are a new review.
         repeated = old.moment and new.moment and old.opening == new.opening
         return not repeated and _alike(old, new, least=_OWN_WORDS_CHARACTERS // 2)
 
-    pairs.by(lambda each: each.id and lasting_id(each) and (each.id, each.whole))
+    pairs.by(lambda each: lasting_id(each) and (each.id, each.whole))
+    # A bare "Great!" is known by the rows around it.
+    for neighbours in ((-1, 1), (-1,), (1,)):
+        pairs.by(lambda each: each.whole, unnamed, neighbours)
     pairs.by(lambda each: each.whole, unchanged)
-    pairs.by(_signed_words, lambda old, new: not (old.id and lasting_id(new)))
+    pairs.by(_signed_words, unnamed)
     pairs.by(lambda each: each.id, same_id)
     pairs.by(lambda each: _writer(each) and (_writer(each), each.moment), edited)
     pairs.by(_writer, edited)
@@ -129,25 +138,36 @@ def pair_up(known: Sequence[Identity], found: Sequence[Identity]) -> dict[int, i
 
 class _Pairs:
     def __init__(self, known: Sequence[Identity], found: Sequence[Identity]) -> None:
-        self._known, self._waiting = dict(enumerate(known)), dict(enumerate(found))
+        self._old, self._new = known, found
         self.found: dict[int, int] = {}
 
     def by(
         self,
         key: Callable[[Identity], Hashable],
         fits: Callable[[Identity, Identity], bool] = lambda *_: True,
+        neighbours: Sequence[int] = (),
     ) -> None:
-        """Pair records that share a key, if they have one, and that fit."""
-        holders: defaultdict[Hashable, deque[int]] = defaultdict(deque)
-        for at, old in self._known.items() if self._waiting else ():
-            holders[key(old)].append(at)
-        for place, new in list(self._waiting.items()) if holders else ():
-            candidates = holders.get(key(new) or (), deque())
-            for _, at in zip(range(_MOST_COMPARED), candidates, strict=False):
-                if fits(self._known[at], new):
-                    candidates.remove(at)
-                    self.found[place] = at
-                    del self._known[at], self._waiting[place]
+        """Pair records that have the same key and the same ``neighbours``, if they fit."""
+
+        def keyed(
+            side: Sequence[Identity], taken: Container[int]
+        ) -> Iterator[tuple[int, Hashable]]:
+            for at, each in enumerate(side):
+                if at not in taken and (own := key(each)):
+                    near = [
+                        side[at + step].whole for step in neighbours if 0 <= at + step < len(side)
+                    ]
+                    if len(near) == len(neighbours):
+                        yield at, (own, *near)
+
+        holders: defaultdict[Hashable, list[int]] = defaultdict(list)
+        for at, held in reversed(list(keyed(self._old, set(self.found.values())))):
+            holders[held].append(at)
+        for place, wanted in keyed(self._new, self.found):
+            candidates = holders.get(wanted, [])
+            for back, at in enumerate(islice(reversed(candidates), _MOST_COMPARED), 1):
+                if fits(self._old[at], self._new[place]):
+                    self.found[place] = candidates.pop(-back)
                     break
 
 
@@ -172,12 +192,10 @@ def _row_numbers(known: Sequence[Identity], found: Sequence[Identity]) -> set[st
     return set(filter(counts, ids))
 
 
-def _overlap(known: Sequence[Identity], found: Sequence[Identity]) -> bool:
-    """Whether the two hold any of the same items. If not, "Great!" in both is a coincidence."""
-    wholes = {old.whole for old in known}
-    both = [new for new in found if new.whole in wholes]
-    most = 2 * len({new.whole for new in both}) >= min(len(wholes), len({e.whole for e in found}))
-    return most or any(new.moment or _distinctive(new) for new in both)
+def _nested(known: Sequence[Identity], found: Sequence[Identity]) -> bool:
+    """Whether nearly all of one is in the other, so that a bare "Great!" is no coincidence."""
+    old, new = (Counter(each.whole for each in side) for side in (known, found))
+    return (old & new).total() >= _NESTED_SHARE * min(len(known), len(found))
 
 
 def _distinctive(each: Identity) -> bool:

@@ -119,6 +119,18 @@ def read(tmp_path):
             id="a site's own ids",
         ),
         pytest.param(
+            ["text", "Great!", COLD, "Fine.", "Great!"],
+            ["text", "Great!", WARM, "Great!", COLD],
+            {2: 0, 3: 1},
+            id="short remarks where two exports overlap",
+        ),
+        pytest.param(
+            ["text", "Great!", "Fine.", "Great!", "Too loud."],
+            ["text", "Too loud.", "Great!", "Great!", "Superb.", "Fine."],
+            {0: 3, 1: 0, 2: 2, 4: 1},
+            id="short remarks in another order",
+        ),
+        pytest.param(
             ["text", "Great!", COLD, "Too loud.", "No parking."],
             ["text", WARM, "Great!", "Small portions.", "Lovely view."],
             {},

@@ -174,3 +174,22 @@ def test_an_import_that_fails_as_it_is_stored_changes_nothing(tmp_path):
         message = served.error("POST", "/api/imports?wait=true", 400, files=files)
         assert "Nothing was imported" in message
         assert served.get("/api/sources") == []
+
+
+def test_short_remarks_without_names_or_dates_are_known_by_the_rows_around_them(served):
+    rows = [
+        "Great!",
+        "Too loud.",
+        "Great!",
+        "Cold soup.",
+        "Great!",
+        "Fine.",
+        "Rude staff.",
+        "Great!",
+    ]
+    load_table(served, "bare", "text", *rows[3:])
+    assert (
+        "3 records were in the queue already."
+        in load_table(served, "bare", "text", *rows[:6])["notes"]
+    )
+    assert len(served.queue("bare")) == len(rows)

@@ -48,7 +48,7 @@ def identity_of(review: Review) -> Identity:
             cells.append(cell)
     author = said.get("author") or said.get("name") or ""
     return identify(
-        sorted(filter(None, map(folded, cells))),
+        sorted(filter(None, map(" ".join, map(str.split, cells)))),
         text=review.text,
         author=None if _NOBODY.fullmatch(folded(author)) else author,
         moment=review.created if dated else None,

@@ -32,7 +32,8 @@ class Export:
         self._files: list[int] = []
         self._ids: dict[int, str] = {}
         """The id of each record's item, by the record's place."""
-        self._given_ids: dict[str, str | None] = {}
+        self._origins: dict[str, tuple[str | None, int]] = {}
+        """For each item, the id that its file gave it, and its place among the source's rows."""
         self.newest: datetime | None = None
 
     def __len__(self) -> int:
@@ -53,11 +54,9 @@ class Export:
 
     def place_among(self, stored: Iterable[Row[Any]], log: ReadLog) -> None:
         """A record that is a stored item takes its id. Any other gets an id that no item has."""
-        known, known_ids = list[Identity](), list[str]()
-        for row in stored:
-            record = items.unpack(row.record, self._kind.record_type)
-            known.append(replace(self._kind.identity(record), id=row.given_id))
-            known_ids.append(row.id)
+        rows = sorted((row.sequence, row.id, self._identity_of(row)) for row in stored)
+        known_ids, known = [row[1] for row in rows], [row[2] for row in rows]
+        first = rows[-1][0] + 1 if rows else 0
         twice = repeats(self._found, self._files)
         log.count("records came twice, and are stored once", len(twice))
         places = [place for place in range(len(self._found)) if place not in twice]
@@ -73,15 +72,19 @@ class Export:
                 taken.add(id_)
                 if new.id not in (None, id_):
                     log.count("records had the id of another, so theirs was given an ending")
-            self._ids[place], self._given_ids[id_] = id_, new.id
+            self._ids[place], self._origins[id_] = id_, (new.id, first + place)
         log.count("records were in the queue already", len(pairs))
+
+    def _identity_of(self, row: Row[Any]) -> Identity:
+        record = items.unpack(row.record, self._kind.record_type)
+        return replace(self._kind.identity(record), id=row.given_id)
 
     def add_the_rest(self, stored: Iterable[Row[Any]]) -> None:
         """Have the stored items that the export lacks scored again with it."""
         for place, row in enumerate(stored, len(self._found)):
-            if row.id not in self._given_ids:
+            if row.id not in self._origins:
                 self._db.execute("INSERT INTO records VALUES (?, ?)", (place, row.record))
-                self._ids[place], self._given_ids[row.id] = row.id, row.given_id
+                self._ids[place], self._origins[row.id] = row.id, (row.given_id, row.sequence)
 
     def records(self) -> Iterator[Any]:
         """In the order read, each under its item's id."""
@@ -90,7 +93,8 @@ class Export:
             yield replace(items.unpack(packed, self._kind.record_type), id=id_)
 
     def stage(self, entry: dict[str, Any]) -> None:
-        row = pickle.dumps(entry | {"given_id": self._given_ids[entry["id"]]})
+        given_id, sequence = self._origins[entry["id"]]
+        row = pickle.dumps(entry | {"given_id": given_id, "sequence": sequence})
         self._db.execute("INSERT INTO entries VALUES (?, ?)", (entry["rank"], row))
 
     def staged(self) -> Iterator[dict[str, Any]]:

@@ -41,6 +41,7 @@ items = table(
     digest=Text,
     version=Integer,
     given_id=Text,
+    sequence=Integer,
     tags=Json,
     words=Text,
     view=LargeBinary,

@@ -36,7 +36,9 @@ _RESHAPE = (
     "ALTER TABLE items DROP COLUMN judged_turn",
     "ALTER TABLE items RENAME COLUMN turn TO digest",
     "ALTER TABLE items ADD COLUMN version INTEGER NOT NULL DEFAULT 1",
+    # An imported item's id in its file, and its place among all the rows read into its source.
     "ALTER TABLE items ADD COLUMN given_id TEXT",
+    "ALTER TABLE items ADD COLUMN sequence INTEGER NOT NULL DEFAULT 0",
     """ALTER TABLE items ADD COLUMN status TEXT AS (CASE WHEN verdict IS NOT NULL THEN 'judged'
         WHEN closed IS NOT NULL THEN 'closed' ELSE 'open' END)""",
     "ALTER TABLE items ADD COLUMN terms TEXT AS (words || status)",
