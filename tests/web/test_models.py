@@ -1,14 +1,14 @@
 """From verdicts and seeds to a new model, and the audit."""
 
+import csv
 import json
 from types import SimpleNamespace
 
 import pytest
 from playwright.sync_api import expect
 
-from evenhand.edits import Edit, EditScore
-from evenhand.service.kinds import EditVerdict
-from evenhand.service.web.retraining.comparison import compare
+from evenhand.learning.modelfile import locate
+from evenhand.reviews import read_seeds
 from evenhand.service.web.retraining.holdout import is_held_out
 from tests.web import records
 from tests.web.checks import MARKUP, press, sound
@@ -48,8 +48,19 @@ def test_verdicts_train_a_model_that_is_compared_adopted_and_rolled_back(page, v
     assert app.get("/api/sources/taught")["model"] == shipped
     sound(page)
 
+    page.get_by_label("Upload a model").set_input_files(locate("threads"))
+    expect(page.locator("#toast .bad")).to_contain_text("is a model for threads, and was not kept")
+    app.error("POST", "/api/sources/taught/retrain", 400, json={"model": "threads"})
+    page.reload()
+    headings = comparison.get_by_role("group", name="ROC-AUC").locator(
+        ".values .caption:first-child"
+    )
+    expect(headings).to_have_text(["Old, in use", "New", "Change"])
+    expect(page.get_by_text("did not finish")).to_have_count(0)
+
     press(page, "Adopt the new model")
     expect(page.locator(".in-use")).to_contain_text("taught, retrained")
+    expect(headings).to_have_text(["Old", "New, in use", "Change"])
     app.item("taught", "0", model=result["model"])
     tab(page, "Audit")
     expect(page.get_by_text("No audit yet")).to_be_visible()
@@ -57,14 +68,49 @@ def test_verdicts_train_a_model_that_is_compared_adopted_and_rolled_back(page, v
     press(page, "Run the audit")
     expect(page.get_by_text("No score moved")).to_have_count(2)
     sound(page)
+    expect(page.get_by_text("out of date")).to_have_count(0)
+    app.call("DELETE", f"/api/items/{item['key']}/verdict")
+    page.reload()
+    expect(page.get_by_text("This audit is out of date")).to_be_visible()
 
     tab(page, "Model")
     press(page, "Roll back")
     expect(page.locator(".in-use h2")).to_have_text("edits")
     assert app.get("/api/sources/taught")["model"] == shipped
 
+    page.get_by_role("button", name="Delete taught, retrained").click()
+    press(page.get_by_role("dialog"), "Delete")
+    expect(comparison).to_have_count(0)
+    app.error("GET", f"/api/models/{result['model']}", 404)
 
-def test_clicked_clauses_teach_a_new_aspect(page, visit, app):
+
+def test_a_double_click_or_a_second_tab_rolls_back_once(page, visit, app):
+    app.load("wavering", [{"text": "The soup was cold."}])
+    for name in ("apps", "products", "hotels"):
+        app.call("PUT", "/api/sources/wavering/model", json={"model": name})
+    visit("sources/wavering/model")
+    in_use = page.locator(".in-use h2")
+    press(page, "Roll back")
+    expect(in_use).to_have_text("products")
+    page.get_by_role("button", name="Roll back").dispatch_event("click", {"detail": 2})
+
+    seen = app.get("/api/sources/wavering/model")
+    assert seen["card"]["name"] == "products"
+    app.call("DELETE", "/api/sources/wavering/model", params={"version": seen["version"]})
+    press(page, "Roll back")
+    expect(page.locator("#toast .bad")).to_contain_text("have changed since you looked")
+    expect(in_use).to_have_text("apps")
+
+
+@pytest.mark.parametrize(
+    "name", ["...", " ", "\u200b", "No  Aspect.", "no_aspect: negative", "x" * 61]
+)
+def test_an_aspect_needs_a_name_of_its_own(app, diner, name):
+    message = app.error("POST", f"/api/sources/{diner}/aspects", 400, json={"name": name})
+    assert "aspect" in message and "$." not in message
+
+
+def test_clicked_clauses_teach_a_new_aspect(page, visit, app, tmp_path):
     aspect = "parking <img src=x>"
     app.load("cafe", records.reviews())
     visit("sources/cafe/aspects")
@@ -86,8 +132,14 @@ def test_clicked_clauses_teach_a_new_aspect(page, visit, app):
     sound(page)
     table = downloaded(page, "Export seeds")
     assert "Parking was easy" in table and "Nowhere" not in table and "\n=" not in table
+    (tmp_path / "seeds.csv").write_text(table, "utf-8")
+    exported = {seed.aspect for seed in read_seeds(tmp_path / "seeds.csv")}
+    assert exported == {each["name"] for each in app.get("/api/sources/cafe/aspects")}
+    origins = {row["aspect"]: row["from"] for row in csv.DictReader(table.splitlines())}
+    assert (origins["food"], origins[aspect]) == ("labeller", "person")
 
     press(page, "Retrain")
+    expect(page.get_by_text("only the old labeller has: drinks.")).to_be_visible()
     press(page, "Adopt the new model")
     expect(page.locator(".in-use")).to_contain_text(aspect)
     expect(page.locator(".in-use")).not_to_contain_text("drinks")
@@ -101,17 +153,21 @@ def test_clicked_clauses_teach_a_new_aspect(page, visit, app):
     expect(page.locator(".comparison .caption").first).to_contain_text("restaurants")
 
 
-def test_verdicts_on_answers_train_a_threads_model(page, visit, app):
-    threads = {thread["id"]: thread for thread in records.threads()}
-    app.load("school", threads.values())
+def test_verdicts_that_agree_with_a_threads_model_give_no_new_one(page, visit, app):
+    app.load("school", records.threads())
+    given = {"status": 0, "branches": 0}
     for id_, item in app.queue("school", status="all").items():
-        labels = {post["id"]: post.get("label", "silent") for post in threads[id_]["posts"]}
-        if branches := {post: label for post, label in labels.items() if label != "silent"}:
-            app.call("POST", f"/api/items/{item['key']}/verdict", json={"branches": branches})
+        labels = {b["id"]: b["label"] for b in item["score"]["branches"] if b["probabilities"]}
+        verdict = {"branches": labels} if labels else {"status": "open"}
+        app.call("POST", f"/api/items/{item['key']}/verdict", json=verdict)
+        given[next(iter(verdict))] += not is_held_out(SimpleNamespace(id=id_))
     visit("sources/school/model")
     press(page, "Retrain")
-    expect(page.get_by_role("group", name="Answers labelled as you did")).to_be_visible()
-    expect(page.get_by_text("Too few verdicts are held out")).to_be_visible()
+    comparison = page.locator(".comparison")
+    expect(comparison).to_contain_text(f"No new modelRetraining with {given['branches']} verdicts")
+    expect(comparison).to_contain_text(f"taught nothing: {given['status']}.")
+    expect(page.get_by_role("button", name="Adopt the new model")).to_have_count(0)
+    assert app.get("/api/models", kind="threads") == []
 
 
 def test_a_file_that_is_no_model_is_refused(page, visit, diner):
@@ -119,46 +175,3 @@ def test_a_file_that_is_no_model_is_refused(page, visit, diner):
     file = {"name": "notes.evenhand", "mimeType": "text/plain", "buffer": MARKUP.encode()}
     page.get_by_label("Upload a model").set_input_files(file)
     expect(page.locator("#toast .bad")).to_contain_text("notes.evenhand")
-
-
-def test_a_pages_edits_of_one_day_are_held_out_together():
-    def held(page, id_):
-        return is_held_out(Edit(id=id_, page=page, old_text="", new_text=id_))
-
-    pages = [f"Page {number}" for number in range(400)]
-    assert all(held(page, "edit") == held(page, "revert") for page in pages)
-    assert 70 < sum(held(page, "edit") for page in pages) < 130
-
-
-def scoring(probability):
-    """A model that gives each edit ``probability(its number)``, and flags from a half."""
-
-    def score(edits):
-        found = ((edit.id, probability(int(edit.id))) for edit in edits)
-        return [EditScore(id=id_, probability=p, flagged=p >= 0.5, reasons=()) for id_, p in found]
-
-    return SimpleNamespace(kind="edits", score=score)
-
-
-BLIND = scoring(lambda _: 0.1)
-RIGHT = scoring(lambda number: 0.9 if records.damages(number) else 0.1)
-ALARMED = scoring(lambda number: 0.9 if records.damages(number) else 0.6)
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "count", "outcome"),
-    [
-        (BLIND, RIGHT, 90, "better"),
-        (RIGHT, BLIND, 90, "worse"),
-        (RIGHT, RIGHT, 90, "close"),
-        (BLIND, ALARMED, 90, "mixed"),
-        (BLIND, RIGHT, 12, "unknown"),
-        (BLIND, RIGHT, 0, "unknown"),
-    ],
-)
-def test_a_comparison_claims_only_what_the_verdicts_show(old, new, count, outcome):
-    judged = [
-        (Edit(id=str(number), old_text="", new_text=""), EditVerdict(records.damages(number)))
-        for number in range(count)
-    ]
-    assert compare(old, new, judged).outcome == outcome

@@ -65,7 +65,7 @@ def test_a_long_report_pages_in_rank_order_and_searches_to_its_end(page, tmp_pat
     press(page, "Show more")
     titles = page.locator(".item-title")
     expect(titles).to_have_text([f'Item "{number}"' for number in range(1999, 1939, -1)])
-    page.get_by_label("Search the text").fill('item "3"')
+    page.get_by_label("Search the text").fill('"item 3"')
     expect(titles).to_have_text(['Item "3"'])
     page.get_by_label("Show only").select_option("rare")
     expect(page.get_by_role("status")).to_contain_text("Nothing matches")

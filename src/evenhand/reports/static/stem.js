@@ -38,7 +38,7 @@ function uninflected(word) {
   return isShort(start) ? `${start}e` : start;
 }
 
-export function stem(word) {
+function stemOf(word) {
   if (word.length < SHORTEST || word.length > LONGEST) return word;
   word = swapped(uninflected(word), [["y", "i"]], hasVowel);
   word = swapped(word, DOUBLE_ENDINGS, measure);
@@ -50,4 +50,10 @@ export function stem(word) {
   );
   word = swapped(word, [["e", ""]], (start) => measure(start) > 0 && !isShort(start));
   return word.endsWith("ll") && measure(word.slice(0, -1)) > 1 ? word.slice(0, -1) : word;
+}
+
+/** SQLite counts bytes and not letters, which shows in a word such as "straße". */
+export function stem(word) {
+  const bytes = stemOf(String.fromCharCode(...new TextEncoder().encode(word)));
+  return new TextDecoder().decode(Uint8Array.from(bytes, (byte) => byte.charCodeAt(0)));
 }

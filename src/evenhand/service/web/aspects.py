@@ -4,11 +4,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Response
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 from sqlalchemy import delete
 from sqlalchemy.dialects.sqlite import insert
 
 from evenhand.errors import InputError
 from evenhand.reviews.labels import aspect_name
+from evenhand.reviews.naming import checked_aspect
 from evenhand.service.api.replies import Body, Number, decoded, reply, shaped
 from evenhand.service.running import Running, Service
 from evenhand.service.store import notes
@@ -18,16 +20,14 @@ from evenhand.service.web.retraining import seeds
 
 router = APIRouter(prefix="/api/sources/{source}", tags=["Aspects and seeds"])
 
-Name = Annotated[str, Meta(max_length=60, pattern=r"\S")]
-
 
 class NewAspect(Struct, forbid_unknown_fields=True):
-    name: Name
+    name: str
 
 
 class NewSeed(Struct, forbid_unknown_fields=True):
     text: Annotated[str, Meta(max_length=2000, pattern=r"\S")]
-    aspect: Name
+    aspect: str
 
 
 def _aspects(service: Service, source: str) -> list[seeds.Aspect]:
@@ -58,7 +58,7 @@ def list_aspects(service: Running, source: str) -> Response:
 @shaped(takes=NewAspect, gives=list[seeds.Aspect])
 def add_aspect(service: Running, source: str, body: Body) -> Response:
     """Add an aspect, or bring a removed one back."""
-    return _want(service, source, aspect_name(decoded(body, NewAspect).name), wanted=True)
+    return _want(service, source, checked_aspect(decoded(body, NewAspect).name), wanted=True)
 
 
 @router.delete("/aspects")
@@ -74,7 +74,7 @@ def add_seed(service: Running, source: str, body: Body) -> Response:
     """Make a clause an example of an aspect."""
     seed = decoded(body, NewSeed)
     if (name := aspect_name(seed.aspect)) not in (each.name for each in _aspects(service, source)):
-        raise InputError(f'There is no aspect "{name}". Add it first.')
+        raise InputError(f'There is no aspect "{name[:80]}". Add it first.')
     row = insert(tables.seeds).values(source=source, text=seed.text.strip(), aspect=name)
     with service.store.write() as db:
         db.execute(row.on_conflict_do_nothing())
@@ -92,7 +92,7 @@ def remove_seed(service: Running, source: str, seed: Number) -> Response:
 
 @router.get("/seeds.csv")
 def export_seeds(service: Running, source: str) -> Response:
-    """The picked seeds, as `reviews train --seeds` reads them."""
-    aspects = _aspects(service, source)
-    rows = ({"text": seed.text, "aspect": each.name} for each in aspects for seed in each.seeds)
+    """The labeller's seeds and those that people picked, as `reviews train --seeds` reads them."""
+    every = seeds.every(service.models, service.source(source))
+    rows = (asdict(seed) | {"from": origin} for seed, origin in every)
     return csv_reply(rows, f"{source}-seeds.csv")

@@ -9,6 +9,7 @@ from evenhand.learning.modelfile import locate
 from evenhand.reports.cards import card_panels
 from evenhand.reviews import LABELLERS
 from evenhand.service.api.replies import reply
+from evenhand.service.models import version_of
 from evenhand.service.refusals import NotFound
 from evenhand.service.running import Running
 from evenhand.service.store.tables import items
@@ -19,24 +20,39 @@ router = APIRouter(prefix="/api", tags=["Models"])
 
 @router.get("/sources/{source}/choices")
 def list_choices(service: Running, source: str) -> Response:
-    """Every model that the source could use, and the card of the one in use."""
-    target = service.source(source)
-    history = service.models.history(target)
-    kept = {row["id"]: row for row in service.models.kept(target.kind)}
+    """Every model that the source could use, and the card of the one in use.
+
+    Another source's models are left out. `spare` has those sent here for other kinds of work.
+    """
+    target, models = service.source(source), service.models
+    history, own, uses = models.history(target), models.trained_on(target.id), models.uses()
+    kept = {row["id"]: row for row in models.kept()}
+    shared = [model for model, row in kept.items() if row["source"] is None]
+    offered = [m for m in kept if m in own or (m in shared and kept[m]["kind"] == target.kind)]
 
     def choice(model: str) -> dict[str, Any]:
-        if row := kept.get(model):
-            return {"id": model, "name": row["card"]["name"], "created": row["created"]}
-        return {"id": model, "name": service.models.get(target.kind, model).scorer.card.name}
+        if not (row := kept.get(model)):
+            return {"id": model, "name": models.get(target.kind, model).scorer.card.name}
+        return {
+            "id": model,
+            "name": row["card"]["name"],
+            "kind": row["kind"],
+            "created": row["created"],
+            "shared": model in shared,
+            "needed": uses.get(model),
+        }
 
-    judged = select(func.count()).where(items.c.source == source, items.c.verdict.is_not(None))
+    item = items.c
+    judged = item.source == target.id, item.verdict.is_not(None), item.record.is_not(None)
     with service.store.read() as db:
-        verdicts = db.scalar(judged)
-    in_use = service.models.get(target.kind, history[-1]).scorer
+        verdicts = db.scalar(select(func.count()).where(*judged))
+    in_use = models.get(target.kind, history[-1]).scorer
     return reply(
         {
             "history": history,
-            "models": list(map(choice, dict.fromkeys([*reversed(history), *kept]))),
+            "version": version_of(history),
+            "models": list(map(choice, dict.fromkeys([*reversed(history), *offered]))),
+            "spare": [choice(m) for m in shared if m not in offered and m not in uses],
             "labellers": LABELLERS if target.kind == "reviews" else [],
             "verdicts": verdicts,
             "description": in_use.card.description,

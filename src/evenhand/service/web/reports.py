@@ -1,6 +1,5 @@
 """Routes that start a source's summary, audit or retraining, and give the latest of each."""
 
-import time
 from collections.abc import Callable
 from typing import Annotated, Any, Literal
 
@@ -14,19 +13,20 @@ from evenhand.service.jobs import Job
 from evenhand.service.refusals import Conflict
 from evenhand.service.running import Running, Service
 from evenhand.service.web import analyses
+from evenhand.service.web.moments import basis
 from evenhand.service.web.retraining import job as retraining
 
 router = APIRouter(prefix="/api/sources/{source}", tags=["Summaries, audits and retraining"])
 
 Name = Literal["summary", "audit", "retrain"]
-_FRESH_SECONDS = 600
-"""For a followed site, whose items change with no job to show for it."""
 
 
 class Latest(Struct):
     job: Job | None
+    earlier: Job | None
+    """If `job` is not done, the newest that is."""
     stale: bool
-    """The source's items or scores have changed since the job began."""
+    """No job is done, or the source's items, verdicts or model have changed since it began."""
 
 
 class AuditOrder(Struct, forbid_unknown_fields=True):
@@ -44,16 +44,13 @@ class RetrainOrder(Struct, forbid_unknown_fields=True):
 def get_latest(service: Running, source: str, name: Name) -> Response:
     """The source's newest job of this name, with its result if it is done."""
     target = service.source(source)
-
-    def newest(name: str) -> list[Job]:
-        return service.jobs.recent(source=target.id, name=name, limit=1)
-
-    for job in newest(name):
-        changed = any(other.id > job.id for other in newest("import") + newest("rescore"))
-        aged = source in service.followers and time.time() - job.created > _FRESH_SECONDS
-        partial = bool(job.result and job.result.get("partial"))
-        return reply(Latest(job, changed or aged or partial))
-    return reply(Latest(None, True))
+    in_use = service.models.history(target)[-1]
+    jobs = service.jobs.recent(source=target.id, name=name, limit=1)
+    with service.store.read() as db:
+        done = analyses.latest_done(db, target, name)
+        stale = done is None or done.result.get("basis") != basis(db, target, in_use)
+    job = jobs[0] if jobs else None
+    return reply(Latest(job, None if job and job.status == "done" else done, stale))
 
 
 async def _start(
@@ -61,9 +58,12 @@ async def _start(
 ) -> Response:
     def start() -> Job:
         target = service.source(source)
-        if service.jobs.has(source, name):
+        for model in filter(None, [options.get("model"), *options.get("models", ())]):
+            # One that cannot score the source is refused now, and leaves no failed job behind.
+            service.models.get(target.kind, model)
+        if service.jobs.has(target.id, name):
             raise Conflict("That is under way already. Wait for it, or cancel it.")
-        return service.jobs.start(name, source, work, source=target, **options)
+        return service.jobs.start(name, target.id, work, source=target, **options)
 
     return await job_reply(service, await run_in_threadpool(start), wait=wait)
 

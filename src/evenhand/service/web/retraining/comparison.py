@@ -5,9 +5,9 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from evenhand.kind import Verdict
 from evenhand.learning.metrics import Estimate, bootstrap
 from evenhand.learning.scorer import Scorer
-from evenhand.service.kinds import Verdict
 from evenhand.service.web.retraining.holdout import group_of
 from evenhand.service.web.retraining.measures import MEASURES, Measure
 
@@ -23,10 +23,13 @@ class Figure(Struct, frozen=True):
     new: Estimate
     change: Estimate
     outcome: Outcome
+    verdicts: int
+    """How many bear on it."""
 
 
 class Comparison(Struct, frozen=True):
     held_out: int
+    """The verdicts that bear on any figure."""
     outcome: Outcome
     """By the first measure: "close" if the interval of its change holds zero.
 
@@ -36,22 +39,24 @@ class Comparison(Struct, frozen=True):
 
 
 def compare(
-    old: Scorer[Any, Any], new: Scorer[Any, Any], judged: Sequence[tuple[Any, Verdict]]
+    old: Scorer[Any, Any], new: Scorer[Any, Any], judged: Sequence[tuple[Any, Verdict[Any, Any]]]
 ) -> Comparison:
     if not judged:
         return Comparison(0, "unknown", [])
     records, verdicts = zip(*judged, strict=True)
     groups = list(map(group_of, records))
     before, after = (
-        MEASURES[old.kind](list(zip(verdicts, scorer.score(records), strict=True)))
+        MEASURES[old.kind](list(zip(verdicts, scorer.score(records), strict=True)), (old, new))
         for scorer in (old, new)
     )
-    figures = [_figure(*pair, groups) for pair in zip(before, after, strict=True)]
+    measures = list(zip(before, after, strict=True))
+    figures = [_figure(*pair, groups) for pair in measures]
     outcome = figures[0].outcome if figures[0] else "unknown"
     known = list(filter(None, figures))
     if outcome != "worse" and any(figure.outcome == "worse" for figure in known):
         outcome = "mixed"
-    return Comparison(len(judged), outcome, known)
+    counted = [old.counted for (old, _), figure in zip(measures, figures, strict=True) if figure]
+    return Comparison(sum(map(any, zip(*counted, strict=True))), outcome, known)
 
 
 def _figure(old: Measure, new: Measure, groups: Sequence[str]) -> Figure | None:
@@ -63,5 +68,6 @@ def _figure(old: Measure, new: Measure, groups: Sequence[str]) -> Figure | None:
         return None
     low, high = sorted(edge * new.sign for edge in (change.low, change.high))
     outcome: Outcome = "better" if low > 0 else "worse" if high < 0 else "close"
-    enough = min(rows, before.count, after.count) >= ENOUGH
-    return Figure(old.name, before, after, change, outcome if enough else "unknown")
+    verdicts = min(sum(old.counted), sum(new.counted))
+    enough = verdicts >= ENOUGH and not old.lopsided
+    return Figure(old.name, before, after, change, outcome if enough else "unknown", verdicts)

@@ -1,97 +1,99 @@
 """The job that trains on a source's verdicts, and sets the result beside the model in use."""
 
-from collections.abc import Sequence
-from datetime import UTC, datetime
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from evenhand.edits import EditScorer
-from evenhand.edits.training import LEAST_OF_A_LABEL
 from evenhand.errors import InputError
 from evenhand.learning.scorer import Scorer
-from evenhand.reviews import Review, ReviewScorer, Seed
+from evenhand.reviews import ReviewScorer
 from evenhand.service import kinds
+from evenhand.service.models import Model
 from evenhand.service.store.sources import Source
 from evenhand.service.web import analyses
-from evenhand.service.web.retraining import seeds
-from evenhand.service.web.retraining.comparison import compare
-from evenhand.service.web.retraining.holdout import ONE_IN, is_held_out
+from evenhand.service.web.moments import basis, without_hidden_text
+from evenhand.service.web.retraining import training
+from evenhand.service.web.retraining.comparison import Comparison, compare
+from evenhand.service.web.retraining.holdout import is_held_out, unseen
 from evenhand.service.worker import Work
-from evenhand.threads import ThreadScorer
-from evenhand.threads.experiments import MIN_BRANCHES, labelled_branches
 
 _AUDITED = 500
-_AFTER = f"One verdict in {ONE_IN} is held out for the comparison. Judge some more, then retrain."
 
 
-def retrain(work: Work, *, source: Source, model: str | None) -> dict[str, Any]:
+def retrain(work: Work, *, source: Source, model: str | None) -> None:
     """With ``model``, train nothing and compare that one."""
     work.progress("Reading the verdicts", force=True)
     old = work.models.of(source)
-    training, held_out = [], []
-    for record, verdict in kinds.judged(work.store, source):
-        if is_held_out(record):
-            held_out.append((record, verdict))
-        else:
-            training.append(record)
-    trained = model is None
+    with work.store.read() as db:
+        result: dict[str, Any] = {"basis": basis(db, source, old.id), "trained_on": None}
+    judged = list(kinds.judged(work.store, source))
+    notes: list[str] = []
     if model is None:
         work.progress("Training", force=True)
-        model = work.models.keep(_train(work, source, training), source=source.id)
-    new = work.models.get(source.kind, model).scorer
-    if isinstance(old.scorer, ReviewScorer) and isinstance(new, ReviewScorer):
-        learnt = {seed.text for seed in (*old.scorer.seeds, *new.seeds)}
-        held_out = [pair for pair in held_out if not any(text in pair[0].text for text in learnt)]
-    work.progress("Comparing on the held-out verdicts", force=True)
-    comparison = compare(old.scorer, new, held_out)
-    try:
-        both = {"In use": old.scorer, "New": new}
-        audit, notes = analyses.audit_source(work, source, both, most=_AUDITED)
-        audit_panels = audit.panels(brief=True)
-    except InputError as error:
-        audit_panels, notes = [], [f"There is no audit. {error}"]
-    return {
-        "model": model,
+        trained = training.train(work, source, [r for r, _ in judged if not is_held_out(r)])
+        model, notes = _kept(work, source, trained.scorer, old), trained.notes
+        result["trained_on"] = trained.verdicts
+    new = work.models.get(source.kind, model)
+    unchanged = _alike(old.scorer, new.scorer)
+    result |= {
+        "model": new.id,
         "against": old.id,
-        "name": new.card.name,
-        "trained_on": len(training) if trained else None,
-        "warnings": new.card.limits,
-        "comparison": comparison,
-        "audit_panels": analyses.drawable(audit_panels),
-        "audit_notes": notes,
+        "name": new.scorer.card.name,
+        "against_name": old.scorer.card.name,
+        "unchanged": unchanged,
+        "warnings": new.scorer.card.limits,
+        "notes": notes,
     }
+    if unchanged:
+        result |= {"comparison": Comparison(0, "close", []), "audit_panels": [], "audit_notes": []}
+        with work.store.write() as db:
+            work.finish(db, result)
+        return
+    work.progress("Comparing on the held-out verdicts", force=True)
+    held_out = [pair for pair in judged if is_held_out(pair[0])]
+    result["comparison"] = compare(old.scorer, new.scorer, unseen(held_out, old.scorer, new.scorer))
+    notes += _caveats(work, old, new, len(held_out) - result["comparison"].held_out)
+    both = {"Old": old.scorer, "New": new.scorer}
+    without_hidden_text(
+        work.store, source, lambda: result | _audit(work, source, both), work.finish
+    )
 
 
-def _train(work: Work, source: Source, records: Sequence[Any]) -> Scorer[Any, Any]:
-    """The library's own refusals speak of options and files, so the counts are checked here."""
-    name = f"{source.id}, retrained {datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
-    if source.kind == "edits":
-        damaging = sum(edit.damaging for edit in records)
-        if min(damaging, good := len(records) - damaging) < LEAST_OF_A_LABEL:
-            raise InputError(
-                f"Training needs {LEAST_OF_A_LABEL} damaging and {LEAST_OF_A_LABEL} good edits, "
-                f"and has {damaging:,} and {good:,}. {_AFTER}"
-            )
-        return EditScorer.train(records, name=name)
-    if source.kind == "threads":
-        labels = [row.label for row in labelled_branches(records)]
-        if len(labels) < MIN_BRANCHES or len(set(labels)) < 2:
-            raise InputError(
-                f"Training needs verdicts on {MIN_BRANCHES} answers that have replies, not all "
-                f"the same, and has {len(labels):,}. {_AFTER}"
-            )
-        return ThreadScorer.train(records, name=name)
-    corpus = (record for record, _ in kinds.scored(work.store, source))
-    return ReviewScorer.train(corpus, seeds=_seeds(work, source, records), name=name)
+def _alike(one: Scorer[Any, Any], other: Scorer[Any, Any]) -> bool:
+    return one.to_file().scores_like(other.to_file())
 
 
-def _seeds(work: Work, source: Source, judged: Sequence[Review]) -> list[Seed]:
-    aspects = seeds.aspects(work.models, source)
-    given = list(seeds.starting_labeller(work.models, source).seeds)
-    given += [Seed(seed.text, aspect.name) for aspect in aspects for seed in aspect.seeds]
-    given += [Seed(review.text, *label) for review in judged for label in review.labels or ()]
-    return [
-        seed
-        for aspect in aspects
-        for seed in [each for each in given if each.aspect == aspect.name]
-        or [Seed(aspect.name, aspect.name)]
-    ]
+def _kept(work: Work, source: Source, trained: Scorer[Any, Any], old: Model) -> str:
+    """Training that changed nothing gives the model in use, or the shipped one, and no copy."""
+    for known in (old, work.models.get(source.kind, trained.default_model)):
+        if _alike(trained, known.scorer):
+            return known.id
+    return work.models.keep(trained, source=source.id)
+
+
+def _caveats(work: Work, old: Model, new: Model, uncounted: int) -> Iterator[str]:
+    if uncounted:
+        yield (
+            f"Held-out verdicts that count in no figure: {uncounted:,}. They give nothing that "
+            "both models score, or one of the two has their words as a seed."
+        )
+    if isinstance(old.scorer, ReviewScorer) and isinstance(new.scorer, ReviewScorer):
+        yield from _apart(old.scorer.aspects, new.scorer.aspects)
+    elif {old.id, new.id} & {row["id"] for row in work.models.kept() if row["source"] is None}:
+        yield (
+            "One of the two was trained elsewhere. If that was on this source's exported labels, "
+            "it has seen the held-out verdicts, and its figures flatter it."
+        )
+
+
+def _apart(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
+    for which, own, other in (("old", old, new), ("new", new, old)):
+        if names := ", ".join(name for name in own if name not in other):
+            yield f"The figures leave out the aspects that only the {which} labeller has: {names}."
+
+
+def _audit(work: Work, source: Source, both: dict[str, Scorer[Any, Any]]) -> dict[str, Any]:
+    try:
+        audit, notes = analyses.audit_source(work, source, both, most=_AUDITED)
+    except InputError as error:
+        return {"audit_panels": [], "audit_notes": [f"There is no audit. {error}"]}
+    return {"audit_panels": analyses.drawable(audit.panels(brief=True)), "audit_notes": notes}

@@ -1,10 +1,13 @@
 """A reviews source's own aspects, and the seeds picked for them."""
 
+from collections.abc import Iterator
+from typing import Literal
+
 from msgspec import Struct
 from sqlalchemy import select
 
 from evenhand.errors import InputError
-from evenhand.reviews import ReviewScorer
+from evenhand.reviews import ReviewScorer, Seed
 from evenhand.service.models import Models
 from evenhand.service.store import notes
 from evenhand.service.store.sources import Source
@@ -52,3 +55,11 @@ def aspects(models: Models, source: Source) -> list[Aspect]:
         for name in wanted
         if wanted[name]
     ]
+
+
+def every(models: Models, source: Source) -> Iterator[tuple[Seed, Literal["labeller", "person"]]]:
+    """The seeds of the wanted aspects, each with where it came from."""
+    inherited = starting_labeller(models, source).seeds
+    for aspect in aspects(models, source):
+        yield from ((seed, "labeller") for seed in inherited if seed.aspect == aspect.name)
+        yield from ((Seed(seed.text, aspect.name), "person") for seed in aspect.seeds)

@@ -28,16 +28,17 @@ export async function auditPage({ source, signal }) {
   const result = el("div", { class: "stack" });
   const run = el("button", { class: "primary" }, "Run the audit");
 
-  async function show(job, stale) {
+  async function show(job) {
     run.disabled = true;
     try {
       const { result: found, created } = await follow(job, result, signal);
+      const { stale } = await get(sourceApi(source, "/latest/audit"));
       fill(
         result,
         stale &&
           notice(
             "warn",
-            "The source's items or model have changed since this audit. Run it again.",
+            "This audit is out of date: the items, verdicts or model in use have changed since it began. Run it again.",
           ),
         drawAudit(found.panels, found.notes),
         caption(`Audited on ${when(created)}.`),
@@ -78,7 +79,7 @@ export async function auditPage({ source, signal }) {
     ),
     run,
   );
-  if (latest.job) show(latest.job, latest.stale);
+  if (latest.job) show(latest.job);
   else
     fill(
       result,

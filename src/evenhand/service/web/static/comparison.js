@@ -1,20 +1,14 @@
-// A new model beside the one in use: on held-out verdicts, and in the audit.
+// A new model beside the old: on held-out verdicts, and in the audit.
 import { drawAudit } from "./audit.js";
-import { caption, el, notice, number } from "./dom.js";
+import { caption, el, notice } from "./dom.js";
 import { drawPanels } from "./panels.js";
 import { action } from "./states.js";
 import { counted } from "./words.js";
 
 const OUTCOMES = {
   better: ["good", "The new model does better on the held-out verdicts."],
-  worse: [
-    "bad",
-    "The new model does worse on the held-out verdicts. Keep the one in use, and judge more.",
-  ],
-  mixed: [
-    "warn",
-    "The new model is clearly worse on at least one measure. Read the figures before you adopt it.",
-  ],
+  worse: ["bad", "The new model does worse on the held-out verdicts than the old."],
+  mixed: ["warn", "The new model is clearly worse on at least one measure. Read the figures."],
   close: ["info", "The held-out verdicts do not tell the two models apart. More verdicts may."],
   unknown: [
     "warn",
@@ -28,7 +22,7 @@ const CHANGES = {
   unknown: ["plain", "too few to say"],
 };
 
-function drawFigure(figure) {
+function drawFigure(figure, headings) {
   const drawValue = (key, name) => {
     const signDisplay = key === "change" ? "exceptZero" : "auto";
     const points = (share) =>
@@ -52,26 +46,64 @@ function drawFigure(figure) {
     el(
       "div",
       { class: "row" },
-      el("strong", { class: "grow" }, figure.name),
+      el(
+        "div",
+        { class: "grow" },
+        el("strong", {}, figure.name),
+        caption(`On ${counted(figure.verdicts, "verdicts")}`),
+      ),
       el("span", { class: `tag tone-${tone}` }, text),
     ),
     el(
       "div",
       { class: "values" },
-      drawValue("old", "In use"),
-      drawValue("new", "New"),
+      drawValue("old", headings.old),
+      drawValue("new", headings.new),
       drawValue("change", "Change"),
     ),
   );
 }
 
-export function drawComparison(result, inUse, adopt) {
+const drawNotes = (title, lines) =>
+  lines.length > 0 &&
+  el(
+    "div",
+    { class: "card stack" },
+    el("h3", {}, title),
+    lines.map((line) => caption(line)),
+  );
+
+const drawUnchanged = (result) =>
+  el(
+    "section",
+    { class: "card stack comparison" },
+    el("h2", {}, "No new model"),
+    el(
+      "p",
+      {},
+      result.trained_on == null
+        ? `“${result.name}” gives the same scores as “${result.against_name}”, so there is nothing to compare.`
+        : `Retraining with ${counted(result.trained_on, "verdicts")} gave a model that scores just as “${result.against_name}” does, so none was kept. Judge more, then retrain.`,
+    ),
+    result.notes.map((line) => caption(line)),
+  );
+
+export function drawComparison(result, { inUse, stale, adopt }) {
+  if (result.unchanged) return drawUnchanged(result);
   const [tone, text] = OUTCOMES[result.comparison.outcome];
   const adopted = result.model === inUse;
+  const headings = {
+    old: result.against === inUse ? "Old, in use" : "Old",
+    new: adopted ? "New, in use" : "New",
+  };
   const findings = result.audit_panels.filter(({ type }) => type === "quotes");
   const tables = result.audit_panels.slice(result.audit_panels.indexOf(findings.at(-1)) + 1);
   const learnt =
     result.trained_on == null ? "" : `Trained with ${counted(result.trained_on, "verdicts")}. `;
+  const outdated =
+    result.against === inUse
+      ? stale && "Items, scores or verdicts have changed since this comparison. Run it again."
+      : !adopted && "This was compared with a model that is not in use. Compare it again below.";
   return el(
     "section",
     { class: "stack comparison" },
@@ -82,7 +114,10 @@ export function drawComparison(result, inUse, adopt) {
         "div",
         { class: "grow" },
         el("h2", {}, "New against old"),
-        caption(`${result.name}. ${learnt}${number(result.comparison.held_out)} held out.`),
+        caption(`New: ${result.name}. Old: ${result.against_name}.`),
+        caption(
+          `${learnt}Compared on ${counted(result.comparison.held_out, "held-out verdicts")}.`,
+        ),
       ),
       adopted
         ? el("span", { class: "tag tone-good" }, "Adopted")
@@ -90,12 +125,7 @@ export function drawComparison(result, inUse, adopt) {
             class: tone === "good" && "primary",
           }),
     ),
-    !adopted &&
-      result.against !== inUse &&
-      notice(
-        "warn",
-        "This was compared with a model that is no longer in use. Compare it again below.",
-      ),
+    outdated && notice("warn", outdated),
     el(
       "div",
       { class: "halves" },
@@ -104,18 +134,13 @@ export function drawComparison(result, inUse, adopt) {
         { class: "stack" },
         el("h3", {}, "On held-out verdicts"),
         notice(tone, text),
-        result.comparison.figures.map(drawFigure),
+        result.comparison.figures.map((figure) => drawFigure(figure, headings)),
         result.comparison.figures.length > 0 &&
           caption(
             "Out of 100, with 95% intervals. Verdicts come mostly from the top of the queue, so these figures compare the models, and do not describe the whole site.",
           ),
-        result.warnings.length > 0 &&
-          el(
-            "div",
-            { class: "card stack" },
-            el("h3", {}, "The new model's limits"),
-            result.warnings.map((line) => caption(line)),
-          ),
+        drawNotes("What was counted", result.notes),
+        drawNotes("The new model's limits", result.warnings),
       ),
       el(
         "div",

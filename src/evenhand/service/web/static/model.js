@@ -1,74 +1,23 @@
 // A source's model: retrain it from the verdicts, compare, then adopt or roll back.
 import { get, post, remove, request } from "./api.js";
-import { menu } from "./choices.js";
 import { drawComparison } from "./comparison.js";
 import { caption, el, fill, notice } from "./dom.js";
 import { icon } from "./icons.js";
-import { follow, unfinished } from "./jobs.js";
+import { follow } from "./jobs.js";
+import { drawOthers } from "./other-models.js";
 import { refresh } from "./overview.js";
 import { drawPanels } from "./panels.js";
-import { action, complain, toast } from "./states.js";
-import { counted, sourceApi, sourceLink, when } from "./words.js";
+import { action, toast } from "./states.js";
+import { counted, sourceApi, sourceLink } from "./words.js";
 
-function drawOthers(choices, inUse, compare, adopt) {
-  const rows = choices.models
-    .filter(({ id }) => id !== inUse)
-    .map(({ id, name, created }) =>
-      el(
-        "li",
-        { class: "row" },
-        el(
-          "div",
-          { class: "grow" },
-          name,
-          caption(created ? when(created) : "Shipped with Evenhand"),
-        ),
-        action("Compare", () => compare(id)),
-        action("Adopt", () => adopt(id)),
-        created &&
-          el(
-            "a",
-            { class: "button quiet", href: `/api/models/${id}`, "aria-label": `Download ${name}` },
-            icon("download"),
-          ),
-      ),
-    );
-  async function upload() {
-    const fields = new FormData();
-    fields.append("model", picker.files[0]);
-    picker.value = "";
-    await compare((await post("/api/models", fields)).model);
-  }
-  const picker = el("input", {
-    type: "file",
-    class: "unseen",
-    onchange: () => upload().catch(complain),
-  });
-  const shipped = menu(
-    choices.labellers.map((name) => [name, name]),
-    null,
-    { "aria-label": "Shipped labeller" },
-  );
-  return el(
-    "section",
-    { class: "card stack" },
-    el("h2", {}, "Other models"),
-    rows.length > 0
-      ? el("ul", { class: "lines" }, rows)
-      : caption("None yet. Retrain above, or upload a model that was trained elsewhere."),
-    el(
-      "div",
-      { class: "row" },
-      el("label", { class: "button" }, icon("upload"), "Upload a model", picker),
-      choices.labellers.length > 0 && [
-        shipped,
-        action("Use this labeller", async () =>
-          adopt((await post(`/api/labellers/${shipped.value}`)).model),
-        ),
-      ],
-    ),
-  );
-}
+const LEARNT = {
+  edits: "",
+  threads: " It learns from the labels that you give answers, and not from statuses.",
+  reviews: " It also learns your aspects and seeds.",
+};
+
+/** The page is drawn afresh after a change, so a double click's second half would make another. */
+const ignoreRepeat = (event) => event.detail > 1 && event.stopPropagation();
 
 export async function modelPage({ source, signal, reload }) {
   const [choices, latest] = await Promise.all([
@@ -77,28 +26,33 @@ export async function modelPage({ source, signal, reload }) {
   ]);
   const inUse = choices.history.at(-1);
   const modelOf = (id) => choices.models.find((model) => model.id === id);
-  const outcome = el("div", { class: "stack" });
+  const progress = el("div", { class: "attempt" });
+  const versioned = sourceApi(source, `/model?version=${choices.version}`);
 
+  /** A 409 or a 404 says that this page is behind, so it catches up either way. */
   async function change(changing, done) {
-    await changing;
-    await refresh();
-    toast(`${done} The queue is being scored again.`);
-    if (!signal.aborted) reload();
+    try {
+      await changing;
+      toast(done);
+    } finally {
+      await refresh();
+      if (!signal.aborted) reload();
+    }
   }
-  const adopt = (model) =>
-    change(request("PUT", sourceApi(source, "/model"), { model }), "Adopted.");
-  const rollBack = () => change(remove(sourceApi(source, "/model")), "Rolled back.");
+  const AGAIN = "The queue is being scored again.";
+  const adopt = (model) => change(request("PUT", versioned, { model }), `Adopted. ${AGAIN}`);
+  const rollBack = () => change(remove(versioned), `Rolled back. ${AGAIN}`);
+  const discard = (model) => change(remove(`/api/models/${model}`), "Deleted.");
 
+  /** The last comparison stays in view until there is a newer one. */
   async function show(job) {
     retrain.disabled = true;
     try {
-      const { result } = await follow(job, outcome, signal);
-      // The list of models has grown.
-      if (unfinished(job)) return reload();
-      fill(outcome, drawComparison(result, inUse, adopt));
+      await follow(job, progress, signal);
+      return reload();
     } catch (error) {
       const queue = el("a", { href: sourceLink(source) }, "Go to the queue");
-      fill(outcome, notice("warn", `The last retraining did not finish. ${error.message} `, queue));
+      fill(progress, notice("warn", `The last attempt did not finish. ${error.message} `, queue));
     }
     retrain.disabled = false;
   }
@@ -110,8 +64,9 @@ export async function modelPage({ source, signal, reload }) {
 
   const retrain = action("Retrain", () => compare(null), { class: "primary" });
   const earlier = choices.history.at(-2);
-  if (latest.job) show(latest.job);
-  return el(
+  const done = latest.job?.status === "done" ? latest.job : latest.earlier;
+  if (latest.job && latest.job !== done) show(latest.job);
+  const page = el(
     "div",
     { class: "sheet stack" },
     el(
@@ -132,7 +87,7 @@ export async function modelPage({ source, signal, reload }) {
                 el("a", { href: sourceLink(source) }, "the queue"),
                 ", then retrain the model on them.",
               ],
-          source.kind === "reviews" && " It also learns your aspects and seeds.",
+          LEARNT[source.kind],
         ),
         el(
           "div",
@@ -170,8 +125,10 @@ export async function modelPage({ source, signal, reload }) {
         ),
       ),
     ),
-    outcome,
-    drawOthers(choices, inUse, compare, adopt),
+    progress,
+    // A comparison by release 0.1 has no basis, and does not say what it counted.
+    done?.result.basis && drawComparison(done.result, { inUse, stale: latest.stale, adopt }),
+    drawOthers(source, choices, { compare, adopt, discard }),
     el(
       "details",
       { class: "about" },
@@ -179,4 +136,6 @@ export async function modelPage({ source, signal, reload }) {
       drawPanels(choices.card),
     ),
   );
+  page.addEventListener("click", ignoreRepeat, { capture: true });
+  return page;
 }

@@ -1,12 +1,12 @@
 // A source's summary, whose bars lead to the items behind them.
 import { get, post } from "./api.js";
-import { button, el, fill, notice } from "./dom.js";
+import { button, el, fill } from "./dom.js";
 import { icon } from "./icons.js";
 import { follow, unfinished } from "./jobs.js";
 import { sourceNamed } from "./overview.js";
 import { drawPanels } from "./panels.js";
 import { failed } from "./states.js";
-import { sourceApi, sourceLink, when } from "./words.js";
+import { counted, sourceApi, sourceLink, when } from "./words.js";
 
 export async function summaryPage({ source, signal }) {
   const node = el("div", { class: "sheet stack" });
@@ -34,13 +34,14 @@ export async function summaryPage({ source, signal }) {
       const made = el(
         "p",
         { class: "caption grow" },
-        `The model's view of every item, as of ${when(created)}.`,
+        `Every item, as of ${when(created)}. `,
+        result.judged > 0
+          ? `It counts ${counted(result.judged, "verdicts")} by people, and the model's scores for the rest.`
+          : "Nothing is judged yet, so these are the model's scores.",
       );
       fill(
         node,
         el("div", { class: "row" }, made, again, report),
-        result.partial &&
-          notice("warn", "The items were still being scored. Summarise again when that is done."),
         drawPanels(result.panels, { onTag: drillDown }),
       );
     } catch (error) {
