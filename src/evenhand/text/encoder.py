@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextvars
 import hashlib
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -14,6 +16,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from evenhand import pulse
 from evenhand.cores import cores
 from evenhand.errors import ModelError
 
@@ -110,9 +113,7 @@ class Encoder:
         def one(text: str) -> T:
             return keep(text, self._encode(text))
 
-        parallel = len(distinct) > 1 and cores() > 1
-        results = _pool(os.getpid()).map(one, distinct) if parallel else map(one, distinct)
-        by_text = dict(zip(distinct, results, strict=True))
+        by_text = _each(one, distinct)
         return [by_text[text] for text in texts]
 
     def _encode(self, text: str) -> Encoding:
@@ -121,10 +122,7 @@ class Encoder:
         start, *ids, end = tokens.ids
         size = -(-len(ids) // -(-len(ids) // WINDOW_TOKENS)) if ids else 1
         windows = [
-            self._session.run(
-                None, {"ids": np.array([[start, *ids[at : at + size], end]], dtype=np.int64)}
-            )[0][0]
-            for at in range(0, len(ids) or 1, size)
+            self._window([start, *ids[at : at + size], end]) for at in range(0, len(ids) or 1, size)
         ]
         return Encoding(
             vectors=np.concatenate([window[1:-1] for window in windows]),
@@ -132,8 +130,33 @@ class Encoder:
             mean=np.concatenate(windows).mean(axis=0),
         )
 
+    def _window(self, ids: list[int]) -> Any:
+        pulse.beat()
+        return self._session.run(None, {"ids": np.array([ids], dtype=np.int64)})[0][0]
+
     def __reduce__(self) -> tuple[type[Encoder], tuple[bytes]]:
         return Encoder, (self.data,)
+
+
+def _each(function: Callable[[str], T], texts: Sequence[str]) -> dict[str, T]:
+    """The caller works too, and so gets on while the pool is busy with another's texts."""
+    results: dict[str, T] = {}
+    left = iter(texts)
+
+    def work() -> None:
+        for text in left:
+            results[text] = function(text)
+
+    more = range(min(cores(), len(texts)) - 1)
+    helpers = [_pool(os.getpid()).submit(contextvars.copy_context().run, work) for _ in more]
+    try:
+        work()
+    finally:
+        deque(left, maxlen=0)
+        started = [helper for helper in helpers if not helper.cancel()]
+    for helper in started:
+        helper.result()
+    return results
 
 
 @cache
