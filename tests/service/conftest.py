@@ -15,7 +15,7 @@ def served(tmp_path_factory):
 
 @pytest.fixture
 def forum():
-    with Discourse() as running:
+    with Discourse(minute=0.2) as running:
         yield running
 
 

@@ -17,10 +17,10 @@ from tests.service.harness import Served, eventually
 
 def run(folder, wiki, kills, seed=0):
     """Every other kill comes just as the forum has accepted a nudge, and the rest at random."""
-    with Discourse() as forum:
+    with Discourse(minute=0.4) as forum:
         options = ["--wiki", f"w={wiki.url}", "--forum", f"f={forum.url}", "--poll", 0.1]
         options += ["--auto-post", "--daily-cap", 10_000]
-        with Served(folder, *options, env={"EVENHAND_LOGINS": forum.login}) as served:
+        with Served(folder, *options, env=forum.env) as served:
             load = _Load(served, wiki, forum)
             with ThreadPoolExecutor() as pool:
                 workers = [pool.submit(load.repeat, step) for step in load.steps]

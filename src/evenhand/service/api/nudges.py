@@ -37,17 +37,25 @@ def list_nudges(service: Running, source: str, status: nudges.Status = "proposed
 def get_nudges(service: Running, key: Number) -> Response:
     """A thread's nudges, newest first."""
     with service.store.read() as db:
-        return reply(nudges.of_item(db, items.get(db, key).key))
+        return reply(nudges.shown(db, items.get(db, key).key))
 
 
 @router.post("/api/nudges/{nudge}/approve")
 @shaped(takes=Approval, gives=nudges.Nudge)
-def approve_nudge(service: Running, nudge: Number, body: Body) -> Response:
-    """Let the bot post a nudge, in your `text` if you give one. It rereads the thread first."""
+def approve_nudge(
+    service: Running, nudge: Number, body: Body, version: int | None = None
+) -> Response:
+    """Let the bot post a nudge, in your `text` if you give one. It rereads the thread first.
+
+    `version` is that of the item as you read it. A thread that has changed since gives a 409.
+    """
     text = decoded(body or b"{}", Approval).text
     with service.store.write() as db:
         proposed = nudges.get(db, nudge)
-        follower = service.followers.get(items.get(db, proposed.item).source)
+        item = items.get(db, proposed.item)
+        if version not in (None, item.version):
+            raise Conflict(nudges.MOVED)
+        follower = service.followers.get(item.source)
         if not isinstance(follower, ForumFollower) or not follower.forum.username:
             raise Conflict(
                 f"To post, the service needs --forum, and the bot's API key in {LOGINS_VARIABLE}. "
@@ -76,7 +84,7 @@ def take_webhook(
     body: Body,
     x_discourse_event_signature: Annotated[str, Header()] = "",
 ) -> Response:
-    """Discourse's webhook. It only says which topic to read now: nothing in it is stored."""
+    """Discourse's webhook. It only says what to read now: nothing in it is stored."""
     secret = service.settings.webhook_secret
     signature = hmac.new(secret.encode(), body, "sha256").hexdigest()
     if not secret or not same(x_discourse_event_signature, f"sha256={signature}"):
@@ -84,6 +92,8 @@ def take_webhook(
     if not isinstance(follower := service.followers.get(source), ForumFollower):
         raise NotFound(f'No forum is followed as "{source[:80]}".')
     match decoded(body):
+        case {"post": {"topic_id": int(topic), "id": int(post)}}:
+            follower.hint(topic, post)
         case (
             {"post": {"topic_id": int(topic)}}
             | {"solved": {"topic_id": int(topic)}}

@@ -14,7 +14,7 @@ from sqlalchemy import Connection, select
 from evenhand.files.remote import SiteError
 from evenhand.service.kinds import turn_of
 from evenhand.service.settings import Settings
-from evenhand.service.store import Store, nudges, tables
+from evenhand.service.store import Store, notes, nudges, tables
 from evenhand.service.store.sources import Source
 from evenhand.threads import Post, Thread, ThreadScore, cues
 from evenhand.threads.live import Forum, Json
@@ -24,6 +24,8 @@ AUTOMATIC_DAYS = 14
 """Only a person may wake a thread that has been quiet for longer."""
 UNSURE_POLLS = 40
 """How long we look for a post of unknown fate: ten minutes, with the default poll."""
+_LONGEST_PAUSE_SECONDS = 24 * 3600
+_TIME = "%Y-%m-%d %H:%M UTC"
 _UNSURE = (
     "The forum never confirmed this post, and it is not in the thread. "
     "Check the forum's review queue, then approve it again or dismiss it."
@@ -33,6 +35,7 @@ _UNSURE = (
 class Bot:
     def __init__(self, forum: Forum, source: Source, store: Store, settings: Settings) -> None:
         self._forum, self._source, self._store, self._settings = forum, source, store, settings
+        self._pause_note = f"{source.id}:pause"
 
     def _is_ours(self, post: Post) -> bool:
         name = (self._forum.username or "").casefold()
@@ -84,11 +87,28 @@ class Bot:
     def post_next(self, reread: Callable[[int], Json | None]) -> None:
         """One post a poll, since Discourse wants five seconds between them."""
         with self._store.read() as db:
-            ready = {each.id: _topic(db, each) for each in self._ready(db)}
+            waiting, pause = self._ready(db), notes.get(db, self._pause_note)
+            ready = {each.id: _topic(db, each) for each in waiting}
+        if pause and time.time() < pause["until"]:
+            self._explain([each for each in waiting if each.note != pause["why"]], pause["why"])
+            return
         for nudge, number in ready.items():
             if topic := reread(number):
                 self._post(nudge, number, topic)
                 return
+
+    def _explain(self, waiting: list[nudges.Nudge], why: str) -> None:
+        for nudge in waiting:
+            with self._store.write() as db:
+                nudges.change(db, nudge.id, note=why)
+
+    def _pause(self, refusal: SiteError) -> str:
+        """A new account may post only so much in a day. Reading goes on meanwhile."""
+        until = time.time() + min(refusal.wait_seconds, _LONGEST_PAUSE_SECONDS)
+        why = f"{refusal} The bot tries again after {time.strftime(_TIME, time.gmtime(until))}."
+        with self._store.write() as db:
+            notes.put(db, self._pause_note, {"until": until, "why": why})
+        return why
 
     def _post(self, id_: int, number: int, topic: Json) -> None:
         numbers = {post["id"]: post["post_number"] for post in topic["post_stream"]["posts"]}
@@ -98,7 +118,7 @@ class Bot:
             if nudge is None:
                 return
             nudges.change(db, nudge.id, status="sending", sent=time.time(), after=max(numbers))
-        outcome: dict[str, Any] = {"status": "posted"}
+        outcome: dict[str, Any] = {"status": "posted", "note": ""}
         try:
             posted = self._forum.reply(number, numbers[int(nudge.reply_to)], nudge.text)
             if "post_number" in posted:
@@ -109,7 +129,9 @@ class Bot:
             if error.unsure:
                 return
             outcome = {"status": nudge.status, "sent": nudge.sent, "after": nudge.after}
-            if not error.whole_site:
+            if error.status == 429:
+                outcome["note"] = self._pause(error)
+            elif not error.whole_site:
                 cure = "Check that the bot's account may reply there, then approve it again."
                 outcome |= {"status": "failed", "note": f"{error} {cure}"}
         with self._store.write() as db:

@@ -1,26 +1,30 @@
 """Keep a source in step with a Discourse site."""
 
+import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Sequence
+from functools import partial
 from typing import Any
 
 from sqlalchemy import Connection, Row
 
 from evenhand.files.remote import SiteError
-from evenhand.service import kinds
+from evenhand.service import judging, kinds
+from evenhand.service.follow import copies
 from evenhand.service.follow.bot import Bot
+from evenhand.service.follow.copies import Copy
 from evenhand.service.follow.follower import LONGEST_BACKOFF, Follower
 from evenhand.service.models import Models
 from evenhand.service.refusals import explain
 from evenhand.service.settings import Settings
 from evenhand.service.store import Store, items, notes, nudges, tracking
 from evenhand.service.store.sources import Source
-from evenhand.threads import Thread, discourse_threads
-from evenhand.threads.branches import newest
-from evenhand.threads.live import LATEST, Forum, Json
+from evenhand.threads import Thread, discourse_threads, newest_post
+from evenhand.threads.live import FIRST_PAGE, LATEST, Forum, Json
 
+_POLLS_A_ROUND = 4
+"""A round, a minute by default, has one request for new posts and one at most to check a topic."""
 _CHECKED_A_POLL = 4
-"""With the default poll, this leaves most of Discourse's 60 requests a minute for new posts."""
 _POSTS_REMEMBERED = 100
 _MOST_HINTS = 1000
 
@@ -28,40 +32,54 @@ _MOST_HINTS = 1000
 class ForumFollower(Follower):
     def __init__(self, source: Source, store: Store, models: Models, settings: Settings) -> None:
         super().__init__(source, store, models, settings)
-        self.forum = Forum(settings.forums[source.id])
+        self.forum = Forum(settings.forums[source.id], stopping=self.stopping)
         self.bot = Bot(self.forum, source, store, settings)
-        self._hints: set[int] = set()
+        self._round_seconds = _POLLS_A_ROUND * settings.poll_seconds
+        self._next_round = 0.0
+        self._hints: set[tuple[int, int | None]] = set()
         self._broken: dict[int, tuple[float, str]] = {}
         """For each topic that we failed to read: when to try it again, and what went wrong."""
 
-    def hint(self, topic: int) -> None:
-        """Look now, and at this topic. Polling would find it too, so a hint may be lost."""
+    def hint(self, topic: int, post: int | None = None) -> None:
+        """Look now, at this topic and post. Polling would find it too, so a hint may be lost."""
         if len(self._hints) < _MOST_HINTS:
-            self._hints.add(topic)
+            self._hints.add((topic, post))
         self.wake()
 
+    def waiting(self) -> str | None:
+        return self.forum.waiting
+
     def poll(self) -> str | None:
-        unread = self._note_new_posts()
-        hinted = [self._hints.pop() for _ in range(len(self._hints))]
-        # Accepting an answer, editing and hiding add no post, and waiting needs none.
+        if time.monotonic() >= self._next_round:
+            with self.store.write() as db:
+                copies.renew_categories(db, self.source.id, self.forum.categories)
+            self._note_new_posts()
+            self._next_round = time.monotonic() + self._round_seconds
         with self.store.read() as db:
-            due = [int(row.place) for row in tracking.due(db, self.source.id, _CHECKED_A_POLL)]
-        unsure = self.bot.unsure_topics()
-        for number in dict.fromkeys([*hinted, *unsure, *unread, *due, *self._broken]):
-            self._try(number)
+            unread = notes.get(db, f"{self.source.id}:unread") or []
+        hints = [self._hints.pop() for _ in range(len(self._hints))]
+        update = partial(self._update, changed={post for _, post in hints})
+        hinted, unsure = [topic for topic, _ in hints], self.bot.unsure_topics()
+        for number in dict.fromkeys([*hinted, *unsure, *unread, *self._broken]):
+            self._try(update, number)
             if number in unread and number not in self._broken:
                 unread.remove(number)
                 with self.store.write() as db:
                     notes.put(db, f"{self.source.id}:unread", unread)
-        self.bot.post_next(self._try)
+        self.bot.post_next(partial(self._try, self._reread))
+        # Accepting an answer, editing and hiding add no post, and waiting needs none.
+        with self.store.read() as db:
+            due = {int(row.place) for row in tracking.due(db, self.source.id, _CHECKED_A_POLL)}
+        for number in due:
+            self._try(self._check, number)
         return self._broken[min(self._broken)][1] if self._broken else None
 
-    def _try(self, number: int) -> Json | None:
+    def _try(self, read: Callable[[int], Json | None], number: int) -> Json | None:
         """Read a topic. A broken one is set aside for a while, so that it holds up no other."""
         if number in self._broken and time.time() < self._broken[number][0]:
             return None
         try:
-            topic = self._read(number)
+            topic = read(number)
         except Exception as error:
             if isinstance(error, SiteError) and error.whole_site:
                 raise
@@ -73,8 +91,8 @@ class ForumFollower(Follower):
         self._broken.pop(number, None)
         return topic
 
-    def _note_new_posts(self) -> list[int]:
-        """The topics to read. They are stored with the cursor, so that a crash skips none."""
+    def _note_new_posts(self) -> None:
+        """The topics to read are stored with the cursor, so that a crash skips none."""
         with self.store.read() as db:
             seen, unread, followed = (
                 notes.get(db, f"{self.source.id}:{name}") or []
@@ -97,35 +115,70 @@ class ForumFollower(Follower):
             with self.store.write() as db:
                 for name, value in (("posts", seen), ("unread", unread), ("followed", urls)):
                     notes.put(db, f"{self.source.id}:{name}", value)
-        return [int(number) for number in unread]
 
-    def _read(self, number: int) -> Json | None:
-        """Fetch a topic, and store its threads with the nudges that they call for."""
-        topic, place, source = self.forum.topic(number), str(number), self.source
+    def _copy(self, number: int) -> Copy | None:
+        with self.store.read() as db:
+            return copies.get(db, self.source.id, number)
+
+    def _reread(self, number: int) -> Json | None:
+        """Fetch every post."""
+        return self._keep(number, self.forum.topic(number))
+
+    def _update(self, number: int, *, changed: Container[int | None]) -> Json | None:
+        """Fetch a topic's first page, its new posts, and those that are said to have `changed`."""
+        if not (copy := self._copy(number)):
+            return self._reread(number)
+        topic = self.forum.updated(copy.topic, changed=changed)
+        return self._keep(number, topic, copy.unchecked, due_by=copy.due)
+
+    def _check(self, number: int) -> Json | None:
+        """One request's worth of looking for changes: the first page, and later the others."""
+        if not (copy := self._copy(number)):
+            return self._reread(number)
+        if copy.unchecked:
+            return self._keep(number, *self.forum.checked(copy.topic, copy.unchecked))
+        topic = self.forum.updated(copy.topic)
+        later = topic["post_stream"]["posts"][FIRST_PAGE:] if topic else []
+        return self._keep(number, topic, [post["id"] for post in later])
+
+    def _keep(
+        self,
+        number: int,
+        topic: Json | None,
+        unchecked: Sequence[int] = (),
+        *,
+        due_by: float = math.inf,
+    ) -> Json | None:
+        """Store a topic's threads, with the nudges that they call for."""
+        place, source, model = str(number), self.source, self.models.of(self.source)
         threads: list[Thread] = []
         if topic:
-            threads = discourse_threads(topic, site=self.forum.url, category=topic["category_name"])
-        model = self.models.of(source)
+            category = topic.get("category_name")
+            threads = discourse_threads(topic, site=self.forum.url, category=category)
         scores = [self.bot.score(model.scorer, thread) for thread in threads]
         entries = [
-            kinds.entry(source, thread, score, model.id, place=place, **self._tracked(thread))
+            kinds.entry(
+                source, thread, score, model.id, place=place, site={"active": _active(thread)}
+            )
             for thread, score in zip(threads, scores, strict=True)
         ]
         with self.store.write() as db:
-            self._drop_what_went(db, tracking.at_place(db, source.id, place), threads)
-            items.put(db, entries)
+            gone = self._drop_what_went(db, tracking.at_place(db, source.id, place), threads)
+            judging.put(db, source, entries)
             keys = {row.id: row.key for row in tracking.at_place(db, source.id, place)}
             for thread, score in zip(threads, scores, strict=True):
                 self.bot.consider(db, keys[thread.id], thread, score)
+            changed = time.time() if unchecked else max([gone, *map(_active, threads)])
+            due = min(due_by, tracking.next_look(changed, self._round_seconds))
+            tracking.make_due(db, source.id, place, due)
+            copy = Copy(topic, due, list(unchecked)) if topic else None
+            copies.put(db, source.id, number, copy, threads)
+            copies.renew_categories(db, source.id, self.forum.categories)
         return topic
 
-    def _tracked(self, thread: Thread) -> dict[str, Any]:
-        active = last.timestamp() if (last := newest(thread.posts)) else 0
-        due = tracking.next_look(active, self.settings.poll_seconds)
-        return {"due": due, "site": {"active": active}}
-
-    def _drop_what_went(self, db: Connection, rows: Sequence[Row[Any]], now: list[Thread]) -> None:
-        threads = {thread.id: thread for thread in now}
+    def _drop_what_went(self, db: Connection, rows: Sequence[Row[Any]], now: list[Thread]) -> float:
+        """Gives the time when the last of the topic's threads went, or 0 if none has."""
+        threads, latest = {thread.id: thread for thread in now}, 0.0
         for row in rows:
             before, thread = items.record(db, row.key, Thread), threads.get(row.id)
             if before and not _texts(before) <= _texts(thread):
@@ -133,12 +186,15 @@ class ForumFollower(Follower):
                 tracking.text_dropped(db, self.source.id)
             if thread is None:
                 since = row.site.get("gone", time.time())
-                due = tracking.next_look(since, self.settings.poll_seconds)
-                gone = tracking.gone(
-                    self.source.id, row.id, "hidden", due=due, site={"gone": since}
-                )
-                items.put(db, [gone])
+                gone = tracking.gone(self.source.id, row.id, "hidden", site={"gone": since})
+                judging.put(db, self.source, [gone])
                 self.bot.give_up(db, row.key)
+                latest = max(latest, since)
+        return latest
+
+
+def _active(thread: Thread) -> float:
+    return last.timestamp() if (last := newest_post(thread)) else 0
 
 
 def _texts(thread: Thread | None) -> set[str]:

@@ -4,7 +4,8 @@ import time
 from typing import Any, Literal
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Connection, Select, func, select, update
+from msgspec.structs import asdict, replace
+from sqlalchemy import Boolean, ColumnElement, Connection, Select, Text, cast, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
 from evenhand.service.refusals import Conflict, NotFound
@@ -13,7 +14,15 @@ from evenhand.threads.records import Nudge as Suggestion
 
 Status = Literal["proposed", "approved", "sending", "posted", "dismissed", "stale", "failed"]
 WAITING: tuple[Status, ...] = ("proposed", "approved", "failed")
+MOVED = "The thread has changed since you read it, so this nudge was not sent. Read it again."
 _DAY_SECONDS = 24 * 3600
+_OVERRULED = func.coalesce(
+    func.json_extract(items.c.verdict, "$.status")
+    != func.json_extract(cast(items.c.score, Text), "$.status"),
+    False,
+    type_=Boolean,
+)
+"""A nudge rests on the model's status, and a person has given another. Undoing that revives it."""
 
 
 class Nudge(Struct, frozen=True):
@@ -25,7 +34,7 @@ class Nudge(Struct, frozen=True):
     reply_to: str
     text: str
     status: Status
-    """Stale means that the thread moved on first. A failed one can be approved again."""
+    """Stale: the thread moved on, or a verdict is against it. Failed: it can be approved again."""
     edited: bool
     note: str
     url: str | None
@@ -50,13 +59,27 @@ def of_item(db: Connection, key: int) -> list[Nudge]:
     return _found(db, select(nudges).where(nudges.c.item == key).order_by(nudges.c.id.desc()))
 
 
+def shown(db: Connection, key: int) -> list[Nudge]:
+    """An item's nudges, newest first, under the verdict in force."""
+    overruled = _overruled(db, key)
+    return [
+        replace(each, status="stale") if overruled and each.status in WAITING else each
+        for each in of_item(db, key)
+    ]
+
+
+def _overruled(db: Connection, key: int) -> bool:
+    return bool(db.scalar(select(_OVERRULED).where(items.c.key == key)))
+
+
 def of_source(
     db: Connection, source: str, status: Status, *where: ColumnElement[bool], limit: int = 200
 ) -> list[Nudge]:
-    """The most urgent thread's first."""
+    """The most urgent thread's first. None waits against a verdict."""
     rows = select(nudges).join(items, items.c.key == nudges.c.item)
     # Told nothing, SQLite would start from the source's items, which are far more.
     rows = rows.where(items.c.source + "" == source, nudges.c.status == status, *where)
+    rows = rows.where(~_OVERRULED) if status in WAITING else rows
     return _found(db, rows.order_by(items.c.rank.desc()).limit(limit))
 
 
@@ -72,8 +95,13 @@ def change(db: Connection, nudge: int, **columns: Any) -> None:
 
 def decide(db: Connection, nudge: int, **columns: Any) -> Nudge:
     """A person's decision, which comes too late once the nudge has gone or is out of date."""
-    if (status := get(db, nudge).status) not in WAITING:
-        raise Conflict(f"Nudge {nudge} is {status} already. Reload the thread.")
+    found = get(db, nudge)
+    if found.status == "stale":
+        raise Conflict(MOVED)
+    if found.status not in WAITING:
+        raise Conflict(f"Nudge {nudge} is {found.status} already. Reload the thread.")
+    if _overruled(db, found.item):
+        raise Conflict("A person has judged the thread otherwise, so this nudge is withdrawn.")
     change(db, nudge, note="", **columns)
     return get(db, nudge)
 
@@ -87,11 +115,12 @@ def propose(db: Connection, key: int, turn: str, suggestion: Suggestion | None) 
         if each.status in WAITING and not (each.turn == turn and _stands(each, suggestion)):
             change(db, each.id, status="stale", text="")
     if suggestion:
-        fresh = {"rule": suggestion.rule, "reply_to": suggestion.reply_to, "text": suggestion.text}
-        row = insert(nudges).values(item=key, turn=turn, status="proposed", **fresh)
-        again = fresh | {"status": "proposed", "edited": False}
-        unsent = (nudges.c.status == "stale") & nudges.c.sent.is_(None)
-        db.execute(row.on_conflict_do_update(["item", "turn"], set_=again, where=unsent))
+        # A stale one gives up its turn and keeps its id, so that nobody approves unseen words.
+        for each in of_item(db, key):
+            if (each.turn, each.status, each.sent) == (turn, "stale", None):
+                change(db, each.id, turn=f"{turn} {each.id}")
+        row = insert(nudges).values(item=key, turn=turn, status="proposed", **asdict(suggestion))
+        db.execute(row.on_conflict_do_nothing(["item", "turn"]))
 
 
 def _rules_out(earlier: Nudge, turn: str, suggestion: Suggestion) -> bool:

@@ -1,7 +1,7 @@
 """Discourse: a topic's JSON, further pages of its posts, and the site's latest posts."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 import msgspec
@@ -125,6 +125,20 @@ def _head(topic: _Topic, fields: Mapping[str, Any], site: str | None) -> Head:
         private=not public or is_private(fields) or None,
         url=f"{site}/t/{topic.id}" if site else None,
     )
+
+
+def essentials(topic: Mapping[str, Any], public: Container[str]) -> dict[str, Any]:
+    """Only what we read of a whole topic. A post whose id is not in `public` loses its text."""
+
+    def kept(fields: Mapping[str, Any], read: type[Struct]) -> dict[str, Any]:
+        return {key: fields[key] for key in read.__struct_fields__ if fields.get(key) is not None}
+
+    withheld = {"cooked": None, "raw": None, "private": True}
+    posts = [
+        kept(post, _Post) | ({} if str(post["id"]) in public else withheld)
+        for post in topic["post_stream"]["posts"]
+    ]
+    return kept(topic, _Topic) | {"post_stream": {"posts": posts}}
 
 
 def _quoted_number(cooked: str, topic_id: str) -> int | None:
