@@ -213,15 +213,19 @@ def test_a_thread_shows_its_deciding_sentence_and_a_nudge_to_copy(page, visit, a
     sound(page)
 
 
-@pytest.mark.parametrize("size", [{"width": 1366, "height": 768}, PHONE], ids=["laptop", "phone"])
-def test_the_nudge_is_one_press_away_and_covers_no_evidence(page, visit, course, size):
-    page.set_viewport_size(size)
+def test_the_nudge_is_one_press_away_and_covers_no_evidence(page, visit, course):
+    def covers():
+        evidence, nudge = (page.locator(each).bounding_box() for each in (".item", ".nudge"))
+        return evidence["y"] + evidence["height"] > nudge["y"]
+
+    page.set_viewport_size({"width": 1366, "height": 768})
     visit(f"sources/{course}/queue?search=autograder")
-    page.locator(".item-row").first.click()
-    evidence, nudge = (page.locator(each).bounding_box() for each in (".detail .item", ".nudge"))
-    assert evidence["y"] + evidence["height"] <= nudge["y"]
+    assert not covers()
     press(page, "Nudge")
     expect(page.get_by_role("button", name="Copy", exact=True)).to_be_in_viewport()
+    page.set_viewport_size(PHONE)
+    page.locator(".item-row").first.click()
+    assert not covers()
 
 
 def test_a_thread_verdict_keeps_the_models_labels_only_if_it_agrees(page, visit, app, course):

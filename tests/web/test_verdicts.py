@@ -95,9 +95,10 @@ def test_a_verdict_shows_as_saved_only_once_it_is(page, visit, app, ranked):
     expect(mark(page)).to_have_text("not saved")
     expect(page.get_by_role("button", name="Undo")).to_be_disabled()
 
-    press(page, "Show it")
-    page.keyboard.press("d")
+    for key in "kd":
+        page.keyboard.press(key)
     expect(mark(page)).to_have_text("damaging")
+    expect(page.locator("#toast")).to_be_empty()
     page.route("**/verdict?*", lambda route: route.abort(), times=1)
     page.keyboard.press("u")
     expect(page.get_by_role("alert")).to_contain_text("Not undone. The service does not answer.")

@@ -1,5 +1,6 @@
 // Requests to the service. A failure is an Error whose message says what to do next.
 
+export const CONFLICT = 409;
 export const UNREACHABLE = "The service does not answer. Check your connection, then try again.";
 
 /** The value in a reply's text, or the error that it stands for. */

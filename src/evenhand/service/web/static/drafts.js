@@ -51,7 +51,7 @@ export function dropDrafts(source) {
 export const drawDraft = (draft, text, onDiscard) =>
   el(
     "div",
-    { class: "row draft" },
+    { class: "row unsaved" },
     el("span", { class: "grow" }, text),
     button("Discard", () => (draft.keep(null), onDiscard()), { class: "quiet" }),
   );

@@ -44,7 +44,7 @@ function drawVerdict(given, judge, undo) {
       "span",
       { class: "grow" },
       el("bdi", {}, giver),
-      given.current ? " judged this: " : ` judged ${judge.earlier}: `,
+      given.current ? " judged this: " : " judged an earlier text: ",
       el("strong", {}, spell(judge, given.verdict)),
       ".",
     ),

@@ -6,7 +6,6 @@ export const editJudge = async () => ({
     { key: "g", name: "Good", tone: "tone-good" },
   ],
   words: ({ damaging }) => (damaging ? ["damaging", "bad"] : ["good", "good"]),
-  earlier: "an earlier text",
   row: ({ view }) => [view.title, view.gist],
   open: ({ view }) => ({ view, verdict: (key) => ({ damaging: key === "d" }) }),
 });

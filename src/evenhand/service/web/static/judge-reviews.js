@@ -91,8 +91,7 @@ export async function reviewJudge(source) {
     spelt: ({ labels }) =>
       labels.map(([aspect, sentiment]) => `${aspect} ${SIGNS[sentiment]}`).join(", ") ||
       "no opinion",
-    earlier: "an earlier text",
     row,
-    open: (item, redraw) => open(known, item, redraw),
+    open: (item, { redraw }) => open(known, item, redraw),
   };
 }

@@ -44,7 +44,7 @@ function drawWhole({ posts }) {
   return drawBlocks(blocks);
 }
 
-function open(source, item, redraw) {
+function open(source, item, { redraw, reload }) {
   let fetched;
   const record = () =>
     (fetched ??= get(`/api/items/${item.key}/record`).catch(
@@ -83,8 +83,10 @@ function open(source, item, redraw) {
 
   function verdict(key) {
     const status = key === "a" ? item.score?.status : Object.keys(STATUSES)[key - 1];
-    if (!status)
-      return toast("The model gave this thread no status. Choose one with the keys 1 to 5.");
+    if (!status) {
+      toast("The model gave this thread no status. Choose one with the keys 1 to 5.");
+      return null;
+    }
     const agreed =
       status === item.score?.status
         ? Object.fromEntries(seen.map(({ id, label }) => [id, label]))
@@ -97,7 +99,7 @@ function open(source, item, redraw) {
     verdict,
     tool: suggestedNudge(item) && button(["Nudge", kbd("n")], goToNudge, { class: "quiet" }),
     controls: [
-      drawNudge(source, item),
+      drawNudge(source, item, reload),
       rows.length > 0 &&
         el(
           "section",
@@ -134,7 +136,6 @@ export const threadJudge = async (source) => ({
     [status, ...Object.values(branches).map((label) => `an answer met ${spoken(label)}`)]
       .filter(Boolean)
       .join("; ") || "labelled",
-  earlier: "the thread before its latest posts",
   row: ({ view }) => [view.title, view.gist],
-  open: (item, redraw) => open(source, item, redraw),
+  open: (item, page) => open(source, item, page),
 });

@@ -13,6 +13,7 @@ const TURN_MILLISECONDS = 500;
 
 export class Judging {
   #turned = -Infinity;
+  #told;
 
   constructor(queue, judge) {
     Object.assign(this, { queue, judge });
@@ -101,13 +102,16 @@ export class Judging {
     return el("bdi", {}, this.judge.row(item, [])[0] || "Untitled");
   }
 
+  /** It takes the place of any earlier message about the item. */
   #report(item, text) {
+    if (this.#told?.key === item.key) this.#told.dismiss();
     fill(this.outcome, el("strong", {}, `${capital(text)}:`), " ", this.#titleOf(item));
   }
 
   /** A message about an item that the steward has left. */
   #tell(item, text, { bad = false } = {}) {
-    const title = el("strong", { class: "about" }, this.#titleOf(item));
-    toast([title, text], { bad, show: () => this.queue.show(item) });
+    const title = el("strong", {}, this.#titleOf(item));
+    const dismiss = toast([title, text], { bad, show: () => this.queue.show(item) });
+    this.#told = { key: item.key, dismiss };
   }
 }

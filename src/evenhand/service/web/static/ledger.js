@@ -1,10 +1,8 @@
 // The verdicts given on one page. They are sent behind the scenes, and count once they are stored.
-import { get, post, remove } from "./api.js";
+import { CONFLICT, get, post, remove } from "./api.js";
 import { labelDraft } from "./drafts.js";
 import { send } from "./outbox.js";
 import { signature } from "./steward.js";
-
-const CONFLICT = 409;
 
 const verdictUrl = ({ key, version }, query) =>
   `/api/items/${key}/verdict?${new URLSearchParams({ version, ...query })}`;
@@ -63,7 +61,8 @@ export class Ledger {
       if (!verdict) return null;
       try {
         const stored = await remove(verdictUrl(item, { verdict }));
-        if (entry?.labels) labelDraft(entry.item).keep(entry.labels);
+        // The labels that went into it are a draft again.
+        if (entry?.labels && !labelDraft(item).value) labelDraft(entry.item).keep(entry.labels);
         return stored;
       } catch (error) {
         if (error.status === CONFLICT)

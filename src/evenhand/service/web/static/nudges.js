@@ -1,5 +1,5 @@
 // A thread's nudge, to edit, then approve or copy.
-import { get, post } from "./api.js";
+import { CONFLICT, get, post } from "./api.js";
 import { caption, el, fill, notice, outsideLink } from "./dom.js";
 import { drawDraft, nudgeDraft } from "./drafts.js";
 import { action, copy, load } from "./states.js";
@@ -81,12 +81,17 @@ const heading = (nudge) =>
     el("span", { class: "tag tone-plain" }, spoken(nudge.rule)),
   );
 
-function drawStored(node, item, nudge) {
-  const redraw = (changed) => fill(node, drawStored(node, item, changed));
+function drawStored(node, item, nudge, reload) {
+  const redraw = (changed) => fill(node, drawStored(node, item, changed, reload));
   async function decide(verb, body) {
-    const decided = await post(`/api/nudges/${nudge.id}/${verb}`, body);
-    nudgeDraft(item).keep(null);
-    redraw(decided);
+    try {
+      const decided = await post(`/api/nudges/${nudge.id}/${verb}?version=${item.version}`, body);
+      nudgeDraft(item).keep(null);
+      redraw(decided);
+    } catch (error) {
+      if (error.status === CONFLICT) await reload();
+      throw error;
+    }
   }
   if (nudge.status === "approved" || nudge.status === "sending") {
     const look = async () => {
@@ -107,7 +112,9 @@ function drawStored(node, item, nudge) {
   }
   return [
     heading(nudge),
-    nudge.status === "failed" && notice("bad", `${nudge.note} Approve it to try again.`),
+    nudge.status === "failed"
+      ? notice("bad", `${nudge.note} Approve it to try again.`)
+      : nudge.note && notice("warn", nudge.note),
     editor(
       item,
       nudge,
@@ -120,7 +127,8 @@ function drawStored(node, item, nudge) {
   ];
 }
 
-export function drawNudge(source, item) {
+/** `reload` shows the thread as it is, once a decision has come too late. */
+export function drawNudge(source, item, reload) {
   const node = el("section", { class: "card stack nudge" });
   const suggested = suggestedNudge(item);
   const show = (content) => ((node.hidden = !content), content);
@@ -133,7 +141,7 @@ export function drawNudge(source, item) {
   load(node, "the nudge", async () => {
     const nudges = await get(`/api/items/${item.key}/nudges`);
     const latest = nudges.find(({ status }) => status !== "stale");
-    return show(latest ? drawStored(node, item, latest) : drawLeftOver(item));
+    return show(latest ? drawStored(node, item, latest, reload) : drawLeftOver(item));
   });
   return node;
 }

@@ -19,9 +19,9 @@ import { sourceLink, total } from "./words.js";
 /**
  * A judge is one kind's part of the page:
  * - `verdicts`: each {key, name, tone}, which `open(item).verdict(key)` turns into a request's body;
- * - `open(item, redraw)`: also gives the `view` to draw, and any `controls` and `tool` beside it;
+ * - `open(item, {redraw, reload})`: also gives the `view` to draw, and any `controls` and `tool`;
  * - `words(verdict)`: a verdict as [text, tone]; `spelt(verdict)`, if it has more to it;
- * - `earlier`: what an outdated verdict was given on; `row(item, tags)`: a row's two lines;
+ * - `row(item, tags)`: a row's two lines;
  * - `shortcuts`, if it has any of its own.
  */
 const JUDGES = { edits: editJudge, threads: threadJudge, reviews: reviewJudge };
@@ -132,7 +132,7 @@ class Queue {
     const tool = (picture, name) => [icon(picture), el("span", { class: "unseen" }, name)];
     const link = () => new URL(this.linkTo(this.item), location).href;
     this.site = el("span");
-    this.tool = el("span");
+    this.tool = el("span", { class: "tool" });
     this.place = el("span", { class: "caption place" });
     this.linkButton = action(tool("link", "Copy a link to this item"), () => copy(link(), "link"), {
       class: "quiet",
@@ -279,9 +279,11 @@ class Queue {
 
   drawDetail() {
     const { item, feed } = this;
+    const redraw = () => this.drawDetail();
+    const reload = async () => this.changed(item.key, await get(`/api/items/${item.key}`));
     const undo = (id) => this.judging.undo(item, id);
     const hadFocus = this.detail.contains(document.activeElement);
-    this.opened = item && this.judge.open(item, () => this.drawDetail());
+    this.opened = item && this.judge.open(item, { redraw, reload });
     fill(this.tool, this.opened?.tool);
     for (const each of [...this.judging.buttons, this.linkButton]) each.disabled = !item;
     this.place.textContent = item

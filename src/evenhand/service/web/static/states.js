@@ -41,14 +41,19 @@ export async function load(node, what, draw) {
 
 let toastTimer;
 
-/** A passing message. One about a failure, or with something to `show`, stays until it is closed. */
+/**
+ * A passing message, and a function that takes it away. One about a failure, or with something to
+ * `show`, stays until it is closed.
+ */
 export function toast(message, { bad = false, show } = {}) {
   const box = document.getElementById("toast");
   const close = button(icon("close"), () => fill(box), { "aria-label": "Close this message" });
-  const offer = show && button("Show it", () => (fill(box), show()), { class: "offer" });
-  fill(box, el("p", { class: bad && "bad" }, el("span", {}, message), offer, close));
+  const offer = show && button("Show it", () => (fill(box), show()), { class: "show" });
+  const drawn = el("p", { class: bad && "bad" }, el("span", {}, message), offer, close);
+  fill(box, drawn);
   clearTimeout(toastTimer);
   if (!bad && !show) toastTimer = setTimeout(() => fill(box), TOAST_MILLISECONDS);
+  return () => drawn.remove();
 }
 
 export const complain = (error) => toast(error.message, { bad: true });
