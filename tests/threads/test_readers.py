@@ -156,7 +156,7 @@ def test_moodle_from_a_data_frame_with_a_row_of_totals(tmp_path, log):
     with (tmp_path / "forum.csv").open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([*rows, ["Total", 16, 5, 30, "", "", "", 7]])
     [thread] = read_threads(tmp_path / "forum.csv", log=log)
-    assert (shape(thread), log.skipped) == ({"2": ["3 asker"]}, 1)
+    assert (shape(thread), counted(log, "totals")) == ({"2": ["3 asker"]}, 1)
 
 
 def test_convokit_folder(tmp_path, log):
