@@ -77,8 +77,8 @@ def praising(*aspects):
 
 
 def test_labellers_are_compared_only_on_the_aspects_that_both_have():
-    verdict = ReviewVerdict((("food", "positive"), ("drinks", "positive")))
-    judged = [(Review(id=str(number), text=""), verdict) for number in range(30)]
+    verdicts = [ReviewVerdict(((aspect, "positive"),)) for aspect in ["food"] * 30 + ["drinks"] * 9]
+    judged = [(Review(id=str(at), text=""), each) for at, each in enumerate(verdicts)]
     found = compare(praising("food", "drinks"), praising("food", "parking"), judged)
     assert (found.outcome, found.held_out) == ("close", 30)
     assert [(figure.old.value, figure.new.value) for figure in found.figures] == [(1, 1)] * 3

@@ -71,18 +71,17 @@ def _kept(work: Work, source: Source, trained: Scorer[Any, Any], old: Model) -> 
 
 
 def _caveats(work: Work, old: Model, new: Model, uncounted: int) -> Iterator[str]:
-    if uncounted:
-        yield (
-            f"Held-out verdicts that count in no figure: {uncounted:,}. They give nothing that "
-            "both models score, or one of the two has their words as a seed."
-        )
+    why = "They give nothing that both models score."
     if isinstance(old.scorer, ReviewScorer) and isinstance(new.scorer, ReviewScorer):
         yield from _apart(old.scorer.aspects, new.scorer.aspects)
+        why = "They name an aspect that the new labeller lacks, or their words are a seed."
     elif {old.id, new.id} & {row["id"] for row in work.models.kept() if row["source"] is None}:
         yield (
             "One of the two was trained elsewhere. If that was on this source's exported labels, "
             "it has seen the held-out verdicts, and its figures flatter it."
         )
+    if uncounted:
+        yield f"Held-out verdicts that count in no figure: {uncounted:,}. {why}"
 
 
 def _apart(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:

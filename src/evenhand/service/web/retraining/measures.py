@@ -17,7 +17,7 @@ from evenhand.threads.verdicts import ThreadVerdict
 LEAST_OF_A_SIDE = 5
 """Resampling fewer damaging or good edits than this would make a ranking look certain."""
 Both = Sequence[Any]
-"""The two scorers that are compared."""
+"""The old scorer and the new."""
 
 
 @dataclass(frozen=True)
@@ -76,15 +76,19 @@ def _threads(pairs: Sequence[tuple[ThreadVerdict, ThreadScore]], _: Both) -> Ite
 
 
 def _reviews(pairs: Sequence[tuple[ReviewVerdict, ReviewScore]], both: Both) -> Iterator[Measure]:
-    """Only aspects that both have: a verdict may be older than one, or name one that has gone.
+    """Only aspects that both have, since a verdict may be older than an aspect.
 
-    Neutral is dropped, as in ``reviews evaluate``.
+    One that names an aspect which the new labeller lacks cannot say where those words belong
+    instead, so it counts for nothing. Neutral is dropped, as in ``reviews evaluate``.
     """
-    aspects = set.intersection(*(set(labeller.aspects) for labeller in both))
-    known = {(aspect, side) for aspect in aspects for side in ("positive", "negative")}
-    sets = [(known & set(verdict.labels), known & score.opinions) for verdict, score in pairs]
+    old, new = (set(labeller.aspects) for labeller in both)
+    known = {(aspect, side) for aspect in old & new for side in ("positive", "negative")}
+    counted = [bool(known) and all(name in new for name, _ in v.labels) for v, _ in pairs]
+    sets = [
+        (known & set(verdict.labels), known & score.opinions) if counts else (set(), set())
+        for (verdict, score), counts in zip(pairs, counted, strict=True)
+    ]
     hits, either = np.array([(2 * len(a & b), len(a) + len(b)) for a, b in sets], dtype=float).T
-    counted = [bool(aspects)] * len(pairs)
     name = "Match with your praise and criticism (micro-F1)"
     yield Measure(name, lambda w: w @ hits / (w @ either), counted)
     yield _share("Your labels found", ([x in given for x in true] for true, given in sets))
