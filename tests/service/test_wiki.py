@@ -107,10 +107,10 @@ def test_texts_that_overflow_one_reply_are_all_read(wiki):
 
 
 def test_a_lagging_wiki_is_left_alone_for_as_long_as_it_asks(wiki):
-    site, asked = Site(wiki.url, patience_seconds=1), {"action": "query", "format": "json"}
+    site, asked = Site(wiki.url), {"action": "query", "format": "json"}
     for maxlag in (-2, 5):
         with pytest.raises(SiteError, match="slow down"):
-            site.request("GET", params=asked | {"maxlag": maxlag})
+            site.request("GET", patience_seconds=1, params=asked | {"maxlag": maxlag})
 
 
 def test_a_temporary_account_is_anonymous_and_one_with_no_registration_is_old(wiki):

@@ -14,6 +14,7 @@ from evenhand.files.decoding import text_of
 from evenhand.files.limits import MEGABYTE
 from evenhand.files.log import ReadLog
 from evenhand.files.sources import sources
+from evenhand.files.validation import plainly
 
 Personas = str | os.PathLike[str] | Mapping[str, Mapping[str, Any]] | None
 """A TOML file with a table for each persona, or the same as a mapping."""
@@ -80,4 +81,4 @@ def typed(fields: Mapping[str, Any], shape: type[F]) -> F:
     try:
         return msgspec.convert(dict(fields), shape)
     except msgspec.ValidationError as error:
-        raise ValueError(f"cannot be read: {str(error).replace('$.', '')}.") from error
+        raise ValueError(f"cannot be read: {plainly(error)}.") from error

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from evenhand.edits.authors import is_anonymous
 from evenhand.edits.records import Author, Revision
 from evenhand.files.dates import parse_date
 from evenhand.files.formats import xml_root
@@ -12,8 +13,6 @@ from evenhand.files.log import ReadLog
 from evenhand.files.sources import Source
 from evenhand.files.xml import elements
 
-_ADDRESS = re.compile(r"\d{1,3}(?:\.(?:\d{1,3}|x+)){3}|[0-9A-Fa-f]{0,4}(?::[0-9A-Fa-f]{0,4}){2,7}")
-_TEMPORARY_ACCOUNT = re.compile(r"~\d{4}-[\d-]+")
 _TITLE = re.compile(rb"<title>([^<]{0,2000})</title>")
 _SHA1_OF_NOTHING = "phoiac9h4m842xq45sp7s6u21eteeq1"
 
@@ -44,6 +43,7 @@ def page_titles(source: Source) -> set[str]:
 
 def read_export(source: Source, log: ReadLog) -> Iterator[Revision]:
     """Every revision, in the file's order."""
+    log.read_as("a MediaWiki export")
     base, namespaces = "", dict[str, int]()
     page, title, namespace = None, "", 0
     for element in elements(source, ["siteinfo", "page", "revision", "logitem"], log):
@@ -106,8 +106,7 @@ def _author(element: Any) -> Author | None:
     if element is None or element.get("deleted"):
         return None
     if name := element.findtext("{*}username"):
-        unnamed = _TEMPORARY_ACCOUNT.fullmatch(name) or _ADDRESS.fullmatch(name)
-        return Author(name=name, anonymous=bool(unnamed))
+        return Author(name=name, anonymous=is_anonymous(name))
     # Early imports put names such as "Conversion script" here.
     name = element.findtext("{*}ip")
-    return Author(name=name, anonymous=bool(_ADDRESS.fullmatch(name)) or None) if name else None
+    return Author(name=name, anonymous=is_anonymous(name) or None) if name else None

@@ -13,6 +13,7 @@ from evenhand.edits.reverts import restorations, revert_labels
 from evenhand.files.log import ReadLog
 from evenhand.files.spill import spill
 
+HIDDEN = "revision(s) whose text is hidden or lost"
 _WHOLE_TEXT_EVERY = 32
 _LOST_RUN = 3
 
@@ -90,7 +91,7 @@ class _History:
 
     def add(self, revision: Revision) -> None:
         if self._by_id.setdefault(revision.id, len(self._revisions)) < len(self._revisions):
-            self._log.count("repeated revisions read once")
+            self._log.leave_out("repeated revision(s)")
             return
         self._texts.append(revision.text or "")
         self._fingerprints.append(None if revision.text is None else hash(revision.text))
@@ -107,18 +108,16 @@ class _History:
         if revert_window is not None:
             found = revert_labels([self._revisions[at] for at in order], in_time, revert_window)
             labels = dict(zip(order, found, strict=True))
-            self._log.count(
-                "edits labelled as damage because they were reverted", found.count(True)
-            )
+            self._log.count("reverted edit(s) labelled as damage", found.count(True))
         parents = self._parents(order)
         opening = self._opening(page, order[0])
         for at, revision in enumerate(self._revisions):
             if self._fingerprints[at] is None:
-                self._log.count("revisions left out because their text is hidden or lost")
+                self._log.leave_out(HIDDEN)
                 continue
             parent, direct = parents[at]
             if not direct:
-                self._log.count("edits to a hidden or lost text compared with the last visible one")
+                self._log.count("edit(s) compared with the last text that is not hidden or lost")
             yield revision.edit(
                 self._texts[parent] if parent is not None else opening * direct,
                 self._texts[at],
@@ -165,9 +164,7 @@ class _History:
         if known and stated != "0" and known[0] != self._revisions[first].id:
             return _restored(known[1])
         if stated not in (None, "0"):
-            self._log.count(
-                "revisions compared with an empty page, as the input lacks their parent"
-            )
+            self._log.count("revision(s) compared with an empty page, for lack of a parent")
         return ""
 
     def _remember(self, page: str, order: list[int]) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import timedelta
@@ -10,7 +10,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from evenhand.edits.history import pair_revisions
+from evenhand.edits.history import HIDDEN, pair_revisions
 from evenhand.edits.records import Edit, Revision
 from evenhand.edits.reverts import REVERT_RADIUS, restorations
 from evenhand.edits.wiki import (
@@ -51,11 +51,27 @@ class LiveEdit:
     """The revisions that it reverts."""
 
 
-def edits_by_id(wiki: Wiki, ids: Iterable[int]) -> dict[int, LiveEdit]:
-    """Each edit whose text is visible. An edit comes out the same alone as among others."""
+def edits_by_id(
+    wiki: Wiki, ids: Iterable[int], *, recent: Container[int] = ()
+) -> dict[int, LiveEdit]:
+    """Each edit whose text is visible. An edit comes out the same alone as among others.
+
+    A page's past costs a request. For the `recent` ids, which are in recent changes and so were
+    saved here and not imported, it is fetched only if the wiki tagged the edit as a revert.
+    """
     raws = wiki.revisions(ids, WHOLE_REVISION)
     accounts = wiki.accounts(raws.values())
-    pasts = _pasts(wiki, [raw for raw in raws.values() if "text" not in hidden_parts(raw)])
+    visible = [raw for raw in raws.values() if "text" not in hidden_parts(raw)]
+    parents = {raw["parentid"] for raw in visible if raw.get("parentid")}
+    raws |= wiki.revisions(parents - raws.keys(), WHOLE_REVISION)
+    pasts = {}
+    for raw in visible:
+        parent = raws.get(raw.get("parentid", 0))
+        if parent is None or "text" in hidden_parts(parent):
+            continue
+        if raw["revid"] in recent and not wiki.may_revert(raw):
+            pasts[raw["revid"]] = [parent, raw]
+    pasts |= _pasts(wiki, [raw for raw in visible if raw["revid"] not in pasts])
     bases = {id_: _base(raws[id_], past) for id_, past in pasts.items()}
     raws |= wiki.revisions({base for base in bases.values() if base} - raws.keys(), WHOLE_REVISION)
     revisions = {id_: wiki.revision(raw, accounts, groups=True) for id_, raw in raws.items()}
@@ -103,15 +119,17 @@ def read_wiki(url: str, *, log: ReadLog, revert_window: timedelta | None = None)
     """
     limit = limit_in(url, LATEST if revert_window is None else HISTORY)
     with closing(Wiki(url)) as wiki:
-        pages = wiki.listed("allrevisions", arvprop="ids", arvlimit=min(limit + 1, 500))
+        pages = wiki.listed("allrevisions", arvprop="ids|user", arvlimit=min(limit + 1, 500))
         latest = list(islice(with_pages(pages), limit + 1))
+        log.read_as("a MediaWiki", unit="site")
         if len(latest) > limit:
             log.warn(f"Read the latest {limit:,} edits. For more, end the address in ?limit=N.")
         latest = sorted(latest, key=lambda raw: raw["revid"])[-limit:]
         if revert_window is None:
+            recent = {change["revid"] for change in wiki.recent(limit)}
             for some in batched((raw["revid"] for raw in latest), VALUES_AT_ONCE):
-                found = edits_by_id(wiki, some)
-                log.count("revisions left out because their text is hidden", len(some) - len(found))
+                found = edits_by_id(wiki, some, recent=recent)
+                log.leave_out(HIDDEN, len(some) - len(found))
                 yield from (found[id_].edit for id_ in some if id_ in found)
         else:
             wanted = {str(raw["revid"]) for raw in latest}
@@ -129,9 +147,9 @@ def _by_page(wiki: Wiki, latest: list[Json]) -> Iterator[Revision]:
             pages[raw["pageid"]].append(raw["parentid"])
             leads.add(raw["parentid"])
         pages[raw["pageid"]].append(raw["revid"])
+    accounts = wiki.accounts(latest)
     for some in batched((id_ for ids in pages.values() for id_ in ids), VALUES_AT_ONCE):
         raws = wiki.revisions(some, WHOLE_REVISION)
-        accounts = wiki.accounts(raws.values())
         for id_ in filter(raws.__contains__, some):
             revision = wiki.revision(raws[id_], accounts, groups=False)
             yield replace(revision, parent_id="0") if id_ in leads else revision
@@ -144,7 +162,7 @@ def _deleted_spam(wiki: Wiki, limit: int, log: ReadLog) -> Iterator[Edit]:
         if "title" in event and _SPAM.search(_QUOTED_PAGE.sub("", event.get("comment", ""))):
             deleted[event["title"]].append(event["timestamp"])
         else:
-            log.count("deleted pages left out, as the reason given was not spam or vandalism")
+            log.leave_out("page(s) deleted for a reason other than spam or vandalism")
     unread = (
         f"{len(deleted):,} pages that were deleted as spam could not be read. To learn from them, "
         f"put an administrator's bot password in {LOGINS_VARIABLE}, granted \"View deleted files "
@@ -163,7 +181,7 @@ def _deleted_spam(wiki: Wiki, limit: int, log: ReadLog) -> Iterator[Edit]:
         accounts = wiki.accounts(raws)
         for raw in _creations(raws, deleted):
             if (revision := wiki.revision(raw, accounts, groups=False)).text:
-                log.count("pages that were deleted as spam read as damage")
+                log.count("page(s) deleted as spam read as damage")
                 yield revision.edit("", revision.text or "", "nothing", damaging=True)
 
 

@@ -47,7 +47,7 @@ def _records(inputs: Inputs, log: ReadLog) -> Iterator[Edit | Revision]:
             elif source.named:
                 raise InputError(cause)
             else:
-                log.warn(f"Passed over: {cause}")
+                log.pass_over(cause)
         elif is_json(source) and _may_hold_edits(kind_of(source), named=source.named):
             yield from read_records(source, Edit, log)
         else:
@@ -77,13 +77,21 @@ def with_labels(
     """The edits, with the labels in a table of `id` and `damaging` in place of their own."""
     log = log or ReadLog()
     by_id = read_labels(labels, "damaging", parse=_parse_label, log=log)
-    unused = set(by_id)
+    labelled: dict[str, int] = {}
     for edit in edits:
-        unused.discard(edit.id)
-        yield replace(edit, damaging=by_id[edit.id]) if edit.id in by_id else edit
-    if len(unused) == len(by_id):
+        if edit.id not in by_id:
+            yield edit
+            continue
+        fingerprint = hash((edit.page, edit.new_text))
+        if labelled.setdefault(edit.id, fingerprint) != fingerprint:
+            raise InputError(
+                f"Two different edits have the id {edit.id}, so {labels} cannot tell them apart. "
+                "Label one wiki at a time, or give the edits ids with no repeats."
+            )
+        yield replace(edit, damaging=by_id[edit.id])
+    if not labelled:
         raise InputError(f"No id in {labels} is the id of an edit in the input. Check the files.")
-    log.count("labels whose id matched no edit", len(unused))
+    log.leave_out("label(s) whose id matched no edit", len(by_id) - len(labelled))
 
 
 def _parse_label(text: str) -> bool:
@@ -103,9 +111,10 @@ def read_spam(inputs: Inputs, *, log: ReadLog | None = None) -> Iterator[Edit]:
         if xml_root(source) == "mediawiki":
             pages = {each.page: each.text for each in read_export(source, log) if each.text}
         elif b"\0\0" in source.head or source.head.startswith((b"\x89PNG", b"\xff\xd8", b"%PDF")):
-            log.warn(f"Passed over: {source.name} is not text.")
+            log.pass_over(f"{source.name} is not text.")
             continue
         else:
+            log.read_as("a spam page's text")
             with text_of(source) as file:
                 pages = {PurePosixPath(source.name).stem.replace("_", " "): file.read(RECORD_BYTES)}
         for title, text in pages.items():

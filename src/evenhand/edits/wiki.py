@@ -1,14 +1,27 @@
 """A client for MediaWiki's Action API."""
 
+import copy
+import math
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
+from itertools import islice
+from typing import Any, NamedTuple, Self
+from urllib.parse import urlencode
 
+from evenhand.edits.authors import is_anonymous
 from evenhand.edits.records import NEWCOMER_SECONDS, Author, Revision
 from evenhand.errors import InputError
-from evenhand.files.remote import LOGINS_VARIABLE, Site, SiteError, login_for, site_url
+from evenhand.files.remote import (
+    CONTACT_VARIABLE,
+    LOGINS_VARIABLE,
+    Site,
+    SiteError,
+    contact,
+    login_for,
+    site_url,
+)
 from evenhand.learning.scorer import batched
 
 Json = dict[str, Any]
@@ -19,6 +32,13 @@ _WHICH_ADDRESS = (
     "Give the address that ends in api.php, which the wiki's Special:Version page lists under its "
     "entry points."
 )
+_GIVE_A_CONTACT = (
+    f"Set {CONTACT_VARIABLE} to your email address or your user page's address: without a contact, "
+    "Wikimedia's wikis allow only 10 requests a minute."
+)
+_REVERT_TAGS = {"mw-manual-revert", "mw-undo", "mw-rollback"}
+# Servers answer a longer address with a 414, and 50 titles in Cyrillic are far longer.
+_LONGEST_QUERY = 1800
 _REGISTRATIONS_BEGAN = datetime(2005, 12, 22, tzinfo=UTC)
 
 
@@ -36,12 +56,24 @@ class WikiRefusal(SiteError):
         super().__init__(f'{url} answered with the error "{self.code}".{cure}')
 
 
+class News(NamedTuple):
+    """A part of what has happened on a wiki, oldest first."""
+
+    now: str
+    """By the wiki's own clock, when the first part was asked for."""
+    changes: list[Json]
+    events: list[Json]
+
+
 class Wiki:
-    def __init__(self, url: str, *, patience_seconds: float = 120) -> None:
+    """It waits for as long as the wiki asks, or until `stopping` is set."""
+
+    def __init__(self, url: str, *, stopping: threading.Event | None = None) -> None:
         self.url = site_url(url)
         if not self.url.endswith("api.php"):
             raise InputError(f"{self.url} is not a wiki's API. {_WHICH_ADDRESS}")
-        self._site = Site(self.url, patience_seconds=patience_seconds)
+        self.site = Site(self.url, stopping=stopping, advice="" if contact() else _GIVE_A_CONTACT)
+        self._patience_seconds = math.inf
         self._login = login_for(self.url)
         self._refused: SiteError | None = None
         self._logging_in = threading.Lock()
@@ -51,13 +83,21 @@ class Wiki:
         return self._login is not None
 
     def close(self) -> None:
-        self._site.close()
+        self.site.close()
 
-    def _call(self, method: str = "GET", **parameters: Any) -> Json:
+    def impatient(self, seconds: float) -> Self:
+        """The same client, for a caller who cannot wait longer than this for a request."""
+        other = copy.copy(self)
+        other._patience_seconds = seconds
+        return other
+
+    def _call(self, **parameters: Any) -> Json:
         parameters |= {"format": "json", "formatversion": 2, "maxlag": 5}
-        sent: Json = {"params" if method == "GET" else "data": parameters}
+        post = parameters["action"] != "query" or len(urlencode(parameters)) > _LONGEST_QUERY
+        sent: Json = {"data" if post else "params": parameters}
         try:
-            reply = self._site.request(method, **sent)
+            method = "POST" if post else "GET"
+            reply = self.site.request(method, patience_seconds=self._patience_seconds, **sent)
         except SiteError as error:
             if error.status in (200, 404):
                 raise SiteError(f"{error} {_WHICH_ADDRESS}") from error
@@ -75,10 +115,14 @@ class Wiki:
         if (reply := _unless_logged_out(ask)) is not None:
             return reply
         # Of two logins at once, the first would spoil the second's token.
-        with self._logging_in:
+        if not self._logging_in.acquire(timeout=min(self._patience_seconds, threading.TIMEOUT_MAX)):
+            raise SiteError(f"{self.url} is slow to log us in. Try again later.")
+        try:
             if (reply := _unless_logged_out(ask)) is not None:
                 return reply
             self._log_in(*self._login)
+        finally:
+            self._logging_in.release()
         return ask()
 
     def _log_in(self, user: str, password: str) -> None:
@@ -87,7 +131,7 @@ class Wiki:
             raise self._refused
         token = self._call(action="query", meta="tokens", type="login")["query"]["tokens"]
         login = {"lgname": user, "lgpassword": password, "lgtoken": token["logintoken"]}
-        result = self._call("POST", action="login", **login)["login"]["result"]
+        result = self._call(action="login", **login)["login"]["result"]
         if result != "Success":
             error = SiteError(
                 f"{self.url} refused the login of {user}. Check the bot password in "
@@ -108,9 +152,38 @@ class Wiki:
         for part in self.query(list=name, **parameters):
             yield from part.get(name, [])
 
-    def now(self) -> datetime:
+    def now(self) -> str:
         """By the wiki's own clock."""
-        return datetime.fromisoformat(self._ask({"curtimestamp": 1})["curtimestamp"])
+        return str(self._ask({"curtimestamp": 1})["curtimestamp"])
+
+    def recent(self, limit: int) -> list[Json]:
+        """The id and time of the latest edits in recent changes, newest first."""
+        asked = {"rcprop": "ids|timestamp", "rctype": "edit|new", "rclimit": min(limit, 500)}
+        return list(islice(self.listed("recentchanges", **asked), limit))
+
+    def news(self, changes_from: str, events_from: str) -> Iterator[News]:
+        """The edits and the logs' events up to the present. One request, if they are few."""
+        asked: Json = {"list": "recentchanges|logevents", "curtimestamp": 1}
+        asked |= {"rcprop": "ids|timestamp", "rctype": "edit|new", "leprop": "ids|type|details"}
+        asked |= {"rcstart": changes_from, "rcdir": "newer", "rclimit": 500}
+        asked |= {"lestart": events_from, "ledir": "newer", "lelimit": 500}
+        more: Json | None = {}
+        while more is not None:
+            reply = self._ask(asked | more)
+            # Without an end, a wiki that is busier than we may ask would never be read to it.
+            now = asked["leend"] = asked.setdefault("rcend", reply["curtimestamp"])
+            found, more = reply.get("query", {}), reply.get("continue")
+            yield News(now, found.get("recentchanges", []), found.get("logevents", []))
+
+    def may_revert(self, raw: Json) -> bool:
+        """False if the wiki found, as it saved this revision, that it restores no earlier text."""
+        return not (_REVERT_TAGS.isdisjoint(raw.get("tags", ())) and self._tags_reverts)
+
+    @cached_property
+    def _tags_reverts(self) -> bool:
+        """MediaWiki does so from 1.36, unless that is switched off."""
+        tags = self.listed("tags", tgprop="active", tglimit=500)
+        return {tag["name"] for tag in tags if tag.get("active")} >= _REVERT_TAGS
 
     def revisions(self, ids: Iterable[int], properties: str) -> dict[int, Json]:
         """Those that exist, each with its page's ``title``, ``ns`` and ``pageid``."""
@@ -135,7 +208,8 @@ class Wiki:
 
     def accounts(self, revisions: Iterable[Json]) -> dict[str, Json]:
         """What the wiki says today of these revisions' authors."""
-        names = {each["user"] for each in revisions if "user" in each and not _anonymous(each)}
+        named = (each for each in revisions if not (each.get("anon") or each.get("temp")))
+        names = {each["user"] for each in named if "user" in each}
         found: dict[str, Json] = {}
         for some in batched(sorted(names), VALUES_AT_ONCE):
             users = self.listed("users", ususers="|".join(some), usprop="groups|registration")
@@ -182,14 +256,11 @@ def hidden_parts(raw: Json) -> list[str]:
     return [part for part, hidden in marks.items() if hidden]
 
 
-def _anonymous(raw: Json) -> bool:
-    return bool(raw.get("anon") or raw.get("temp"))
-
-
 def _author(raw: Json, accounts: dict[str, Json], created: datetime, groups: bool) -> Author | None:
     if "user" in hidden_parts(raw) or "user" not in raw:
         return None
-    if _anonymous(raw):
+    # The API's own "anon" is also set for a name that came from another wiki: "imported>Name".
+    if raw.get("temp") or is_anonymous(raw["user"]):
         return Author(name=raw["user"], anonymous=True)
     if (account := accounts.get(raw["user"])) is None:
         return Author(name=raw["user"], anonymous=False)

@@ -95,6 +95,11 @@ def limit_in(url: str, default: int) -> int:
     return int(asked)
 
 
+def contact() -> str | None:
+    """How a site's operators can reach the user."""
+    return os.environ.get(CONTACT_VARIABLE, "").strip() or None
+
+
 def login_for(url: str) -> tuple[str, str] | None:
     """The user and key that ``EVENHAND_LOGINS`` holds for this site, as ADDRESS=USER:KEY.
 
@@ -124,8 +129,7 @@ class Pace(NamedTuple):
 class Site:
     """Sends one request at a time, waits when told to, and follows no redirect.
 
-    A request waits for as long as the site asks, unless that is over `patience_seconds` or
-    `stopping` is set. `advice` tells the user how to be kept waiting less.
+    Setting `stopping` ends any wait. `advice` tells the user how to be kept waiting less.
     """
 
     def __init__(
@@ -141,8 +145,8 @@ class Site:
         import httpx
 
         self.url = site_url(url)
-        contact = os.environ.get(CONTACT_VARIABLE) or "run by a steward of this site"
-        sent = {"User-Agent": f"Evenhand/{__version__} ({contact})", **(headers or {})}
+        agent = f"Evenhand/{__version__} ({contact() or 'run by a steward of this site'})"
+        sent = {"User-Agent": agent, **(headers or {})}
         timeout = os.environ.get(TIMEOUT_VARIABLE, "")
         self._client = httpx.Client(
             headers={name.encode(): value.encode() for name, value in sent.items()},
@@ -150,7 +154,6 @@ class Site:
         )
         self._pace = pace or Pace(1, 0)
         self._sent = deque([-math.inf] * self._pace.requests, self._pace.requests)
-        self._patience_seconds = patience_seconds
         self._stopping = stopping or threading.Event()
         self._slow_down = f"{self.url} asks us to slow down. {advice}".strip()
         self._turn = threading.Lock()
@@ -161,12 +164,26 @@ class Site:
         """What to tell the user, for as long as the site keeps us waiting."""
         return self._slow_down if time.monotonic() < self._not_before else None
 
-    def request(self, method: str, path: str = "", *, retry: bool = True, **options: Any) -> Any:
+    @property
+    def slowed(self) -> bool:
+        """Whether the site has kept us waiting within the last hour."""
+        return time.monotonic() < self._not_before + 3600
+
+    def request(
+        self,
+        method: str,
+        path: str = "",
+        *,
+        retry: bool = True,
+        patience_seconds: float = math.inf,
+        **options: Any,
+    ) -> Any:
         """The reply's JSON. ``options`` are httpx's ``params``, ``data`` and ``json``.
 
-        Without `retry` it is sent at most once, and its 429 holds up no other request.
+        It waits for as long as the site asks, unless that is over `patience_seconds`. Without
+        `retry` it is sent at most once, and its 429 holds up no other request.
         """
-        deadline = time.monotonic() + self._patience_seconds
+        deadline = time.monotonic() + patience_seconds
         while True:
             self._rest(deadline if retry else 0)
             reply, body = self._in_turn(deadline, method, self.url + path, options)
@@ -174,7 +191,7 @@ class Site:
             if not retry or not (reply.status_code == 429 or "Retry-After" in reply.headers):
                 return self._decoded(reply, body)
             wait = min(_wait_asked(reply), _LONGEST_WAIT_SECONDS)
-            if self._not_before == -math.inf:
+            if not self.slowed:
                 logger.warning("%s We wait whenever it asks, now for %d s.", self._slow_down, wait)
             self._not_before = time.monotonic() + wait
 

@@ -28,6 +28,8 @@ def elements(source: Source, tags: Sequence[str], log: ReadLog) -> Iterator[Any]
         tag=[f"{{*}}{tag}" for tag in tags],
         resolve_entities=False,
         no_network=True,
+        # The limit is ours, below. libxml2's own stops at a text of 10 MB.
+        huge_tree=True,
         remove_comments=True,
         remove_blank_text=False,
     )

@@ -3,7 +3,6 @@
 import time
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from itertools import islice
 from typing import Any
 
 from sqlalchemy import Row
@@ -12,7 +11,7 @@ from evenhand.edits.live import LATEST, edits_by_id
 from evenhand.edits.wiki import VALUES_AT_ONCE, Json, Wiki, hidden_parts
 from evenhand.errors import InputError
 from evenhand.learning.scorer import batched
-from evenhand.service import kinds
+from evenhand.service import judging, kinds
 from evenhand.service.follow.follower import Follower
 from evenhand.service.models import Models
 from evenhand.service.settings import Settings
@@ -22,25 +21,35 @@ from evenhand.service.store.sources import Source
 OVERLAP = timedelta(minutes=5)
 """A change bears the time at which its save began, and can be listed well after later ones."""
 _CHECKED_A_POLL = 100
+_CHECKED_WHEN_SLOWED = VALUES_AT_ONCE // 2
+"""With their parents these take one request, so a quiet wiki gets eight a minute by default."""
+_CURSORS = ("changes", "logs")
 _MARKS = "ids|user|comment|sha1|tags"
 
 
 class WikiFollower(Follower):
     def __init__(self, source: Source, store: Store, models: Models, settings: Settings) -> None:
         super().__init__(source, store, models, settings)
-        self.wiki = Wiki(source.url or "", patience_seconds=10)
+        self.wiki = Wiki(source.url or "", stopping=self.stopping)
         self._events_seen: set[int] = set()
 
+    def waiting(self) -> str | None:
+        return self.wiki.site.waiting
+
     def poll(self) -> None:
-        now = self.wiki.now()
         if (health := self.health()).error or not health.caught_up:
             self._check_same_wiki()
-        self._read_changes(now)
-        self._read_logs(now)
+        events = []
+        for news in self.wiki.news(*self._starts()):
+            self._take_changes(news.changes)
+            events += [each for each in news.events if each.get("type") in ("delete", "patrol")]
+        self._reached("changes", news.now)
+        self._take_events(events)
+        self._reached("logs", news.now)
         # Suppression is in no log that we can read, so every item is also looked at in its turn.
-        while self._check(by=0):
+        while self._check(_CHECKED_A_POLL, by=0):
             pass
-        self._check()
+        self._check(_CHECKED_WHEN_SLOWED if self.wiki.site.slowed else _CHECKED_A_POLL)
 
     def _check_same_wiki(self) -> None:
         """A wiki may move, but another wiki's edits must not take over these ids and verdicts."""
@@ -54,26 +63,23 @@ class WikiFollower(Follower):
                 "Give it another id in --wiki."
             )
 
-    def _window(self, name: str, now: datetime) -> tuple[str, str]:
+    def _starts(self) -> list[str]:
+        """Where to read on from, in the changes and in the logs."""
         with self.store.read() as db:
-            reached = notes.get(db, f"{self.source.id}:{name}")
-        if reached is None:
-            asked = {"rcprop": "timestamp", "rctype": "edit|new", "rclimit": LATEST}
-            latest = list(islice(self.wiki.listed("recentchanges", **asked), LATEST))
-            reached = latest[-1]["timestamp"] if latest else now.isoformat()
-            self._reached(name, reached)
-        return _stamp(min(datetime.fromisoformat(reached), now) - OVERLAP), _stamp(now)
+            reached = [notes.get(db, f"{self.source.id}:{name}") for name in _CURSORS]
+        if None in reached:
+            latest = self.wiki.recent(LATEST)
+            reached = [latest[-1]["timestamp"] if latest else self.wiki.now()] * len(_CURSORS)
+            for name, moment in zip(_CURSORS, reached, strict=True):
+                self._reached(name, moment)
+        return [_stamp(datetime.fromisoformat(moment) - OVERLAP) for moment in reached]
 
     def _reached(self, name: str, moment: str) -> None:
         with self.store.write() as db:
             notes.put(db, f"{self.source.id}:{name}", moment)
 
-    def _read_changes(self, now: datetime) -> None:
+    def _take_changes(self, changes: list[Json]) -> None:
         """The cursor moves only after the changes before it are stored, and ids stop repeats."""
-        self._window("logs", now)
-        start, end = self._window("changes", now)
-        asked = {"rcprop": "ids|timestamp", "rctype": "edit|new", "rclimit": 500, "rcdir": "newer"}
-        changes = self.wiki.listed("recentchanges", rcstart=start, rcend=end, **asked)
         for some in batched(changes, VALUES_AT_ONCE):
             with self.store.read() as db:
                 ids = [str(change["revid"]) for change in some]
@@ -83,11 +89,10 @@ class WikiFollower(Follower):
                     {each["revid"]: (str(each["pageid"]), each["timestamp"]) for each in new}
                 )
                 self._reached("changes", some[-1]["timestamp"])
-        self._reached("changes", end)
 
     def _take(self, places: dict[int, tuple[str, str]], was: Sequence[Row[Any]] = ()) -> None:
         """Fetch, score and store revisions, given each one's page id and time."""
-        found = edits_by_id(self.wiki, places)
+        found = edits_by_id(self.wiki, places, recent=places)
         hidden = self.wiki.revisions(places.keys() - found.keys(), _MARKS)
         model = self.models.of(self.source)
         closed = {int(row.id): row.closed for row in was if row.closed not in tracking.GONE}
@@ -107,7 +112,7 @@ class WikiFollower(Follower):
                 how = "hidden" if id_ in hidden else "deleted"
                 entries.append(tracking.gone(self.source.id, str(id_), how, **columns))
         with self.store.write() as db:
-            items.put(db, entries)
+            judging.put(db, self.source, entries)
             undone = {str(id_) for live in found.values() for id_ in live.undoes}
             tracking.close(db, self.source.id, undone, "reverted")
             if any(row.site["marks"] for row in was):
@@ -117,29 +122,23 @@ class WikiFollower(Follower):
         changed = datetime.fromisoformat(created).timestamp()
         return tracking.next_look(min(changed, time.time()), self.settings.poll_seconds)
 
-    def _read_logs(self, now: datetime) -> None:
-        start, end = self._window("logs", now)
-        asked = {"lestart": start, "leend": end, "ledir": "newer", "lelimit": 500}
-        seen = set()
-        for log in ("delete", "patrol"):
-            events = self.wiki.listed("logevents", letype=log, leprop="ids|type|details", **asked)
-            for some in batched(events, 500):
-                seen |= {event["logid"] for event in some}
-                with self.store.write() as db:
-                    for event in some:
-                        if log == "patrol":
-                            revision = str(event.get("params", {}).get("curid"))
-                            tracking.close(db, self.source.id, [revision], "patrolled")
-                        elif event["logid"] not in self._events_seen:
-                            for page in {event.get("logpage"), event.get("pageid")}:
-                                tracking.make_due(db, self.source.id, str(page))
-        self._events_seen = seen
-        self._reached("logs", end)
+    def _take_events(self, events: list[Json]) -> None:
+        """Call it after the changes, since an event can be about the newest of them."""
+        for some in batched(events, 500):
+            with self.store.write() as db:
+                for event in some:
+                    if event["type"] == "patrol":
+                        revision = str(event.get("params", {}).get("curid"))
+                        tracking.close(db, self.source.id, [revision], "patrolled")
+                    elif event["logid"] not in self._events_seen:
+                        for page in {event.get("logpage"), event.get("pageid")}:
+                            tracking.make_due(db, self.source.id, str(page))
+        self._events_seen = {event["logid"] for event in events}
 
-    def _check(self, by: float | None = None) -> bool:
+    def _check(self, limit: int, by: float | None = None) -> bool:
         """Look again at items that are due. False if none was."""
         with self.store.read() as db:
-            rows = tracking.due(db, self.source.id, _CHECKED_A_POLL, by=by)
+            rows = tracking.due(db, self.source.id, limit, by=by)
         if not rows:
             return False
         ids = [int(row.id) for row in rows] + [row.site["base"] for row in rows if row.site["base"]]

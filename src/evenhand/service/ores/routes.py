@@ -14,6 +14,7 @@ from evenhand.edits.live import edits_by_id
 from evenhand.edits.wiki import VALUES_AT_ONCE
 from evenhand.errors import InputError
 from evenhand.files.remote import origin_of
+from evenhand.service import clients
 from evenhand.service.api.replies import Body, decoded, reply, shaped
 from evenhand.service.follow.wiki import WikiFollower
 from evenhand.service.ores import MODEL_NAME, scores
@@ -24,6 +25,7 @@ from evenhand.service.running import Running, Service
 
 router = APIRouter(tags=["ORES"])
 _MOST_PATHS = 50
+_PATIENCE_SECONDS = 10
 _REVISION = re.compile(r"[0-9]{1,18}")
 
 
@@ -73,12 +75,15 @@ def _answer(service: Service, wiki: str, asked: Mapping[str, str]) -> dict[str, 
         names = {name for values in injected.values() for name in values}
         private = follower.wiki.has_login and service.settings.open_ores
         scores.check_names(scorer, names, private=private)
-        edits = {id_: live.edit for id_, live in edits_by_id(follower.wiki, revisions).items()}
+        clients.check()
+        found = edits_by_id(follower.wiki.impatient(_PATIENCE_SECONDS), revisions)
+        edits = {id_: live.edit for id_, live in found.items()}
         listed = asked.get("features", "false").lower() != "false"
-        answer["scores"] = {
-            str(id_): {MODEL_NAME: scores.scored(scorer, id_, edits.get(id_), values, listed)}
-            for id_, values in injected.items()
-        }
+        answer["scores"] = {}
+        for id_, values in injected.items():
+            clients.check()
+            entry = scores.scored(scorer, id_, edits.get(id_), values, listed)
+            answer["scores"][str(id_)] = {MODEL_NAME: entry}
         service.metrics.scores.labels("edits").inc(len(edits))
     return {wiki: answer}
 
