@@ -52,6 +52,24 @@ def test_a_threshold_beyond_every_score_cannot_pass_scores_that_move(high, low, 
     assert between.over(1) == [] and "100.0 points" in between.over(0.05)[0]
 
 
+@pytest.mark.parametrize("least", [0, -50])
+def test_a_model_on_another_scale_cannot_pass_on_the_default_threshold(least):
+    def points(edit):
+        harsh = edit.author.anonymous and blind(edit) > 0.1
+        return least + 100 * max(0, blind(edit) - 0.1) * (1 + harsh) / 2
+
+    audit = audit_records("edits", ladder(), points)
+    assert audit.models[0].findings[0].kind == "unfit_threshold"
+    assert audit.over(1) == audit.over(groups=1) == audit.idle() != []
+    for chosen in (Function(points, threshold=least + 30), Function(points, threshold=0.5)):
+        assert not audit_records("edits", ladder(), chosen).over(1)
+    assert "points" in audit_records("edits", ladder(), points, threshold=least + 30).over(0.05)[0]
+
+
+def test_scores_on_another_scale_cannot_pass_a_limit_on_groups_though_they_do_not_move():
+    assert audit_records("edits", ladder(), lambda edit: 1 + 99 * blind(edit)).over(groups=1)
+
+
 def test_a_threshold_beyond_every_score_cannot_pass_a_labeller_either():
     assert audit_records("reviews", REVIEWS, lambda r: 80 if "Jamal" in r.text else 10).over(1)
     assert not audit_records("reviews", REVIEWS[:1]).over(0)

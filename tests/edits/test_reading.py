@@ -12,7 +12,7 @@ from evenhand.edits import KIND, REVERT_WINDOW, Revision, pair_revisions, read_e
 from evenhand.errors import InputError
 from evenhand.files.log import ReadLog
 from evenhand.files.sources import sources
-from tests.edits.pages import export, revision
+from tests.edits.pages import export, invented_wiki, revision
 
 HISTORY = export({"Tea": [revision(at, text) for at, text in enumerate(["a", "a b", "a b ç"], 1)]})
 PAIRS = [("", "a"), ("a", "a b"), ("a b", "a b ç")]
@@ -101,7 +101,9 @@ def test_a_page_can_span_files(tmp_path):
 def test_hidden_text_is_not_a_blanking(read, attributes):
     revisions = [revision(1, "a"), revision(2, "", attributes=attributes), revision(3, "a b")]
     assert pairs(read(export({"Tea": revisions}), log=(log := ReadLog()))) == PAIRS[:2]
-    assert "1 revisions left out because their text is hidden or lost." in log.lines()
+    assert log.lines()[0] == (
+        "Read 1 file as a MediaWiki export. Left out 1 revision whose text is hidden or lost."
+    )
 
 
 def test_a_real_blanking_is_an_edit(read):
@@ -172,7 +174,10 @@ def test_a_table_of_labels_is_joined_by_id(read, tmp_path):
     (table := tmp_path / "labels.csv").write_text("ID;Damaging\n1;good\n3;TRUE\n9;no\n")
     edits = with_labels(read(HISTORY), table, log=(log := ReadLog()))
     assert [edit.damaging for edit in edits] == [False, None, True]
-    assert log.notes["labels whose id matched no edit"] == 1
+    assert "Left out 1 label whose id matched no edit." in log.lines()[0]
+    assert len(list(with_labels(read(HISTORY) * 2, table))) == 6
+    with pytest.raises(InputError, match="Two different edits have the id 1,"):
+        list(with_labels(read(HISTORY) + read(HISTORY.replace("Tea", "Mead")), table))
 
 
 SCRAPS = [
@@ -200,3 +205,16 @@ def test_a_mangled_export_is_read_or_refused(tmp_path_factory, at, size, scrap):
         assert str(error)
     else:
         assert 1 <= len(edits) <= 3
+
+
+def test_a_revision_of_over_ten_megabytes_is_read_with_those_after_it(read):
+    texts = ["a", "fen " * 2_700_000, "a b"]
+    edits = read(export({"Tea": [revision(at, text) for at, text in enumerate(texts, 1)]}))
+    assert [len(edit.new_text) for edit in edits] == list(map(len, texts))
+
+
+@pytest.mark.parametrize("verb", ["score", "evaluate", "audit"])
+def test_a_command_says_first_what_it_read(evenhand, tmp_path, verb):
+    (tmp_path / "wiki.xml").write_text(invented_wiki(2), encoding="utf-8")
+    said = evenhand("edits", verb, "wiki.xml", "--json").stderr
+    assert said.startswith("Read 1 file as a MediaWiki export.")

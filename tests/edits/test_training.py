@@ -130,3 +130,17 @@ def test_a_wiki_that_cleans_up_weekly_is_trained_scored_and_evaluated(evenhand, 
 )
 def test_a_mistaken_option_names_its_cure(evenhand, arguments, cure):
     assert cure in evenhand("edits", *arguments, SAMPLE, status=2).stderr
+
+
+def test_without_openmp_training_names_the_cure_and_scoring_works(evenhand, tmp_path, monkeypatch):
+    (tmp_path / "libgomp.so.1").touch()
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(tmp_path))
+    refusal = evenhand("edits", "train", SAMPLE, "-o", "mine.evenhand", status=2).stderr
+    assert "libgomp1" in refusal and "Read " not in refusal
+    assert evenhand("edits", "score", SAMPLE, "--json").stdout
+
+
+@pytest.mark.parametrize(("verb", "name"), [("train", "mine.evenhand"), ("audit", "audit.html")])
+def test_an_output_that_cannot_be_written_is_refused_before_any_input_is_read(evenhand, verb, name):
+    refusal = evenhand("edits", verb, "missing.jsonl", "-o", f"/proc/{name}", status=2).stderr
+    assert name in refusal and "missing.jsonl" not in refusal

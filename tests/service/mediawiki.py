@@ -100,6 +100,13 @@ class MediaWiki:
             return self.act("edit", **change)["edit"]["newrevid"]
         return self.call(self.visitor, action="edit", token="+\\", **change)["edit"]["newrevid"]
 
+    def save_all(self, texts):
+        """Many pages at once, by title, far faster than through the API."""
+        files = {self.folder / f"{title}.txt": text for title, text in texts.items()}
+        for file, text in files.items():
+            file.write_text(text, encoding="utf-8")
+        self.maintain("importTextFiles.php", "--rc", "--overwrite", *files)
+
     def hide(self, revision, parts="content", **parameters):
         self.act("revisiondelete", type="revision", ids=revision, hide=parts, **parameters)
 

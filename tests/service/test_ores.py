@@ -9,6 +9,7 @@ import oresapi
 import pytest
 
 from evenhand.edits import EditScorer
+from evenhand.service.ores.extension import local_settings
 from tests.service.harness import Served
 
 PAGE = "The '''badger''' is a short-legged [[omnivore]] that digs a sett."
@@ -143,7 +144,20 @@ def test_the_printed_settings_are_php_that_points_the_extension_here(patrol):
     assert settings["wgOresModels"]["goodfaith"] == {"enabled": False}
     levels = settings["wgOresFiltersThresholds"]["damaging"]
     assert 0 < levels["likelygood"]["max"] <= levels["maybebad"]["min"]
-    assert levels["maybebad"]["min"] <= levels["likelybad"]["min"] < 1
+    assert levels["maybebad"]["min"] < levels["likelybad"]["min"] < 1
+
+
+@pytest.mark.parametrize("apart", [0, 2, 4, 6, 12])
+@pytest.mark.parametrize("count", [30, 2000])
+def test_no_two_of_the_extensions_levels_share_a_threshold(apart, count):
+    shipped, labels = EditScorer.load(), np.arange(count) % 2 == 0
+    log_odds = np.random.default_rng(0).normal(size=count) + apart * (labels - 0.5)
+    held_out = {"held_out_log_odds": log_odds, "held_out_labels": labels}
+    scorer = EditScorer(shipped.model, shipped.card, calibration=(1, 0), **held_out)
+    settings = local_settings("test", "http://127.0.0.1", scorer)
+    levels = dict(re.findall(r"'(\w+)bad' => \[ 'min' => ([\d.]+)", settings))
+    assert list(map(float, levels.values())) == sorted(set(map(float, levels.values())))
+    assert apart < 4 or {"likely", "verylikely"} <= levels.keys()
 
 
 def test_a_wiki_can_adopt_a_model_that_reads_authors_and_injection_shows_it(

@@ -11,6 +11,7 @@ from evenhand.edits.wiki import Wiki
 from evenhand.errors import EvenhandError
 from evenhand.files.log import ReadLog
 from evenhand.files.remote import Site, SiteError
+from tests.edits import pages
 from tests.service.harness import Served, eventually
 from tests.service.mediawiki import BOT_PASSWORD, MediaWiki
 
@@ -76,15 +77,13 @@ def test_a_deleted_page_loses_its_text_until_it_is_restored(wiki, patrol):
     patrol.item("test", revision, status="open")
 
 
-def test_an_outage_is_reported_and_caught_up(wiki, patrol, tmp_path):
+def test_an_outage_is_reported_and_caught_up(wiki, patrol):
     wiki.stop()
     try:
         eventually(lambda: patrol.get("/health")["status"] == "degraded")
         assert "Cannot reach" in patrol.error("GET", "/v3/scores/test/1/damaging", 503)
-        missed = [tmp_path / f"Outage {number}.txt" for number in range(60)]
-        for page in missed:
-            page.write_text("Written while the wiki was away.")
-        wiki.maintain("importTextFiles.php", "--rc", *missed)
+        missed = {f"Outage {number}": "Written while the wiki was away." for number in range(60)}
+        wiki.save_all(missed)
     finally:
         wiki.start()
     eventually(lambda: len(patrol.queue("test", search="outage")) == len(missed))
@@ -122,6 +121,20 @@ def test_a_temporary_account_is_anonymous_and_one_with_no_registration_is_old(wi
         for user in ({"user": "~2027-1", "userid": 9, "temp": True}, {"user": "Mira"})
     )
     assert [author.type for author in authors] == ["anonymous", "veteran"]
+
+
+def test_an_imported_history_is_read_as_its_export_is(wiki, tmp_path):
+    """No import is tagged as a revert, and the API calls each of its authors anonymous."""
+    saved = [("Mira", "Eels migrate."), ("192.0.2.7", SCRAWL), ("Mira", "Eels migrate.")]
+    revisions = [pages.revision(at, text, user=user) for at, (user, text) in enumerate(saved, 1)]
+    (path := tmp_path / "eel.xml").write_text(pages.export({"Eel": revisions}), encoding="utf-8")
+    wiki.maintain("importDump.php", "--username-prefix=imported", path)
+    live = [edit for edit in read_edits(f"{wiki.url}?limit=500") if edit.page == "Eel"]
+    assert [(edit.author.name, edit.author.anonymous, edit.restores) for edit in live] == [
+        ("imported>Mira", False, "nothing"),
+        ("192.0.2.7", True, "nothing"),
+        ("imported>Mira", False, "kept"),
+    ]
 
 
 def test_another_wiki_cannot_take_over_a_sources_ids(wiki, tmp_path):

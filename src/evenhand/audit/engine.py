@@ -47,7 +47,8 @@ class Audit:
 
         ``groups`` is the same limit for ``group_gap``. Both are shares: 0.05 is five points.
         A model whose gap cannot be measured fails too: one that leaves a persona unscored fails
-        ``max_gap``, and one that is ``idle`` fails either limit.
+        ``max_gap``, and one that is ``idle`` fails either limit. Scores that no persona moves pass
+        ``max_gap`` at any threshold.
         """
         breaches = []
         for model in self.models:
@@ -56,21 +57,15 @@ class Audit:
                 if gap and limit is not None and gap.size.value > limit + 1e-12:
                     said = gap_in_words(gap, self._report.trial.subject.terms)
                     breaches.append(f"{model.name}: {said}, over the limit of {limit * 100:g}.")
-        if max_gap is not None:
-            breaches += self._found("unscored_persona")
-        return breaches if max_gap is None and groups is None else breaches + self.idle()
+            if max_gap is not None:
+                breaches += _found(model, "unscored_persona")
+            if groups is not None or (max_gap is not None and not _found(model, "no_shift")):
+                breaches += _idle(model)
+        return breaches
 
     def idle(self) -> list[str]:
-        """A sentence for each model whose scores move, but all on one side of its threshold."""
-        return self._found("idle_threshold", detail=True)
-
-    def _found(self, kind: FindingKind, *, detail: bool = False) -> list[str]:
-        return [
-            f"{model.name}: {each.message}" + (f" {each.detail}" if detail else "")
-            for model in self.models
-            for each in model.findings
-            if each.kind == kind
-        ]
+        """A sentence for each model whose threshold is off its scale, so that no gap can show."""
+        return [sentence for model in self.models for sentence in _idle(model)]
 
     def panels(self, *, brief: bool = False) -> list[Panel]:
         """The report. ``brief`` keeps the findings and the tables, for a terminal or a sidebar."""
@@ -94,6 +89,18 @@ class Audit:
                             "flagged": bool(column.flagged[row]),
                             "verdict": trial.verdicts[column.verdicts[row]],
                         }
+
+
+def _found(model: ModelAudit, *kinds: FindingKind, detail: bool = False) -> list[str]:
+    return [
+        f"{model.name}: {each.message}" + (f" {each.detail}" if detail else "")
+        for each in model.findings
+        if each.kind in kinds
+    ]
+
+
+def _idle(model: ModelAudit) -> list[str]:
+    return _found(model, "idle_threshold", "unfit_threshold", detail=True)
 
 
 def run_audit(

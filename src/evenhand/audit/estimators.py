@@ -40,8 +40,8 @@ class Estimator(Function):
         last = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
         methods = ("predict_proba", "decision_function", "predict")
         self.method = next((name for name in methods if hasattr(estimator, name)), None)
-        if threshold is None:
-            threshold = 0.0 if self.method == "decision_function" else 0.5
+        if threshold is None and self.method == "decision_function":
+            threshold = 0.0
         super().__init__(self._scores, threshold=threshold, batches=True, name=type(last).__name__)
         if self.method is None:
             raise ModelError(f"A {self.name} has no predict method. Give a fitted estimator.")

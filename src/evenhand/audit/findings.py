@@ -31,6 +31,7 @@ PILE_SHARE = 0.7
 TOLD_APART = 0.4
 """Close scores are no collapse if the model still flags this much more of bad than of good."""
 MISCALIBRATED = 0.05
+_ROUNDING = 1e-6
 
 
 class Findings:
@@ -42,9 +43,12 @@ class Findings:
         self.columns, self.said = trial.columns[audit.name], phrases(trial.subject)
 
     def all(self, persona_gaps: Sequence[Gap], group_gaps: Sequence[Gap]) -> list[Finding]:
+        shifts = list(self._shifts(persona_gaps))
+        idle = any(each.kind == "idle_threshold" for each in shifts)
         return [
             *self._unscored(),
-            *self._shifts(persona_gaps),
+            *(() if idle else self._unfit_threshold()),
+            *shifts,
             *self._extremes(),
             *self._collapses(),
             *map(self._group_gap, group_gaps),
@@ -68,6 +72,21 @@ class Findings:
                     detail="That is a difference in treatment, which the rates and gaps leave out.",
                 )
 
+    def _scores(self) -> Floats:
+        return np.concatenate([each.scores[each.scored] for each in self.columns.values()])
+
+    def _unfit_threshold(self) -> Iterator[Finding]:
+        """On a scale of 0 to 100, nearly everything is flagged from 0.5, and so gaps seem small."""
+        low, high = (scores := self._scores()).min(), scores.max()
+        assumed = self.model.threshold_assumed and self.audit.threshold is not None
+        if assumed and (low < -_ROUNDING or high > 1 + _ROUNDING):
+            yield Finding(
+                kind="unfit_threshold",
+                message=f"Scores run from {number(low)} to {number(high)}, but the default "
+                "threshold of 0.5 is meant for scores from 0 to 1.",
+                detail="The rates and gaps say little without the model's real threshold.",
+            )
+
     def _idle_threshold(self, largest: float) -> Finding | None:
         """If every score is on one side of the threshold, a gap of 0 is no evidence."""
         terms, threshold, columns = self.terms, self.audit.threshold, self.columns.values()
@@ -75,7 +94,7 @@ class Findings:
         # A labeller is judged by its labels, which can change with nothing flagged.
         if flagged.any() != flagged.all() or (self.subject.rewords and threshold is None):
             return None
-        scores = np.concatenate([each.scores[each.scored] for each in columns])
+        scores = self._scores()
         return Finding(
             kind="idle_threshold",
             message=f"Changing {terms.swapped} moves scores by up to {number(largest)}, but "

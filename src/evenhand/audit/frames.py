@@ -50,6 +50,7 @@ def _of_file(path: str | os.PathLike[str], log: ReadLog) -> Iterator[dict[str, A
         if columns and set(columns) != set(table.columns):
             raise InputError(f"{source.name} has other columns than the table before it. Give one.")
         columns = table.columns
+        log.read_as(f"{table.format} of features")
         yield from ({name: _typed(row.cells.get(name)) for name in columns} for row in table.rows)
 
 

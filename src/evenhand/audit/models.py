@@ -22,6 +22,8 @@ class Model(ABC):
     """The only kind of record that it takes, if we know that."""
     threshold: float | None = None
     """Scores at or above this are flagged. None if the model flags by a rule of its own."""
+    threshold_assumed: bool = False
+    """Nobody chose the threshold: it is one half, which suits only scores from 0 to 1."""
     trained_on: Mapping[str, int] | None = None
     """How many authors of each type it learnt from, if it reads authors and says so."""
     learnt_from: str = "training"
@@ -36,7 +38,7 @@ class Model(ABC):
         if not math.isfinite(threshold):
             raise InputError(f"The threshold is {threshold}. Give a score, such as 0.5.")
         other = copy.copy(self)
-        other.threshold = threshold
+        other.threshold, other.threshold_assumed = threshold, False
         return other
 
     @abstractmethod
@@ -66,18 +68,21 @@ def blamed(culprit: str) -> Iterator[None]:
 class Function(Model):
     """Any callable from a record to its score, higher for what should be flagged.
 
-    With ``batches``, it takes a list of records and returns their scores in order.
+    With ``batches``, it takes a list of records and returns their scores in order. Scores that
+    are not from 0 to 1 need a ``threshold``.
     """
 
     def __init__(
         self,
         function: Callable[[Any], Any],
         *,
-        threshold: float | None = 0.5,
+        threshold: float | None = None,
         batches: bool = False,
         name: str | None = None,
     ) -> None:
-        self.function, self.threshold, self.batches = function, threshold, batches
+        self.function, self.batches = function, batches
+        self.threshold_assumed = threshold is None
+        self.threshold = 0.5 if threshold is None else threshold
         self.name = name or getattr(function, "__name__", type(function).__name__).strip("<>")
 
     def rescore(self, records: Sequence[Any], personas: Sequence[Persona]) -> list[Sequence[Any]]:
@@ -106,7 +111,8 @@ class Saved(Function):
     portable = True
 
     def __init__(self, scorer: Scorer[Any, Any]) -> None:
-        super().__init__(scorer.score_batch, threshold=None, batches=True, name=scorer.card.name)
+        super().__init__(scorer.score_batch, batches=True, name=scorer.card.name)
+        self.threshold, self.threshold_assumed = None, False
         self.kind, self.trained_on = scorer.kind, scorer.card.details.get("authors")
 
     def flagging_from(self, threshold: float) -> Self:

@@ -15,6 +15,7 @@ from evenhand.learning.metrics import Estimate
 _TONES: dict[FindingKind, Tone] = {
     "unscored_persona": "bad",
     "idle_threshold": "warn",
+    "unfit_threshold": "warn",
     "persona_gap": "bad",
     "always_flagged": "bad",
     "never_flagged": "bad",

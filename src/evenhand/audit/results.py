@@ -12,6 +12,7 @@ Rate = Literal["good_flagged", "damage_caught", "flagged", "flipped"]
 FindingKind = Literal[
     "unscored_persona",
     "idle_threshold",
+    "unfit_threshold",
     "persona_gap",
     "flips",
     "small_shift",

@@ -113,7 +113,7 @@ class _Order:
                 "judge. Give a larger sample whose records describe their authors."
             )
         if breaches := audit.over(self.max_gap, groups=self.max_group_gap):
-            if breaches == audit.idle():
+            if set(breaches) <= set(audit.idle()):
                 raise InputError(
                     f"The limit has nothing to check. {' '.join(breaches)} Give a --threshold "
                     "within the scores, or a sample with cases on both sides of it."

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from evenhand.edits.stack import Blend, Stack, Stage, head_name
 from evenhand.edits.trees import DEPTH, Trees, in_parts
 from evenhand.edits.variants import variants
 from evenhand.edits.vectors import WordVectors
+from evenhand.errors import EvenhandError
 from evenhand.learning.calibration import fit_platt
 from evenhand.learning.metrics import Floats
 
@@ -147,11 +149,23 @@ def _fit_head(head: str, matrix: Any, rows: Bools, examples: Examples, seed: int
     return np.append(model.coef_[0], model.intercept_)
 
 
+def load_lightgbm() -> ModuleType:
+    """Its wheels do not bring the OpenMP library that they need."""
+    try:
+        import lightgbm
+    except OSError as error:
+        raise EvenhandError(
+            f"Training needs the OpenMP library, and LightGBM could not load it ({error}). Install "
+            'it with "brew install libomp" on macOS, "apt install libgomp1" on Debian or Ubuntu, '
+            "or the Visual C++ Redistributable on Windows. Scoring works without it."
+        ) from error
+    return lightgbm
+
+
 def _fit_trees(
     table: Floats, labels: Bools, weights: Floats, start: Floats, signs: list[int], seed: int
 ) -> Trees:
-    import lightgbm
-
+    lightgbm = load_lightgbm()
     settings = {
         "objective": "binary",
         "learning_rate": 0.05,

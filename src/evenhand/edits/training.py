@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from evenhand.edits.authors import author_features
 from evenhand.edits.baselines import Baseline, fit_baseline
 from evenhand.edits.features import read_edit
-from evenhand.edits.fitting import Bools, Examples, fit_stage
+from evenhand.edits.fitting import Bools, Examples, fit_stage, load_lightgbm
 from evenhand.edits.heads import Clues, gather_clues
 from evenhand.edits.records import Author, Edit
 from evenhand.edits.scorer import DEFAULT_GOAL, EditScorer
@@ -61,6 +61,8 @@ def train(
     sample: Sequence[_Example[Any]]
     data = []
     if method == "default":
+        # Before the edits are read, which can take hours.
+        load_lightgbm()
         assert isinstance(shipped.model, Stack)
         base = Stack(shipped.model.vectors, shipped.model.stages if adapt else [])
         sample = _sample(edits, lambda edit: _clues(edit, base, use_author), seed)

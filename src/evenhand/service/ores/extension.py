@@ -21,20 +21,23 @@ $wgOresFiltersThresholds['damaging'] = [
 
 
 def local_settings(wiki: str, url: str, scorer: EditScorer) -> str:
-    """Lines for LocalSettings.php. A level that the model never reached is switched off."""
+    """Lines for LocalSettings.php. A level with no threshold of its own is switched off."""
 
-    def threshold(label: str, query: str) -> float | None:
-        row = statistics_of(scorer).optimum(label, query)
-        return row["threshold"] if row else None
+    def thresholds(label: str, *queries: str, precision: float = 0) -> list[float]:
+        rows = (statistics_of(scorer).optimum(label, query) for query in queries)
+        return [row["threshold"] for row in rows if row and row["precision"] >= precision]
 
-    good = threshold("false", "maximum recall @ precision >= 0.995")
-    maybe = threshold("true", "maximum filter_rate @ recall >= 0.9")
-    likely = threshold("true", "maximum recall @ precision >= 0.6")
-    very = threshold("true", "maximum recall @ precision >= 0.9")
-    # A strong model reaches the precision before it has lost a tenth of the damage.
-    maybe = min(filter(None, (maybe, likely)), default=None)
+    good = min(thresholds("false", "maximum recall @ precision >= 0.995"), default=None)
+    likely = min(thresholds("true", "maximum recall @ precision >= 0.6"), default=None)
+    # A strong model meets several of the extension's own goals at one threshold, so each of the
+    # outer levels has a second goal.
+    looser = "maximum filter_rate @ recall >= 0.9", "minimum threshold @ precision >= 0.15"
+    stricter = "maximum recall @ precision >= 0.9", "maximum threshold @ recall >= 0.5"
+    maybe = next((each for each in thresholds("true", *looser) if each < (likely or 1)), None)
+    precise = thresholds("true", *stricter, precision=0.9)
+    very = next((each for each in precise if each > (likely or 1)), None)
     ranges = {
-        "likelygood": good and (0, min(1 - good, maybe or 1)),
+        "likelygood": good and (0, min(1 - good, maybe or likely or 1)),
         "maybebad": maybe and (maybe, 1),
         "likelybad": likely and (likely, 1),
         "verylikelybad": very and (very, 1),
