@@ -28,7 +28,7 @@ def site(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def followed():
-    with Discourse() as forum:
+    with Discourse(minute=1) as forum:
         yield forum
 
 
@@ -36,8 +36,7 @@ def followed():
 def app(tmp_path_factory, site, followed):
     options = "--embed-origin", site.url, "--writer", "default"
     following = "--forum", f"help={followed.url}", "--poll", 1
-    env = {"EVENHAND_LOGINS": followed.login}
-    with Served(tmp_path_factory.mktemp("app"), *options, *following, env=env) as served:
+    with Served(tmp_path_factory.mktemp("app"), *options, *following, env=followed.env) as served:
         yield served
     assert "Traceback" not in served.log and "failed (" not in served.log, served.log
 

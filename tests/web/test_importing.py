@@ -39,7 +39,7 @@ def test_a_tables_column_and_dates_are_set_as_its_messages_ask(page, app, choose
         "01/02/2026,The breakfast was lovely and fresh,The room was dirty and small\n"
         "3 days ago,The view from the roof was wonderful,The staff were very rude to us\n",
     )
-    imports(page, "Fill in “Column with the review's text”")
+    imports(page, "has 2 columns of text")
     sound(page)
     press(page, 'Bad, or "so-so"')
     expect(page.get_by_role("dialog")).to_contain_text("choose the “Order of dates”")

@@ -1,6 +1,6 @@
 // The import dialog's options, and the readers' advice put in terms of them.
 import { field, menu } from "./choices.js";
-import { button, el } from "./dom.js";
+import { button, el, notice } from "./dom.js";
 
 const NAMES = {
   kind: "It holds",
@@ -21,7 +21,7 @@ const ORDERS = [
   ["false", "Month first"],
 ];
 
-const OFFERED_COLUMNS = /: ((?:"(?:[^"\\]|\\.)*"(?:, )?)+)\. Try /;
+const OFFERED_COLUMNS = /^(.*?): ((?:"(?:[^"\\]|\\.)*"(?:, )?)+)\. Try /;
 
 const named = (option) => `“${NAMES[option]}”`;
 const ADVICE = [
@@ -38,14 +38,19 @@ const ADVICE = [
 export const forDialog = (message) =>
   ADVICE.reduce((text, [advice, instead]) => text.replace(advice, instead), message);
 
-/** A button for each column that a reader's refusal offers as the text, or null if it offers none. */
+/** The columns that a reader's refusal offers as the text, as buttons. Null if it offers none. */
 export function drawColumns(message, onPick) {
-  const [, listed] = OFFERED_COLUMNS.exec(message) ?? [];
+  const [, problem, listed] = OFFERED_COLUMNS.exec(message) ?? [];
   if (!listed) return null;
   return el(
     "div",
-    { class: "row columns", role: "group", "aria-label": "Import with this column as the text" },
-    JSON.parse(`[${listed}]`).map((column) => button(column, () => onPick(column))),
+    { class: "stack" },
+    notice("bad", `Nothing is stored yet. Press the column with the reviews' text.\n${problem}:`),
+    el(
+      "div",
+      { class: "row columns" },
+      JSON.parse(`[${listed}]`).map((column) => button(column, () => onPick(column))),
+    ),
   );
 }
 

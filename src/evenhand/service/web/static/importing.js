@@ -122,7 +122,7 @@ export function openImport({ files, into = "" } = {}) {
         details.requestSubmit()
       );
       const columns = drawColumns(error.message, pick);
-      reopen([notice("bad", message), columns]);
+      reopen(columns ?? notice("bad", message));
       columns?.querySelector("button").focus();
     }
   }
