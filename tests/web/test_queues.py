@@ -260,6 +260,20 @@ def test_a_followed_forum_gets_the_nudge_that_a_steward_edits(page, visit, app, 
     assert page.locator("img, marquee").count() == 0
 
 
+def test_approving_too_late_shows_the_new_post_and_keeps_the_edit(page, visit, app, followed):
+    topic = followed.answered("sorter")
+    item = app.item("help", str(topic))
+    visit(f"sources/help/queue?item={item['key']}")
+    page.get_by_label("The nudge's text").fill("Did the counter help?")
+    followed.say(topic, "cy", "Print the counter on each turn, and look at it.")
+    app.item("help", str(topic), version=item["version"] + 1)
+    press(page, "Approve and post")
+    expect(page.locator("#toast .bad")).to_be_visible()
+    expect(page.locator(".detail .item")).to_contain_text("Print the counter")
+    expect(page.locator(".nudge .block-text")).to_have_text("Did the counter help?")
+    assert not followed.nudges(topic)
+
+
 def test_the_summary_drills_down_to_clauses_whose_labels_can_be_corrected(page, visit, app, diner):
     visit(f"sources/{diner}/summary")
     bar = page.get_by_role("button", name="food: negative")
