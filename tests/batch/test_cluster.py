@@ -11,6 +11,7 @@ import pytest
 
 from evenhand import edits
 from evenhand.batch import open_job
+from evenhand.errors import EvenhandError
 
 
 class Cluster:
@@ -70,6 +71,7 @@ def test_a_cluster_writes_the_same_bytes(evenhand, cluster, shards, tmp_path, ki
     there = evenhand(kind, "score", kind, "-o", f"scores.{ending}", "--cluster", cluster.address)
     assert (tmp_path / f"scores.{ending}").read_bytes() == wanted
     assert there.stderr == here.stderr
+    assert there.stderr.count("Read 3 files as ") == 1
     assert not kept(tmp_path)
 
 
@@ -95,6 +97,7 @@ def test_a_pipe_is_dealt_out_in_blocks(evenhand, cluster, shards):
     text = (shards("reviews", 1, copies=15) / "part-0.jsonl").read_text()
     there = evenhand("reviews", "score", "-", "--json", "--cluster", cluster.address, stdin=text)
     assert there.stdout == evenhand("reviews", "score", "-", "--json", stdin=text).stdout
+    assert there.stderr.count("Read 1 file as ") == 1
 
 
 def until_first_score(cluster, tmp_path, kind):
@@ -125,6 +128,7 @@ def test_a_rerun_resumes(evenhand, cluster, shards, tmp_path, kind):
     assert kept(tmp_path)
     again = evenhand(kind, "score", kind, "--json", "--cluster", cluster.address)
     assert "Resumed" in again.stderr
+    assert "Read 8 files as " in again.stderr
     assert again.stdout.startswith(first)
     written = (tmp_path / kind).iterdir()
     ids = [json.loads(line)["id"] for line in again.stdout.splitlines()]
@@ -158,3 +162,16 @@ def test_a_bad_address_says_how_to_start_a_scheduler(evenhand, shards):
     shards("edits", 1)
     result = evenhand("edits", "score", "edits", "--cluster", "nonsense://127.0.0.1:1", status=2)
     assert "dask scheduler" in result.stderr
+
+
+def test_a_cluster_whose_workers_all_died_is_given_up_aloud(cluster, shards, monkeypatch, caplog):
+    monkeypatch.setattr("evenhand.batch.cluster.WORKER_SECONDS", 1)
+    with (
+        pytest.raises(EvenhandError, match=r"had no worker.*run the same command again"),
+        open_job(edits.KIND, shards("edits", 24), cluster=cluster.address) as job,
+    ):
+        for _ in job.score(edits.EditScorer.load()):
+            for worker in cluster.workers:
+                worker.kill()
+                worker.wait()
+    assert f"{cluster.address} has no worker" in caplog.text

@@ -9,6 +9,7 @@ def test_any_number_of_jobs_gives_the_same_scores(evenhand, shards):
     shards("edits", 3, copies=15)
     alone, shared = (evenhand("edits", "score", "edits", "--json", "--jobs", n) for n in (1, 3))
     assert alone.stdout == shared.stdout
+    assert alone.stderr == shared.stderr == "Read 3 files as JSON Lines of edit records.\n"
 
 
 @given(st.lists(st.sets(st.integers(0, 15), max_size=2), min_size=1), st.integers(0, 3))

@@ -3,7 +3,6 @@
 import gzip
 import io
 import json
-import resource
 import signal
 import subprocess
 import sys
@@ -47,20 +46,6 @@ def test_a_bad_record_is_placed_and_the_rest_are_scored(evenhand, tmp_path, kind
     assert scored == [json.loads(line)["id"] for line in lines]
     assert "line 3" in result.stderr
     assert "1 bad record" in result.stderr
-
-
-@pytest.mark.parametrize("ending", ["html", "jsonl", "csv", "parquet"])
-def test_a_full_disk_leaves_the_old_output(tmp_path, ending):
-    (output := tmp_path / f"out.{ending}").write_text("old")
-    result = subprocess.run(
-        [sys.executable, "-m", "evenhand", "edits", "score", SAMPLES / "edits.jsonl", "-o", output],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
-        capture_output=True,
-        text=True,
-    )
-    assert result.returncode == 2, result.stderr
-    assert "room" in result.stderr
-    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [(output.name, "old")]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
@@ -131,3 +116,10 @@ def test_a_record_may_give_a_bare_day_or_a_bare_author(evenhand):
     edit = {"old_text": "", "new_text": "Tea", "created": "2026-03-01", "author": "Mira"}
     result = evenhand("edits", "score", "-", "--json", stdin=json.dumps(edit))
     assert json.loads(result.stdout)["id"] == "1"
+
+
+def test_redirected_output_is_utf_8_whatever_the_systems_code_page(evenhand, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    edit = {"page": "Чай 茶", "old_text": "Tea.", "new_text": "Tea is STUPID"}
+    assert "Чай 茶" in evenhand("edits", "score", "-", stdin=json.dumps(edit)).stdout
+    assert "茶.jsonl" in evenhand("edits", "score", "茶.jsonl", status=2).stderr

@@ -6,9 +6,14 @@ import re
 import socket
 import subprocess
 import sys
+import threading
 import time
 
 import httpx
+import uvicorn
+
+from evenhand.service.app import create_app
+from evenhand.service.settings import Settings
 
 
 def eventually(check, seconds=60):
@@ -118,3 +123,32 @@ class Served:
     def stores(self, text):
         """Whether any file in the data folder holds the text as it stands."""
         return any(text.encode() in file.read_bytes() for file in self.data.glob("evenhand.*"))
+
+
+class Within(Served):
+    """The same service in this process, for tests that must hold up one of its parts."""
+
+    def start(self):
+        app = create_app(Settings(data=self.data, token=""))
+        self.service = app.state.service
+        listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        self.client = httpx.Client(base_url=self.url, timeout=120)
+        self._server = uvicorn.Server(uvicorn.Config(app, ws="none", log_config=None))
+        self._thread = threading.Thread(target=self._server.run, args=([listener],), daemon=True)
+        self._thread.start()
+        return self
+
+    def kill(self):
+        self._server.should_exit = True
+        self._thread.join()
+
+
+def sent(request):
+    """A connection that has sent the whole of an httpx request. Close it to leave."""
+    body = request.read()
+    lines = [f"{request.method} {request.url.raw_path.decode()} HTTP/1.1"]
+    lines += [f"{name}: {value}" for name, value in request.headers.items()]
+    connection = socket.create_connection((request.url.host, request.url.port), timeout=60)
+    connection.sendall("\r\n".join([*lines, "", ""]).encode() + body)
+    return connection

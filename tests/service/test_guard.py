@@ -119,6 +119,46 @@ def test_a_browser_signs_in_with_the_token_and_out_again(locked, page):
     assert page.goto(f"{locked.url}/health").status == 401
 
 
+def test_a_copy_of_a_cookie_is_dead_after_sign_out_and_after_a_restore(evenhand, tmp_path):
+    def signed_in():
+        reply = httpx.post(f"{served.url}/session", data={"token": TOKEN})
+        return {"Cookie": reply.headers["Set-Cookie"].partition(";")[0]}
+
+    def admitted():
+        return [httpx.get(f"{served.url}/health", headers=each).is_success for each in (ann, bob)]
+
+    with Served(tmp_path, env={"EVENHAND_TOKEN": TOKEN}) as served:
+        ann, bob = signed_in(), signed_in()
+        assert admitted() == [True, True]
+        evenhand("backup", "before.zip", "--data", served.data)
+        httpx.delete(f"{served.url}/session", headers=ann)
+        assert admitted() == [False, True]
+        served.restart()
+        assert admitted() == [False, True]
+        served.kill()
+        evenhand("restore", "before.zip", "--data", served.data)
+        served.start()
+        assert admitted() == [False, False]
+
+
+@pytest.mark.parametrize(
+    ("path", "form", "message"),
+    [
+        ("/api/sources/x/queue?limit=lots", None, 'In the query, "limit" must be a whole number.'),
+        ("/api/sources/x/queue?limit=201", None, 'In the query, "limit" must be at most 200.'),
+        ("/api/sources/x/queue?since=May", None, '"since" must be a day such as 2026-03-01.'),
+        ("/api/models?kind=cats", None, '"kind" must be "edits", "threads" or "reviews".'),
+        ("/api/jobs/-1", None, 'In the path, "job" must be at least 0.'),
+        ("/api/imports", {"source": "x"}, 'In the form, "input" is missing.'),
+        ("/api/imports", {"input": "x.csv"}, '"input" must be a file, as in curl -F input=@FILE.'),
+        ("/api/edits/train", {"adapt": "maybe"}, '"adapt" must be true or false.'),
+        ("/api/edits/train", {"name": "x" * 65}, '"name" must hold at most 64 characters.'),
+    ],
+)
+def test_a_misshapen_request_is_explained_in_words(served, path, form, message):
+    assert served.error("POST" if form else "GET", path, 400, data=form).endswith(message)
+
+
 def test_an_embedding_site_reaches_only_its_routes_at_a_limited_rate(stranger):
     origin = {"Origin": SHOP}
     assert stranger.get("/api/sources", headers=origin).status_code == 403

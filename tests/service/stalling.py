@@ -1,0 +1,21 @@
+"""Jobs that stop at an awkward moment, until they are killed."""
+
+import threading
+
+from evenhand.files.atomic import atomic
+from evenhand.service.store import notes
+
+
+def while_storing(work):
+    with work.store.write() as db:
+        notes.put(db, "half", "stored")
+        work.progress("Storing")
+        threading.Event().wait()
+
+
+def while_saving(work):
+    work.store.models_folder.mkdir(exist_ok=True)
+    with atomic(work.store.models_folder / "half.evenhand"):
+        print("A library's chatter.", flush=True)
+        work.progress("Saving")
+        threading.Event().wait()
