@@ -61,7 +61,13 @@ def serve(
     ] = 20,
     rules: Annotated[Path | None, _option("--rules", "TOML", "Your own rules for nudges.")] = None,
     poll_seconds: Annotated[
-        float, _option("--poll", "SECONDS", "The time between looks at each site.", min=0.05)
+        float,
+        _option(
+            "--poll",
+            "SECONDS",
+            "The time between looks at each site. A forum is asked for new posts at every fourth.",
+            min=0.05,
+        ),
     ] = 15,
     upload_megabytes: Annotated[
         int, _option("--max-upload", "MB", "The largest import.", min=1)

@@ -25,6 +25,7 @@ _GLANCE_SECONDS = 0.05
 _PRAGMAS = (
     "journal_mode = WAL",
     "synchronous = FULL",  # An acknowledged verdict outlives a power cut too.
+    "fullfsync = ON",  # Or on macOS it would not.
     "foreign_keys = ON",
     "secure_delete = ON",
     "journal_size_limit = 67108864",
