@@ -1,6 +1,7 @@
 """No work is done for a client that has left, and no request stalls the others."""
 
 import json
+import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -20,6 +21,8 @@ THREADS = max(2, cores())
 @pytest.fixture(scope="module")
 def within(tmp_path_factory):
     with Within(tmp_path_factory.mktemp("within")) as running:
+        # A model tries itself out as it loads.
+        running.call("POST", "/api/edits/score", json=edit("small"))
         yield running
 
 
@@ -50,7 +53,7 @@ def edit(id_, text="Tea is hot."):
 def leave(within, connections):
     """Hang up, and wait until the service has seen it."""
     for connection in connections:
-        connection.shutdown(1)
+        connection.shutdown(socket.SHUT_WR)
         assert connection.recv(1) == b""
     within.get("/health")
 
