@@ -63,6 +63,7 @@ def _serve(port: int, show: bool) -> None:
 
 def _write_reports(folder: Path, show: bool) -> None:
     from evenhand.files.atomic import atomic
+    from evenhand.files.log import ReadLog
     from evenhand.reports import write_scores
     from evenhand.service.kinds import KIND_NAMES, kind_named
     from evenhand.service.web.samples import FOLDER
@@ -81,11 +82,12 @@ def _write_reports(folder: Path, show: bool) -> None:
             file.write(content)
     for kind in map(kind_named, KIND_NAMES):
         scorer, report = kind.scorer_type.load(), folder / f"{kind.name}.html"
-        records = list(kind.read(FOLDER / f"{kind.name}.jsonl"))
+        log, source = ReadLog(), "A model-written sample"
+        records = list(kind.read(FOLDER / f"{kind.name}.jsonl", log=log))
         if isinstance(scorer, ThreadScorer):
             scorer = scorer.with_options(now=max(filter(None, map(newest_post, records))))
         scored = scorer.stream(records)
-        write_scores(report, kind, scored, card=scorer.card, source="A model-written sample")
+        write_scores(report, kind, scored, card=scorer.card, source=source, log=log)
         print(report)
         if show:
             _open(report.resolve().as_uri())
