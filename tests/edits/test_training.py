@@ -142,5 +142,5 @@ def test_without_openmp_training_names_the_cure_and_scoring_works(evenhand, tmp_
 
 @pytest.mark.parametrize(("verb", "name"), [("train", "mine.evenhand"), ("audit", "audit.html")])
 def test_an_output_that_cannot_be_written_is_refused_before_any_input_is_read(evenhand, verb, name):
-    refusal = evenhand("edits", verb, "missing.jsonl", "-o", f"/proc/{name}", status=2).stderr
+    refusal = evenhand("edits", verb, "missing.jsonl", "-o", f"nowhere/{name}", status=2).stderr
     assert name in refusal and "missing.jsonl" not in refusal

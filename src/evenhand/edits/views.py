@@ -85,7 +85,7 @@ def _spans(edit: Edit) -> Iterator[Span]:
 
 
 def _largest(changed: Diff) -> list[Change]:
-    """What was inserted or removed comes before what only moved."""
+    """What was inserted or removed comes first. A few moves stand for the rest."""
 
     def size(change: Change) -> int:
         return sum(min(length(place), _SIDE_CHARS) for place in change)
@@ -98,7 +98,7 @@ def _largest(changed: Diff) -> list[Change]:
     for change in sorted(changed.changes, key=lambda c: (own_size(c), size(c)), reverse=True):
         if room > 0:
             shown.append(change)
-            room -= size(change) + _CONTEXT_CHARS
+            room -= size(change) + (_CONTEXT_CHARS if own_size(change) else _SIDE_CHARS)
     return sorted(shown)
 
 

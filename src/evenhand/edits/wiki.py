@@ -171,9 +171,9 @@ class Wiki:
         while more is not None:
             reply = self._ask(asked | more)
             # Without an end, a wiki that is busier than we may ask would never be read to it.
-            now = asked["leend"] = asked.setdefault("rcend", reply["curtimestamp"])
+            asked["leend"] = asked.setdefault("rcend", reply["curtimestamp"])
             found, more = reply.get("query", {}), reply.get("continue")
-            yield News(now, found.get("recentchanges", []), found.get("logevents", []))
+            yield News(asked["rcend"], found.get("recentchanges", []), found.get("logevents", []))
 
     def may_revert(self, raw: Json) -> bool:
         """False if the wiki found, as it saved this revision, that it restores no earlier text."""

@@ -138,7 +138,6 @@ class Site:
         *,
         headers: Mapping[str, str] | None = None,
         pace: Pace | None = None,
-        patience_seconds: float = math.inf,
         stopping: threading.Event | None = None,
         advice: str = "",
     ) -> None:
