@@ -128,8 +128,12 @@ class Served:
 class Within(Served):
     """The same service in this process, for tests that must hold up one of its parts."""
 
+    def __init__(self, folder, **settings):
+        super().__init__(folder)
+        self._settings = Settings(data=self.data, token="", **settings)
+
     def start(self):
-        app = create_app(Settings(data=self.data, token=""))
+        app = create_app(self._settings)
         self.service = app.state.service
         listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"http://127.0.0.1:{listener.getsockname()[1]}"

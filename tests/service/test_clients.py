@@ -11,6 +11,7 @@ import pytest
 from evenhand.cores import cores
 from evenhand.edits import EditScorer
 from evenhand.reviews.limits import REVIEW_CHARACTERS
+from evenhand.service.ores import scores as ores
 from evenhand.service.scoring import TURN_BYTES
 from evenhand.text.encoder import Encoder
 from tests.service.harness import Within, eventually, sent
@@ -115,6 +116,22 @@ def test_one_huge_record_neither_stalls_the_encoder_nor_outlasts_its_client(with
             go.set()
     eventually(lambda: not within.service.scoring.silent_seconds())
     assert len(seen) <= 2 * cores()
+
+
+def test_an_ores_request_stops_at_the_revision_where_its_client_left(wiki, tmp_path, monkeypatch):
+    seen, go = [], threading.Event()
+    monkeypatch.setattr(ores, "scored", lambda _, id_, *rest: seen.append(id_) or go.wait())
+    with Within(tmp_path, wikis={"test": wiki.url}) as within:
+        with sent(
+            within.client.build_request("GET", "/v3/scores/test/?revids=1|2|3")
+        ) as connection:
+            try:
+                eventually(lambda: seen)
+                leave(within, [connection])
+            finally:
+                go.set()
+        within.get("/v3/scores/test/", revids="4|5")
+    assert seen == [1, 4, 5]
 
 
 def test_a_review_past_the_limit_is_refused(within):
