@@ -200,6 +200,12 @@ def test_a_bad_record_is_skipped_with_its_place(read, log):
     assert "posts[0].created" in log.examples[1]
 
 
+def test_a_file_of_which_no_line_parses_names_the_fault_and_not_the_format(tmp_path):
+    (tmp_path / "cut.jsonl").write_text('{"posts": [{"text": "Why?"},]}\n' * 2)
+    with pytest.raises(InputError, match=r"line 1: .*trailing comma"):
+        list(read_threads(tmp_path / "cut.jsonl"))
+
+
 def test_replies_ten_thousand_deep_are_refused(read, tmp_path):
     chain = [{"id": n, "parent": n - 1 if n else None, "text": "Hm"} for n in range(10_000)]
     with pytest.raises(InputError, match="nested over 2,000 deep"):

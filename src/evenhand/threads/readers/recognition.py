@@ -51,6 +51,7 @@ def read_file(source: Source, log: ReadLog) -> _Found:
 
 
 def _from_objects(source: Source, log: ReadLog) -> _Found:
+    skipped = log.skipped
     try:
         objects = _objects(source, log)
         first = list(itertools.islice(objects, _OBJECTS_TRIED))
@@ -60,7 +61,8 @@ def _from_objects(source: Source, log: ReadLog) -> _Found:
     if forum := next(filter(None, (_forum(value) for _, _, value in first)), None):
         found = _read(itertools.chain(first, objects), source, log)
         yield from _with_text(found, forum.NAME, source, log)
-    else:
+    # If no line could be parsed, the log has the cause, and the format is not it.
+    elif first or log.skipped == skipped:
         formats.refuse(source, "threads", log)
 
 
