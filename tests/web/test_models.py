@@ -153,7 +153,7 @@ def test_clicked_clauses_teach_a_new_aspect(page, visit, app, tmp_path):
     expect(page.locator(".comparison .caption").first).to_contain_text("restaurants")
 
 
-def test_verdicts_that_agree_with_a_threads_model_give_no_new_one(page, visit, app):
+def test_a_threads_model_is_new_only_if_verdicts_have_changed_it(page, visit, app):
     app.load("school", records.threads())
     given = {"status": 0, "branches": 0}
     for id_, item in app.queue("school", status="all").items():
@@ -168,6 +168,14 @@ def test_verdicts_that_agree_with_a_threads_model_give_no_new_one(page, visit, a
     expect(comparison).to_contain_text(f"taught nothing: {given['status']}.")
     expect(page.get_by_role("button", name="Adopt the new model")).to_have_count(0)
     assert app.get("/api/models", kind="threads") == []
+
+    for item in app.queue("school", status="judged").values():
+        if answers := item["verdict"].get("branches"):
+            milder = {post: label.replace("strong", "partial") for post, label in answers.items()}
+            app.call("POST", f"/api/items/{item['key']}/verdict", json={"branches": milder})
+    press(page, "Retrain")
+    expect(page.get_by_role("group", name="Answers labelled as you did")).to_be_visible()
+    expect(page.get_by_text("Too few verdicts are held out")).to_be_visible()
 
 
 def test_a_file_that_is_no_model_is_refused(page, visit, diner):

@@ -9,6 +9,8 @@ import sqlite3
 from collections.abc import Iterable
 from contextlib import closing
 
+import msgspec
+
 from evenhand.evidence import Item
 
 INDEXED_CHARACTERS = 4000
@@ -38,9 +40,13 @@ def terms(texts: Iterable[str]) -> list[str]:
     words = list({word for text in split for word in text})
     stems = dict.fromkeys(words, "")
     with closing(sqlite3.connect(":memory:")) as db:
-        db.execute(f"CREATE VIRTUAL TABLE words USING fts5 (word, tokenize = '{_TOKENIZER}')")
+        options = f"content = '', columnsize = 0, tokenize = '{_TOKENIZER}'"
+        db.execute(f"CREATE VIRTUAL TABLE words USING fts5 (word, {options})")
         db.execute("CREATE VIRTUAL TABLE found USING fts5vocab (words, instance)")
-        db.executemany("INSERT INTO words (rowid, word) VALUES (?, ?)", enumerate(words))
+        db.execute(
+            "INSERT INTO words (rowid, word) SELECT key, value FROM json_each(?)",
+            [msgspec.json.encode(words).decode()],
+        )
         for word, stem in db.execute("SELECT doc, term FROM found ORDER BY doc, offset"):
             stems[words[word]] += f"{stem} "
     return [" " + "".join(map(stems.__getitem__, text)) for text in split]

@@ -152,7 +152,7 @@ class Models(Shelf):
         return history
 
     def uses(self, *, apart_from: str | None = None) -> dict[str, str]:
-        """Why each model that is in use cannot go, and the cure."""
+        """Why each model in use cannot go, and the cure. A copy of a shipped one always can."""
         found = {}
         for source in self._sources():
             if source.id != apart_from:
@@ -162,7 +162,8 @@ class Models(Shelf):
                     found[self.origin(source)] = f"{why} {cure}"
                 found[self.history(source)[-1]] = f'"{source.id}" uses it. {cure}'
         given = "The service was started with it. Start it without that --model first."
-        return found | dict.fromkeys(self._given.values(), given)
+        found |= dict.fromkeys(self._given.values(), given)
+        return {model: why for model, why in found.items() if not self._shipped_name(model)}
 
     def _sources(self) -> list[Source]:
         with self.store.read() as db:
