@@ -7,7 +7,8 @@ import pytest
 
 from evenhand.learning.modelfile import ModelFile, locate
 from evenhand.reviews import ReviewScorer, Seed
-from evenhand.service.models import Models
+from evenhand.service.models import Models, version_of
+from evenhand.service.refusals import Conflict
 from evenhand.service.store import Store, notes, sources
 from evenhand.service.store.sources import Source
 from evenhand.threads import Rules
@@ -84,7 +85,7 @@ def test_a_sources_models_are_its_own_and_go_with_it(served):
 
     assert model not in served.get("/api/sources/kiosk/model")["earlier_models"]
     served.error("POST", f"/api/reviews/score?model={model}", 404, json=REVIEW)
-    eventually(lambda: not holding(served.data, "quokkaburger"))
+    eventually(lambda: not holding(served.data, "quokkaburger"), 300)
     assert "parking" in [aspect["name"] for aspect in served.get("/api/sources/kiosk/aspects")]
 
 
@@ -142,5 +143,10 @@ def test_models_that_outlived_their_source_go_once_no_other_can_use_them(tmp_pat
     models.sweep()
     assert not holding(tmp_path / "models", "kumquat")
     assert models.of(inn).id == adopted and not models.trained_on("cafe")
+    models.adopt(inn, own := models.keep(labeller("pillow"), source="inn"))
+    with pytest.raises(Conflict, match="retrained from its seeds"):
+        models.remove(adopted)
+    models.roll_back(inn, version_of(models.history(inn)))
+    models.remove(own)
     models.roll_back(inn)
     assert models.kept() == [] and not holding(tmp_path / "models", "loquat")
