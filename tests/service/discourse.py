@@ -50,7 +50,6 @@ class Discourse:
         self.env = {"EVENHAND_LOGINS": f"{self.url}={BOT}:{KEY}"}
         if minute != 60:
             self.env["EVENHAND_FORUM_PACE"] = str(int(30 * 60 / minute))
-        self.login = self.env["EVENHAND_LOGINS"]
 
     def __enter__(self):
         threading.Thread(target=self.server.serve_forever, args=(0.05,), daemon=True).start()

@@ -345,9 +345,9 @@ def test_only_new_posts_and_those_that_a_webhook_names_are_fetched(tmp_path, for
     forum.topics[topic]["accepted_answer"] = {"post_number": 41}
     with following(tmp_path, forum, poll=3600) as served:
         assert len(texts(served, topic)) == 70
+        forum.requests.clear()
         served.restart()
         eventually(lambda: served.get("/health")["sites"]["help"]["caught_up"])
-        forum.requests.clear()
         new = forum.say(topic, "cy", "New.", to=2)
         posts[60]["cooked"], posts[40]["accepted_answer"] = "<p>Edited.</p>", False
         del forum.topics[topic]["accepted_answer"]

@@ -35,7 +35,6 @@ class ForumFollower(Follower):
         self.forum = Forum(settings.forums[source.id], stopping=self.stopping)
         self.bot = Bot(self.forum, source, store, settings)
         self._round_seconds = _POLLS_A_ROUND * settings.poll_seconds
-        self._next_round = 0.0
         self._hints: set[tuple[int, int | None]] = set()
         self._broken: dict[int, tuple[float, str]] = {}
         """For each topic that we failed to read: when to try it again, and what went wrong."""
@@ -50,11 +49,9 @@ class ForumFollower(Follower):
         return self.forum.waiting
 
     def poll(self) -> str | None:
-        if time.monotonic() >= self._next_round:
-            with self.store.write() as db:
-                copies.renew_categories(db, self.source.id, self.forum.categories)
-            self._note_new_posts()
-            self._next_round = time.monotonic() + self._round_seconds
+        with self.store.write() as db:
+            copies.renew_categories(db, self.source.id, self.forum.categories)
+        self._note_new_posts()
         with self.store.read() as db:
             unread = notes.get(db, f"{self.source.id}:unread") or []
         hints = [self._hints.pop() for _ in range(len(self._hints))]
@@ -92,13 +89,16 @@ class ForumFollower(Follower):
         return topic
 
     def _note_new_posts(self) -> None:
-        """The topics to read are stored with the cursor, so that a crash skips none."""
+        """Once a round. The topics to read are stored with the cursor, so a crash skips none."""
         with self.store.read() as db:
             seen, unread, followed = (
                 notes.get(db, f"{self.source.id}:{name}") or []
                 for name in ("posts", "unread", "followed")
             )
+            asked = notes.get(db, f"{self.source.id}:asked") or 0
         urls = sorted(self.settings.forums[self.source.id])
+        if followed == urls and abs(time.time() - asked) < self._round_seconds:
+            return
         posts = self.forum.posts_since(max(seen, default=0) if followed else None)
         # A post can appear after one with a higher id, so the newest ids are all remembered.
         new = [post for post in posts if post["id"] not in seen and post["id"] > min(seen or [0])]
@@ -109,12 +109,15 @@ class ForumFollower(Follower):
             for post in new
             if "category_id" not in post or self.forum.follows(post["category_id"])
         ]
-        unread = list(dict.fromkeys(unread))
-        if new or followed != urls:
-            seen = sorted([*seen, *(post["id"] for post in new)])[-_POSTS_REMEMBERED:]
-            with self.store.write() as db:
-                for name, value in (("posts", seen), ("unread", unread), ("followed", urls)):
-                    notes.put(db, f"{self.source.id}:{name}", value)
+        cursor = {
+            "posts": sorted([*seen, *(post["id"] for post in new)])[-_POSTS_REMEMBERED:],
+            "unread": list(dict.fromkeys(unread)),
+            "followed": urls,
+            "asked": time.time(),
+        }
+        with self.store.write() as db:
+            for name, value in cursor.items():
+                notes.put(db, f"{self.source.id}:{name}", value)
 
     def _copy(self, number: int) -> Copy | None:
         with self.store.read() as db:

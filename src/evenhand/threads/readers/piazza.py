@@ -57,11 +57,12 @@ def _posts(value: Mapping[str, Any]) -> list[Any]:
 
 
 def _is_post(value: Any) -> bool:
-    if not isinstance(value, dict) or value.get("type") not in (*KINDS, *CHILDREN):
+    if not isinstance(value, dict):
         return False
+    typed = value.get("type") in (*KINDS, *CHILDREN)
     if "history" in value:
-        return "children" in value or "nr" in value
-    return {"thread_id", "parent_id"} <= value.keys() or {"thread_id", "subject"} <= value.keys()
+        return typed + ("children" in value) + ("nr" in value) >= 2
+    return typed and "thread_id" in value and ("parent_id" in value or "subject" in value)
 
 
 def read(value: Mapping[str, Any], log: ReadLog) -> Iterator[Piece]:
