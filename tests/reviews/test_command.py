@@ -64,3 +64,13 @@ def test_a_mistake_gets_its_cure(evenhand, samples, name, options, message):
     result = evenhand("reviews", "score", samples / name, *options, status=2)
     assert message in result.stderr
     assert not result.stdout
+
+
+@pytest.mark.parametrize("verb", [["score"], ["evaluate"], ["audit"], ["train", "-o", "m"]])
+def test_every_verb_says_what_it_read_and_refuses_a_second_text_column(evenhand, tmp_path, verb):
+    rows = "The Thai soup was lovely,Our waiter was rude,9,food:positive\n"
+    (tmp_path / "a.csv").write_text(f"liked,disliked,score,labels\n{rows}")
+    command = ["reviews", *verb, "a.csv", "--text-column", "liked"]
+    said = 'Read 1 file as a CSV table (text "liked", rating "score" out of 10, no date; not used: '
+    assert said in evenhand(*command).stderr
+    assert "one text column" in evenhand(*command, "--text-column", "disliked", status=2).stderr

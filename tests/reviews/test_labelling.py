@@ -1,12 +1,14 @@
 """What the shipped labellers say, and where."""
 
 import pickle
+import unicodedata
 from itertools import pairwise
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from evenhand.errors import InputError
 from evenhand.reviews import LABELLERS, Review, ReviewScorer, read_reviews
 
 
@@ -156,3 +158,24 @@ def test_the_best_fit_follows_the_subject():
     ]
     fits = [ReviewScorer.best_fit([Review(text=text) for text in each]) for each in texts]
     assert tuple(fit.card.name for fit in fits) == LABELLERS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The crème brûlée was divine, but José was rude to Zoë. Très cher café!",
+        "Qué rápido (Translated by Google) The sautéed fish was cold.",
+    ],
+)
+def test_decomposed_accents_move_nothing_but_the_offsets(scorer, text):
+    apart = unicodedata.normalize("NFD", text)
+    usual, other = scorer.score([Review(text=text), Review(text=apart)])
+    assert usual.opinions
+    assert [(apart[each.start : each.end], each.text, each.labels) for each in other.segments] == [
+        (*[unicodedata.normalize("NFD", each.text)] * 2, each.labels) for each in usual.segments
+    ]
+
+
+def test_a_review_past_the_limit_is_refused(scorer):
+    with pytest.raises(InputError, match=r"review 7: .* limit is 50,000"):
+        scorer.score([Review(id="7", text="Nice soup. " * 100_000)])

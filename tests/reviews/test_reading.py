@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from evenhand.errors import InputError
 from evenhand.files.log import ReadLog
 from evenhand.reviews import Review, read_reviews, with_labels
+from evenhand.reviews.limits import REVIEW_CHARACTERS
 from tests.reviews.tables import delimited
 
 HEADER = ["Guest", "Rating", "Date", "Review Text", "Owner reply"]
@@ -142,6 +143,16 @@ def test_labels_are_joined_by_id(tmp_path):
     ]
     with pytest.raises(InputError, match="Two reviews have the id a"):
         list(with_labels(reviews * 2, path))
+    path.write_text("id,aspect,sentiment\na,,positive\n")
+    with pytest.raises(InputError, match="line 2 has a sentiment and no aspect"):
+        list(with_labels(reviews, path))
+
+
+def test_a_review_past_the_limit_is_skipped_with_its_place(read):
+    table = f"stars,text\n4,{'a' * REVIEW_CHARACTERS}\n3,{'a' * (REVIEW_CHARACTERS + 1)}\n"
+    [review] = read(table, log=(log := ReadLog()))
+    assert review.stars == 4
+    assert "line 3: its text has 50,001 characters" in log.examples[0]
 
 
 CELLS = st.sampled_from(["", "9/0", "1e999", "²", "31/31/31", "[", "a:b", "[[1]]", "99 years ago"])
@@ -162,4 +173,4 @@ def test_any_cells_are_read_or_refused(tmp_path_factory, rows, as_json):
         assert str(error).endswith((".", "?")) or "\n" in str(error)
     else:
         assert all(each.id and isinstance(each.text, str) for each in reviews)
-        assert all(each.stars is None or 0 <= each.stars <= 10 for each in reviews)
+        assert all(each.stars is None or 0 <= each.stars <= 5 for each in reviews)

@@ -79,3 +79,10 @@ def test_a_broken_vector_file_trains_or_is_refused(tmp_path_factory, pieces):
 def test_without_a_file_vectors_come_from_the_encoder(samples, said):
     scorer = ReviewScorer.train(seeds=read_seeds(samples / "seeds.csv"), method="wmd")
     assert said("A rude manager", scorer) == "staff-"
+
+
+def test_nonsense_gets_no_label_even_if_the_corpus_held_it(samples, said):
+    nonsense = ["Blorf snarg wibble.", "q w e r t", "vrenk dolop zim table trosk flurn"]
+    corpus = [Review(text=text) for text in nonsense * 3]
+    scorer = ReviewScorer.train(corpus, seeds=read_seeds(samples / "seeds.csv"), method="wmd")
+    assert [said(text, scorer) for text in nonsense] == ["", "", ""]

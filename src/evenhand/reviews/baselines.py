@@ -28,6 +28,8 @@ Floats = NDArray[np.float64]
 
 LONGEST_BAG = 1000
 """A solve takes cubic time, so a longer segment is judged by its commonest words."""
+KNOWN_SHARE = 0.25
+"""How many of a segment's words must be known for it to get a label."""
 
 
 @cache
@@ -44,6 +46,8 @@ class Bag:
 
     vectors: Floats
     shares: Floats
+    telling: bool
+    """False for nonsense, in which a stray letter or one word among many happens to be known."""
 
 
 def _costs(first: Floats, second: Floats) -> Floats:
@@ -64,14 +68,16 @@ class WordSpace:
 
     def bag(self, text: str) -> Bag | None:
         """None for a text with no known word."""
-        known = Counter(self._rows[word] for word in content_words(text) if word in self._rows)
+        words = content_words(text)
+        known = Counter(self._rows[word] for word in words if word in self._rows)
         if not known:
             return None
         rows, counts = zip(*known.most_common(LONGEST_BAG), strict=True)
         vectors = self.vectors[list(rows)].astype(float)
         # Scaled again in double precision, or a word would lie 0.0005 from itself.
         vectors /= np.maximum(np.sqrt((vectors * vectors).sum(axis=1, keepdims=True)), 1e-30)
-        return Bag(vectors, np.array(counts) / sum(counts))
+        whole = sum(count for row, count in known.items() if len(self.words[row]) > 1)
+        return Bag(vectors, np.array(counts) / sum(counts), whole >= KNOWN_SHARE * len(words))
 
     def distance(self, first: str, second: str) -> float:
         """Exact. Infinite if either text has no known word."""
@@ -141,10 +147,10 @@ class WmdLabeller:
         _solver()
         if any(each.sentiment is None for each in seeds):
             raise InputError("The wmd method copies its seeds' sentiments. Give every seed one.")
-        texts = [*(each.text for each in seeds), *corpus]
-        needed = {word for text in texts for word in content_words(text) if len(word) < 40}
-        found = read_vectors(vectors, needed) if vectors else None
-        space = WordSpace(*(found or distil(Encoder.shipped("reviews"), needed)))
+        seeded = {word for each in seeds for word in content_words(each.text)}
+        uses = Counter(word for text in set(corpus) for word in set(content_words(text)))
+        found = read_vectors(vectors, seeded | uses.keys()) if vectors else None
+        space = WordSpace(*(found or distil(Encoder.shipped("reviews"), seeded, uses)))
         return cls(space, seeds, _Seeds(space, seeds).threshold(seed))
 
     @cached_property
@@ -165,7 +171,7 @@ class WmdLabeller:
 
     def _labelled(self, text: str, start: int, end: int) -> Segment:
         labels: tuple[Label, ...] = ()
-        if bag := self.space.bag(text[start:end]):
+        if (bag := self.space.bag(text[start:end])) and bag.telling:
             seed, distance = self._seeds.nearest(bag)
             # Unit vectors lie at most 2 apart. This is a closeness, and no probability.
             labels = (Label(seed.aspect, seed.sentiment or "neutral", round(1 - distance / 2, 4)),)

@@ -12,6 +12,8 @@ _LEFTOVER = re.compile(
     r"|</?(?:a|span)(?: [\w-]+=[^<>]*+)?>",
     re.IGNORECASE,
 )
+_MOST_ACCENTS = 30
+"""On one letter. Putting more in order would take quadratic time."""
 
 
 def plain(text: str) -> str:
@@ -25,7 +27,10 @@ def composed(text: str) -> tuple[str, Sequence[int]]:
     """With each accent joined to its letter, and the offset in ``text`` of each of its offsets."""
     if unicodedata.is_normalized("NFC", text):
         return text, range(len(text) + 1)
-    starts = [at for at, each in enumerate(text) if not at or not unicodedata.combining(each)]
+    starts = [0]
+    for at in range(1, len(text)):
+        if not unicodedata.combining(text[at]) or at - starts[-1] > _MOST_ACCENTS:
+            starts.append(at)
     ends = [*starts[1:], len(text)]
     letters = [unicodedata.normalize("NFC", text[a:b]) for a, b in zip(starts, ends, strict=True)]
     offsets = [start for start, letter in zip(starts, letters, strict=True) for _ in letter]

@@ -31,7 +31,7 @@ LONGEST_CLAUSE_TOKENS = 64
 LONGEST_SENTENCE = 2000
 
 _SENTENCE_END = re.compile(
-    r"\s*\n\s*"
+    r"\n\s*"
     r"|(?<=[👍👎])[\U0001f3fb-\U0001f3ff]*\s*(?=\w)"
     r"|(?<!\b[a-z])(?<!\b(?:mr|ms|dr|st|vs|no))(?<!\bmrs)(?<!\bwww)(?<![.!?…])"
     r"[.!?…]+[\"')”’]*"

@@ -44,7 +44,8 @@ def read_seeds(path: str | os.PathLike[str], *, log: ReadLog | None = None) -> l
     for source in sources(path, log):
         table = read_table(source, log)
         aspect, sentiment = table.need(*_ASPECT_NAMES), table.find(*_SENTIMENT_NAMES)
-        found = [name for name in text_columns(table).chosen if name not in (aspect, sentiment)]
+        others = [name for name in table.columns if name not in (aspect, sentiment)]
+        found = others if len(others) == 1 else text_columns(table).chosen
         text = found[0] if len(found) == 1 and not table.find("text") else table.need("text")
         log.read_as(f'seeds (text "{text}", aspect "{aspect}")')
         for row in table.rows:
@@ -72,6 +73,8 @@ def with_labels(
         log.read_as(f'labels (id "{key}", aspect "{aspect}")')
         for row in table.rows:
             name, said = aspect_name(_cell(row, aspect)), _sentiment(row, sentiment)
+            if said and not name:
+                raise InputError(f"{row.place} has a sentiment and no aspect. Fill in its aspect.")
             pairs = ((name, said),) if name and said else parse_pairs(row.cells.get(aspect) or [])
             if pairs is None:
                 raise InputError(

@@ -3,7 +3,7 @@
 import itertools
 import os
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Mapping, Set
 from typing import IO
 
 import numpy as np
@@ -17,16 +17,26 @@ from evenhand.text.encoder import Encoder, Vectors
 
 DISTILLED_WORDS = 8_000
 DISTILLED_WIDTH = 128
+LEAST_TEXTS = 3
 FILE_WORDS = 50_000
 """Kept from the top of a file, where its commonest words are, besides those of the corpus."""
 _LONGEST_LINE = 1 << 20
+_LONGEST_WORD = 40
 
 
-def distil(encoder: Encoder, needed: Set[str]) -> tuple[list[str], Vectors]:
-    """Encode each word alone: the encoder's commonest words, and ``needed``."""
+def distil(
+    encoder: Encoder, seeded: Set[str], uses: Mapping[str, int]
+) -> tuple[list[str], Vectors]:
+    """Encode each word alone: the encoder's commonest words, the seeds' and the corpus's.
+
+    The encoder gives any letters a vector. So one of the corpus's, whose ``uses`` count texts, is
+    a word only if the encoder has it whole or several texts use it.
+    """
     numbers = encoder.tokenizer.get_vocab()
     whole = (w for w in sorted(numbers, key=numbers.get) if w.isascii() and content_words(w) == [w])
-    words = sorted({*itertools.islice(whole, DISTILLED_WORDS), *needed})
+    used = (word for word, texts in uses.items() if word in numbers or texts >= LEAST_TEXTS)
+    own = (word for word in itertools.chain(seeded, used) if len(word) < _LONGEST_WORD)
+    words = sorted({*itertools.islice(whole, DISTILLED_WORDS), *own})
     vectors = encoder.embed(words)
     vectors -= vectors.mean(axis=0)
     axes = np.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -DISTILLED_WIDTH:]
