@@ -63,6 +63,15 @@ def test_short_answers_that_repeat_outweigh_a_long_list_of_wards(read):
     assert texts(reviews)[:12] == answers
 
 
+def test_names_that_never_repeat_are_not_taken_over_the_answers(read):
+    clinics = [f"{subject} and {other} clinic" for subject in SUBJECTS for other in "abc"]
+    assert texts(read(table({"Department": clinics, "Answer": COMMENTS}))) == COMMENTS
+    assert refused_columns(read, table({"Where": clinics, "Answer": COMMENTS})) == [
+        "Where",
+        "Answer",
+    ]
+
+
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
 def test_a_survey_of_long_questions_is_no_list_of_lines(read, separator):
     header = [

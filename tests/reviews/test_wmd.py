@@ -76,13 +76,9 @@ def test_a_broken_vector_file_trains_or_is_refused(tmp_path_factory, pieces):
         assert np.isfinite(scorer.card.thresholds["distance"])
 
 
-def test_without_a_file_vectors_come_from_the_encoder(samples, said):
-    scorer = ReviewScorer.train(seeds=read_seeds(samples / "seeds.csv"), method="wmd")
-    assert said("A rude manager", scorer) == "staff-"
-
-
-def test_nonsense_gets_no_label_even_if_the_corpus_held_it(samples, said):
+def test_vectors_from_the_encoder_label_words_and_not_the_corpuss_nonsense(samples, said):
     nonsense = ["Blorf snarg wibble.", "q w e r t", "vrenk dolop zim table trosk flurn"]
     corpus = [Review(text=text) for text in nonsense * 3]
     scorer = ReviewScorer.train(corpus, seeds=read_seeds(samples / "seeds.csv"), method="wmd")
+    assert said("A rude manager", scorer) == "staff-"
     assert [said(text, scorer) for text in nonsense] == ["", "", ""]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import itertools
 import os
 import re
 import sys
@@ -102,13 +103,16 @@ def input_files(inputs: Inputs) -> list[InputFile]:
     if all(isinstance(each, InputFile) for each in given):
         return cast(list[InputFile], given)
     found = [(path, named) for each in given for path, named in _paths(each)]
-    root = os.path.commonpath([os.path.dirname(os.path.abspath(p)) for p, _ in found if p] or ["."])
+    # By parts, since files on two of Windows' drives have no common path.
+    parts = {path: Path(os.path.abspath(path)).parts for path, _ in found if path}
+    levels = zip(*(each[:-1] for each in parts.values()), strict=False)
+    shared = len(list(itertools.takewhile(lambda names: len(set(names)) == 1, levels)))
     return [
         InputFile(
             name=path.as_posix() if path else STANDARD_INPUT,
             path=path and path.absolute(),
             named=named,
-            label=Path(os.path.relpath(path, root)).as_posix() if path else STANDARD_INPUT,
+            label=Path(*parts[path][shared:]).as_posix() if path else STANDARD_INPUT,
             alone=len(found) == 1,
         )
         for path, named in found

@@ -8,6 +8,8 @@ from evenhand.files.dates import parse_date
 from evenhand.files.headers import is_value
 from evenhand.reviews.ratings import parse_rating
 
+WORDED = 0.45
+"""The least share of phrases in a column of text."""
 MOST_CHOICES = 8
 """A scale, or a list to pick one from, seldom has more."""
 

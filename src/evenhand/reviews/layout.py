@@ -12,9 +12,10 @@ from evenhand.files.dates import day_comes_first, is_ambiguous, parse_date
 from evenhand.files.ids import id_text
 from evenhand.files.log import ReadLog
 from evenhand.files.tables import Row, Table, cell_text
-from evenhand.reviews import columns
+from evenhand.reviews import columns, metadata
 from evenhand.reviews.answers import is_blank
 from evenhand.reviews.characters import plain
+from evenhand.reviews.headings import Found
 from evenhand.reviews.labels import Pairs, parse_pairs
 from evenhand.reviews.limits import too_long
 from evenhand.reviews.ratings import YES_OR_NO, parse_rating
@@ -37,18 +38,18 @@ class Options:
 class Layout:
     """What each of one table's columns is."""
 
-    def __init__(self, table: Table, texts: columns.Found, options: Options, log: ReadLog) -> None:
+    def __init__(self, table: Table, texts: Found, options: Options, log: ReadLog) -> None:
         self.log, self.now, self.format = log, options.now, table.format
         self.text = columns.text_column(table, texts, options.text_column)
         self.verbatim = self.text == "text" and table.format.startswith("JSON")
         """Programs send these records, and count the scores' offsets in the text that they sent."""
         self.id, self.url = table.find("id", "review_id"), table.find("url", "review_url", "link")
         self.labels = table.find("labels")
-        ratings, dates = columns.rating_columns(table), columns.date_columns(table)
+        ratings, dates = metadata.rating_columns(table), metadata.date_columns(table)
         stars, date = options.stars_column, options.date_column
         self.stars = table.need(stars) if stars else next(iter(ratings.chosen), None)
         self.date = table.need(date) if date else next(iter(dates.chosen), None)
-        self.top = (self.stars and columns.rating_top(table, self.stars)) or 5
+        self.top = (self.stars and metadata.rating_top(table, self.stars)) or 5
         self.above_top = 0
         used = self.text, self.stars, self.date
         self.unused = {
