@@ -221,7 +221,7 @@ def choose_labeller(model: str | None, first: list[Review]) -> ReviewScorer:
 
 
 def _named_column(name: str, first: list[Review]) -> str:
-    from evenhand.files.tables import column_key
+    from evenhand.files.headers import column_key
 
     columns = list(dict.fromkeys(column for review in first for column in review.columns))
     alike = (column for column in columns if column_key(column) == column_key(name))

@@ -15,7 +15,7 @@ from evenhand.files import headers, limits
 from evenhand.files.archives import is_workbook, seekable
 from evenhand.files.delimited import delimited_rows, is_unsplit
 from evenhand.files.formats import is_json, xml_root
-from evenhand.files.headers import column_key as column_key
+from evenhand.files.headers import column_key
 from evenhand.files.json import json_format, json_objects
 from evenhand.files.log import ReadLog
 from evenhand.files.sources import Source
@@ -56,6 +56,10 @@ class Table:
         sample = list(itertools.islice(rows, SAMPLE_ROWS))
         columns = list(dict.fromkeys(column for row in sample for column in row.cells))
         return cls(name, form, columns, sample, itertools.chain(sample, rows))
+
+    @property
+    def is_json(self) -> bool:
+        return self.format.startswith("JSON")
 
     def flattened(self) -> "Table":
         """With a column, such as "review.body", for each field of a cell that is an object."""

@@ -66,7 +66,7 @@ def refusal(table: Table, problem: str, named: Sequence[str], example: str = "NA
 def text_columns(table: Table) -> Found:
     """Every column of people's own words, in order. Never choices, names or an owner's reply."""
     every = [_Candidate(table, column) for column in table.columns]
-    if "text" in table.columns and table.format.startswith("JSON"):
+    if "text" in table.columns and table.is_json:
         chosen = ["text"]
     else:
         chosen = [each.column for each in _texts(every)]

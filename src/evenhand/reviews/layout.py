@@ -41,7 +41,7 @@ class Layout:
     def __init__(self, table: Table, texts: Found, options: Options, log: ReadLog) -> None:
         self.log, self.now, self.format = log, options.now, table.format
         self.text = columns.text_column(table, texts, options.text_column)
-        self.verbatim = self.text == "text" and table.format.startswith("JSON")
+        self.verbatim = self.text == "text" and table.is_json
         """Programs send these records, and count the scores' offsets in the text that they sent."""
         self.id, self.url = table.find("id", "review_id"), table.find("url", "review_url", "link")
         self.labels = table.find("labels")

@@ -38,11 +38,7 @@ def rating_columns(table: Table) -> Found:
     """The overall rating. Of several that rate one thing each, none is chosen."""
     ranks = _ranks(table, _RATINGS)
     fitting = [column for column in ranks if rating_top(table, column)]
-    own = [
-        c
-        for c in fitting
-        if not _NO_RATING.search(header_name(c)) and not REPLY.search(header_name(c))
-    ]
+    own = [column for column in fitting if not _is_aside(column)]
     best = [column for column in own if ranks[column] == ranks[own[0]]]
     chosen = best[:1] if best and (len(best) == 1 or ranks[best[0]] < len(_OVERALL)) else []
     expected = (c for c in ranks if c in fitting or _is_unread(table, c, _RATED, wording(table, c)))
@@ -92,11 +88,15 @@ def _ranks(table: Table, patterns: Sequence[str]) -> dict[str, int]:
 
 def _is_unread(table: Table, column: str, pattern: str, words: str) -> bool:
     """Whether a column that is named for a part holds something, which we cannot read as that."""
-    aside = _NO_RATING.search(header_name(column)) or REPLY.search(header_name(column))
-    if aside or not re.search(pattern, words):
+    if _is_aside(column) or not re.search(pattern, words):
         return False
     answers = Answers(table.filled(column))
     return bool(answers.cells) and not (answers.worded >= WORDED and not answers.are_repeated)
+
+
+def _is_aside(column: str) -> bool:
+    """Whether a column is about all the reviews, their votes or the owner's reply."""
+    return any(pattern.search(header_name(column)) for pattern in (_NO_RATING, REPLY))
 
 
 def _given(table: Table, column: str) -> list[str]:

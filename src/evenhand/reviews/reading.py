@@ -80,7 +80,8 @@ def _table(source: Source, log: ReadLog) -> Table | None:
 def _with_first_line(table: Table) -> Table:
     """A plain list of reviews has no header, and its first line must not be lost as one."""
     [header, *others] = table.columns
-    if others or header.endswith(("?", ":")) or (header.count(" ") < 2 and header[-1] not in ".!"):
+    short = header.count(" ") < 2 and not header.endswith((".", "!"))
+    if others or short or header.endswith(("?", ":")) or table.is_json:
         return table
     first = Row(1, f"{table.name}, line 1", {"text": header})
     rows = (Row(row.number + 1, row.place, {"text": row.cells.get(header)}) for row in table.rows)
