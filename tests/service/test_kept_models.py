@@ -7,12 +7,10 @@ import pytest
 
 from evenhand.learning.modelfile import ModelFile, locate
 from evenhand.reviews import ReviewScorer, Seed
-from evenhand.service.models import Models, version_of
-from evenhand.service.refusals import Conflict
-from evenhand.service.store import Store, notes, sources
-from evenhand.service.store.sources import Source
+from evenhand.service.models import Models
+from evenhand.service.store import Store
 from evenhand.threads import Rules
-from tests.service.harness import eventually
+from tests.service.harness import Served, eventually
 
 REVIEW = [{"id": "1", "text": "The soup was cold."}]
 
@@ -122,31 +120,21 @@ def test_a_refused_upload_is_not_kept(served, tmp_path, changes, query, cause):
     assert (served.get("/api/models"), set(served.data.glob("models/*"))) == before
 
 
-def test_models_that_outlived_their_source_go_once_no_other_can_use_them(tmp_path):
-    (store := Store(tmp_path)).migrate()
-    models, cafe, inn = (
-        Models(store, Rules.load()),
-        Source("cafe", "reviews"),
-        Source("inn", "reviews"),
-    )
-    with store.write() as db:
-        for source in (cafe, inn):
-            sources.ensure(db, source)
-        notes.put(db, "inn:best fit", "hotels")
-    _, adopted = (models.keep(labeller(word), source="cafe") for word in ("kumquat", "loquat"))
-    models.adopt(inn, adopted)
-    (tmp_path / "models" / "draft-4242").write_text("kumquat")
-    sources.remove(store, "cafe")
-    with store.write() as db:
-        sources.ensure(db, cafe)
+def test_a_model_that_outlived_its_source_is_offered_to_none_and_can_be_deleted(tmp_path):
+    (tmp_path / "data").mkdir()
+    (store := Store(tmp_path / "data")).migrate()
+    models = Models(store, Rules.load())
+    left, adopted = (models.keep(labeller(word), source="cafe") for word in ("kumquat", "loquat"))
+    store.close()
+    with Served(tmp_path) as served:
+        served.load("cafe", REVIEW)
+        assert offered(served, "cafe").isdisjoint([left, adopted])
+        adopt(served, "cafe", adopted)
+        assert [each["id"] for each in served.get("/api/sources/cafe/choices")["spare"]] == [left]
+        served.call("DELETE", f"/api/models/{left}", 204)
+        assert not holding(served.data / "models", "kumquat")
 
-    models.sweep()
-    assert not holding(tmp_path / "models", "kumquat")
-    assert models.of(inn).id == adopted and not models.trained_on("cafe")
-    models.adopt(inn, own := models.keep(labeller("pillow"), source="inn"))
-    with pytest.raises(Conflict, match="retrained from its seeds"):
-        models.remove(adopted)
-    models.roll_back(inn, version_of(models.history(inn)))
-    models.remove(own)
-    models.roll_back(inn)
-    assert models.kept() == [] and not holding(tmp_path / "models", "loquat")
+        served.call("POST", "/api/sources/cafe/seeds", json={"text": "Soft.", "aspect": "loquat"})
+        own = served.call("POST", "/api/sources/cafe/retrain?wait=true")["result"]["model"]
+        adopt(served, "cafe", own)
+        assert "retrained from its seeds" in served.error("DELETE", f"/api/models/{adopted}", 409)

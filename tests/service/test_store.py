@@ -87,7 +87,7 @@ def test_pages_and_counts_match_a_plain_scan(store, history, questions):
             assert tally.tags["judged"] == held
         assert +Counter(queue.totals(db, source)) == Counter(map(status, kept))
         open_tags = Counter(tag for key in kept.keys() - judged for tag in kept[key][1])
-        assert queue.tag_counts(db, source)["open"] == open_tags
+        assert queue.tally(db, source).tags["open"] == open_tags
 
 
 @given(st.text(st.sampled_from(list('"*:^()-{}\0 \\aé茶'))) | st.text())

@@ -56,7 +56,11 @@ def _facts(review: Review) -> list[str]:
     facts += [review.created.date().isoformat()] if review.created else []
     cells = ((name, cell_text(value)) for name, value in review.columns.items())
     repeats = {"", review.url, cell_text(review.stars), *facts}
-    shown = (f"{name}: {shorten(plain(text), 60)}" for name, text in cells if text not in repeats)
+    shown = (
+        f"{shorten(name, 30)}: {shorten(plain(text), 60)}"
+        for name, text in cells
+        if text not in repeats
+    )
     return [*facts, *shown][:_FACTS]
 
 

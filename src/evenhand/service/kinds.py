@@ -8,18 +8,15 @@ from typing import Any, Literal, get_args
 import msgspec
 from sqlalchemy import Row
 
-from evenhand.edits.verdicts import EditVerdict as EditVerdict
 from evenhand.errors import InputError
 from evenhand.evidence import Item
 from evenhand.files.dates import utc
 from evenhand.identity import digest
 from evenhand.kind import Kind, Verdict
-from evenhand.reviews.verdicts import ReviewVerdict as ReviewVerdict
 from evenhand.service.store import Store, items, tables
 from evenhand.service.store.sources import Source
 from evenhand.threads.prose import is_nudge
 from evenhand.threads.records import Thread
-from evenhand.threads.verdicts import ThreadVerdict as ThreadVerdict
 
 KindName = Literal["edits", "threads", "reviews"]
 KIND_NAMES: tuple[KindName, ...] = get_args(KindName)

@@ -139,7 +139,6 @@ class Models(Shelf):
                 if self._id(source.kind, row.model) != in_use:
                     break
                 db.execute(delete(adoptions).where(adoptions.c.id == row.id))
-        self.sweep()
 
     def _history_at(self, source: Source, version: str | None) -> list[str]:
         history = self.history(source)
@@ -194,18 +193,6 @@ class Models(Shelf):
         with self.store.write() as db:
             self._discard(db, own - self.uses().keys())
         self._load.cache_clear()
-        self.sweep()
-
-    def sweep(self) -> None:
-        """Delete each model whose source has gone, unless another has it in its history."""
-        with self.store.write() as db:
-            held = {model for source in self._sources() for model in self.history(source)}
-            self._discard(db, gone := self._orphans(db) - held - set(self._given.values()))
-        if gone:
-            self._load.cache_clear()
-        # Release 0.1 saved each model under such a name first, where a kill could leave it.
-        for draft in self.store.models_folder.glob("draft-[0-9]*"):
-            draft.unlink(missing_ok=True)
 
 
 def version_of(history: Sequence[str]) -> str:

@@ -59,7 +59,6 @@ class Service:
         for name, urls in settings.forums.items():
             self._follow(ForumFollower, Source(name, "threads", "forum", parse_address(urls[0])[0]))
         self.models.give(settings.models)
-        self.models.sweep()
         self._stopping = threading.Event()
 
     def _follow(self, follower: type[Follower], source: Source) -> None:

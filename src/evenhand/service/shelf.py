@@ -69,8 +69,11 @@ class Shelf:
         with self.store.read() as db:
             return set(db.scalars(select(models.c.id).where(models.c.source == source, _OWNED)))
 
-    def _orphans(self, db: Connection) -> set[str]:
-        return set(db.scalars(select(models.c.id).where(models.c.source.is_not(None), ~_OWNED)))
+    def orphans(self) -> set[str]:
+        """The models that have outlived their source. They stay until a person deletes them."""
+        left = select(models.c.id).where(models.c.source.is_not(None), ~_OWNED)
+        with self.store.read() as db:
+            return set(db.scalars(left))
 
     def path(self, model: str) -> Path:
         with self.store.read() as db:

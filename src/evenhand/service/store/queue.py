@@ -51,10 +51,6 @@ def totals(db: Connection, source: str) -> dict[str, int]:
     return tally(db, source).counts
 
 
-def tag_counts(db: Connection, source: str) -> dict[str, dict[str, int]]:
-    return tally(db, source).tags
-
-
 def tally(db: Connection, source: str, wanted: search.Filter = _EVERY) -> Tally:
     """The counts of the items that pass a filter. Those of a whole source are kept ready."""
     if wanted == _EVERY:

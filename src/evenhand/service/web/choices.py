@@ -22,13 +22,15 @@ router = APIRouter(prefix="/api", tags=["Models"])
 def list_choices(service: Running, source: str) -> Response:
     """Every model that the source could use, and the card of the one in use.
 
-    Another source's models are left out. `spare` has those sent here for other kinds of work.
+    Another source's models are left out. `spare` has those that can only be deleted here: sent
+    for another kind of work, or left by a source that was removed.
     """
     target, models = service.source(source), service.models
     history, own, uses = models.history(target), models.trained_on(target.id), models.uses()
     kept = {row["id"]: row for row in models.kept()}
     shared = [model for model, row in kept.items() if row["source"] is None]
     offered = [m for m in kept if m in own or (m in shared and kept[m]["kind"] == target.kind)]
+    spare = {*shared, *models.orphans()} - {*offered, *history, *uses}
 
     def choice(model: str) -> dict[str, Any]:
         if not (row := kept.get(model)):
@@ -52,7 +54,7 @@ def list_choices(service: Running, source: str) -> Response:
             "history": history,
             "version": version_of(history),
             "models": list(map(choice, dict.fromkeys([*reversed(history), *offered]))),
-            "spare": [choice(m) for m in shared if m not in offered and m not in uses],
+            "spare": [choice(m) for m in kept if m in spare],
             "labellers": LABELLERS if target.kind == "reviews" else [],
             "verdicts": verdicts,
             "description": in_use.card.description,

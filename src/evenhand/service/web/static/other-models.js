@@ -87,7 +87,7 @@ export function drawOthers(source, choices, { compare, adopt, discard }) {
       el(
         "details",
         {},
-        el("summary", {}, "Unused models of other kinds"),
+        el("summary", {}, "Unused models of other kinds, or of removed queues"),
         el("ul", { class: "lines" }, spare),
       ),
   );
