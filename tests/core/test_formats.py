@@ -59,9 +59,10 @@ def test_earlier_outputs_and_models_in_a_folder_are_left_out_and_counted(tmp_pat
     for ending in endings:
         write_scores(tmp_path / f"scores.{ending}", kind, scored)
     shutil.copy(PACKAGE / "models" / "apps.evenhand", tmp_path / "own.model")
+    (tmp_path / "audit.json").write_text('{"models": [{"name": "svc", "personas": {}}]}')
     again = kind.read(tmp_path, log=(log := ReadLog()))
     assert [each.id for each in again] == [each.id for each in records]
-    assert f"Left out {len(endings) + 1} earlier outputs of Evenhand." in log.summary()
+    assert f"Left out {len(endings) + 2} earlier outputs of Evenhand." in log.summary()
     assert not log.warnings
     with pytest.raises(InputError, match="is an output of Evenhand"):
         list(kind.read(tmp_path / "scores.csv"))

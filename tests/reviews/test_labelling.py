@@ -176,6 +176,23 @@ def test_decomposed_accents_move_nothing_but_the_offsets(scorer, text):
     ]
 
 
+def test_markup_in_a_record_moves_nothing_but_the_offsets(scorer):
+    given = "The soup was &#34;superb&#34;<br/>The waiter wasn&#39;t kind"
+    clean = """The soup was "superb"\nThe waiter wasn't kind"""
+    marked, usual = scorer.score([Review(text=given), Review(text=clean)])
+    assert [each.labels for each in marked.segments] == [each.labels for each in usual.segments]
+    assert [given[each.start : each.end] for each in marked.segments] == given.split("<br/>")
+
+
+@given(
+    st.lists(st.sampled_from(["&#34;", "&no;", "<br>", "</a>", "e", "\u0301", " ", ". ", "tasty"]))
+)
+def test_a_segment_is_its_part_of_the_text_however_that_is_spelt(scorer, pieces):
+    [score] = scorer.score([Review(text=(text := "".join(pieces)))])
+    assert all(each.text and each.text == text[each.start : each.end] for each in score.segments)
+    assert all(first.end <= second.start for first, second in pairwise(score.segments))
+
+
 def test_a_review_past_the_limit_is_refused(scorer):
     with pytest.raises(InputError, match=r"review 7: .* limit is 50,000"):
         scorer.score([Review(id="7", text="Nice soup. " * 100_000)])

@@ -34,8 +34,9 @@ _OUTPUT_FIELDS = (
     {"id", "segments", "columns"},
     {"id", "aspect", "sentiment", "confidence", "segment"},
     {"id", "model", "persona", "score", "verdict"},
+    {"model", "micro_f1", "macro_f1"},
 )
-"""What the scores of each kind, and an audit's, have as their keys or columns."""
+"""What the scores of each kind, an audit's and an evaluation have as their keys or columns."""
 
 
 def xml_root(source: Source) -> str | None:
@@ -83,7 +84,8 @@ def is_output(source: Source, columns: Iterable[str] = ()) -> bool:
     if xml_root(source) == "html":
         return " · Evenhand</title>" in source.start
     fields = set(columns) or _first_fields(source)
-    return is_model(source.head) or any(each <= fields for each in _OUTPUT_FIELDS)
+    audit = "models" in fields and has_key(source, "most_moved|personas")
+    return audit or is_model(source.head) or any(each <= fields for each in _OUTPUT_FIELDS)
 
 
 def _first_fields(source: Source) -> set[str]:

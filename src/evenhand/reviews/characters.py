@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 BREAK_TAG = re.compile(r"</?(?:br|p|div|li|ul|ol) ?/?>", re.IGNORECASE)
 # Any other tag is more likely something that the reviewer typed, and stays.
@@ -18,20 +18,31 @@ _MOST_ACCENTS = 30
 
 def plain(text: str) -> str:
     """Without the line breaks, links and entities of HTML that scrapers leave in."""
-    return _LEFTOVER.sub(
-        lambda found: "\n" if found["breaks"] else html.unescape(found["entity"] or ""), text
-    )
+    return _LEFTOVER.sub(_meant, text)
 
 
-def composed(text: str) -> tuple[str, Sequence[int]]:
-    """With each accent joined to its letter, and the offset in ``text`` of each of its offsets."""
-    if unicodedata.is_normalized("NFC", text):
+def readable(text: str) -> tuple[str, Sequence[int]]:
+    """Plain, with accents joined to letters, and where each of its offsets lies in ``text``."""
+    if unicodedata.is_normalized("NFC", text) and not _LEFTOVER.search(text):
         return text, range(len(text) + 1)
-    starts = [0]
-    for at in range(1, len(text)):
-        if not unicodedata.combining(text[at]) or at - starts[-1] > _MOST_ACCENTS:
-            starts.append(at)
-    ends = [*starts[1:], len(text)]
-    letters = [unicodedata.normalize("NFC", text[a:b]) for a, b in zip(starts, ends, strict=True)]
-    offsets = [start for start, letter in zip(starts, letters, strict=True) for _ in letter]
-    return "".join(letters), [*offsets, len(text)]
+    pieces, done = list[tuple[int, str]](), 0
+    for found in _LEFTOVER.finditer(text):
+        if _meant(found) == found[0]:
+            continue
+        pieces += [*_letters(text, done, found.start()), (found.start(), _meant(found))]
+        done = found.end()
+    pieces += _letters(text, done, len(text))
+    offsets = [start for start, piece in pieces for _ in piece]
+    return "".join(piece for _, piece in pieces), [*offsets, len(text)]
+
+
+def _meant(leftover: re.Match[str]) -> str:
+    return "\n" if leftover["breaks"] else html.unescape(leftover["entity"] or "")
+
+
+def _letters(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
+    """Each letter with its accents, and where it starts."""
+    for at in range(start + 1, end + 1):
+        if at == end or not unicodedata.combining(text[at]) or at - start > _MOST_ACCENTS:
+            yield start, unicodedata.normalize("NFC", text[start:at])
+            start = at

@@ -26,6 +26,7 @@ _NO_TEXT = re.compile(
 _TITLE = re.compile(rf"^{_WHOSE}(?:title|headline|heading|summary)$")
 _BESIDE_A_TEXT = re.compile(r"\b(?:summary|subject|description|translat\w+|response|answer)\b")
 
+_MOST_NAMES = 100
 _WORDED_IF_ASKED = 0.15
 """Under a header that asks for an opinion, answers may be this terse."""
 
@@ -60,7 +61,10 @@ def text_column(table: Table, found: Found, asked: str | None = None) -> str:
 
 def refusal(table: Table, problem: str, named: Sequence[str], example: str = "NAME") -> InputError:
     """The import page reads the names in this message, and offers each as a button."""
-    return InputError(f"{table.name} {problem}: {_quoted(named)}. Try --text-column {example}.")
+    if len(named) > _MOST_NAMES:
+        problem += f" (the first {_MOST_NAMES} of {len(named):,})"
+    names = _quoted(named[:_MOST_NAMES])
+    return InputError(f"{table.name} {problem}: {names}. Try --text-column {example}.")
 
 
 def text_columns(table: Table) -> Found:

@@ -13,7 +13,7 @@ from evenhand.learning.modelfile import Card, ModelFile
 from evenhand.learning.scorer import Scorer
 from evenhand.reviews.advice import Suggestion, thin_aspects
 from evenhand.reviews.baselines import WmdLabeller
-from evenhand.reviews.characters import composed
+from evenhand.reviews.characters import readable
 from evenhand.reviews.clauses import ClauseReader, unit
 from evenhand.reviews.labeller import THRESHOLD, ClauseLabeller
 from evenhand.reviews.labels import aspect_name
@@ -88,7 +88,7 @@ class ReviewScorer(Scorer[Review, ReviewScore]):
         sample = Sample(CORPUS_REVIEWS, seed)
         for review in corpus:
             if review.text.strip():
-                sample.add(composed(review.text[:REVIEW_CHARACTERS])[0])
+                sample.add(readable(review.text[:REVIEW_CHARACTERS])[0])
             if seeds is None:
                 own_seeds += [Seed(review.text, *label) for label in review.labels or ()]
         texts, seeds = sample.texts, _checked(own_seeds if seeds is None else seeds)
@@ -153,7 +153,7 @@ class ReviewScorer(Scorer[Review, ReviewScore]):
 
     def _side(self, given: str) -> tuple[str, Sequence[int]]:
         """What the labeller is to read, and where its offsets lie in the text as given."""
-        text, offsets = composed(given)
+        text, offsets = readable(given)
         span = english_span(text) if self.english_only else (0, len(text))
         return (text[slice(*span)], offsets[span[0] :]) if span else ("", ())
 
@@ -200,7 +200,7 @@ def _placed(segment: Segment, given: str, offsets: Sequence[int]) -> Segment:
 
 def _checked(seeds: Iterable[Seed]) -> list[Seed]:
     tidy = (
-        Seed(composed(seed.text.strip())[0], aspect_name(seed.aspect), seed.sentiment)
+        Seed(readable(seed.text.strip())[0], aspect_name(seed.aspect), seed.sentiment)
         for seed in seeds
     )
     kept = [seed for seed in dict.fromkeys(tidy) if seed.text and seed.aspect]
