@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from evenhand.files.tables import cell_text
@@ -37,7 +38,12 @@ class Rating(NamedTuple):
 
 def parse_rating(cell: Any) -> Rating | None:
     """A cell such as 4, "4,5", "8/10", "5 - Excellent", "FOUR", "★★★☆☆", "bubble_40" or true."""
-    text = unicodedata.normalize("NFKC", cell_text(cell)[:80]).strip().lower()
+    return _parsed(cell_text(cell)[:80])
+
+
+@lru_cache(maxsize=1000)
+def _parsed(cell: str) -> Rating | None:
+    text = unicodedata.normalize("NFKC", cell).strip().lower()
     if found := _NUMBER.fullmatch(text):
         top = 100 if found[3] else int(found[2] or 0) or None
         return Rating(float(found[1].replace(",", ".")), top)
