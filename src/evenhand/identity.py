@@ -7,7 +7,7 @@ one that shows twice can be seen, and one that was overwritten cannot.
 import hashlib
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Hashable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterator, Mapping, Sequence
 from datetime import datetime, time
 from itertools import islice
 
@@ -61,10 +61,24 @@ def identify(
         whole=digest(*lasting),
         opening=None if text is None else folded(text[:_OPENING_CHARACTERS]),
         author=folded(author or "") or None,
-        # A spreadsheet saves no seconds.
-        moment=moment and utc(moment).replace(second=0, microsecond=0),
+        moment=_minute(moment),
         subject=folded(subject or "") or None,
     )
+
+
+def _minute(moment: datetime | None) -> datetime | None:
+    """A spreadsheet saves no seconds."""
+    return moment and utc(moment).replace(second=0, microsecond=0)
+
+
+def withheld(known: Sequence[Identity], private: Mapping[str, datetime | None]) -> list[int]:
+    """The places of the items that are among these ids and times, or are a part of one that is."""
+    ids = {
+        old.id
+        for old in known
+        if old.id in private and not _differ(old.moment, _minute(private[old.id]))
+    }
+    return [at for at, old in enumerate(known) if old.id and {old.id, old.id.split("/")[0]} & ids]
 
 
 def repeats(found: Sequence[Identity], files: Sequence[int]) -> set[int]:

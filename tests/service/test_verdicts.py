@@ -51,12 +51,12 @@ def test_next_months_table_moves_no_verdict_and_loses_no_review(served):
     judge(served, judged, COLD)
     later = header, "1,Omar,2026-02-01,The room.,Cold soup.", f"2,{ida}"
     notes = load_table(served, "months", *later, text_column="disliked")["notes"]
-    assert "1 records were in the queue already." in notes
+    assert "1 record already in the queue." in notes
     assert list(served.queue("months", status="judged", search="Ida")) == [judged["id"]]
     assert served.get("/api/sources/months")["counts"] == {"open": 2, "judged": 1, "closed": 0}
 
     notes = load_table(served, "months", *later, text_column="liked")["notes"]
-    assert "1 judged items have changed, and are open again." in notes
+    assert "1 judged item changed, and so open again." in notes
     assert served.get("/api/sources/months")["counts"] == {"open": 3, "judged": 0, "closed": 0}
     load_table(served, "months", *later, text_column="disliked")
     assert served.item("months", judged["id"])["verdict"] == COLD
@@ -189,7 +189,16 @@ def test_short_remarks_without_names_or_dates_are_known_by_the_rows_around_them(
     ]
     load_table(served, "bare", "text", *rows[3:])
     assert (
-        "3 records were in the queue already."
-        in load_table(served, "bare", "text", *rows[:6])["notes"]
+        "3 records already in the queue." in load_table(served, "bare", "text", *rows[:6])["notes"]
     )
     assert len(served.queue("bare")) == len(rows)
+
+
+def test_a_thread_that_a_later_export_marks_as_private_loses_its_text(served):
+    served.load("regret", [thread("quince"), thread("12")])
+    judge(served, served.item("regret", "quince"), {"status": "open"})
+    later = [each | {"private": True} for each in (thread("quince"), thread("12", day=9))]
+    served.load("regret", [*later, thread("new", day=2)])
+    hidden = served.item("regret", "quince")
+    assert (hidden["closed"], hidden["score"], hidden["status"]) == ("hidden", None, "judged")
+    assert sorted(served.queue("regret", status="all", search="hang")) == ["12", "new"]

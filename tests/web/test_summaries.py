@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from evenhand.service.models import Models
 from evenhand.service.refusals import Conflict
-from evenhand.service.store import Store, items, tracking
+from evenhand.service.store import Store, items, scrub, tracking
 from evenhand.service.store.sources import Source
 from evenhand.service.web import analyses
 from evenhand.service.worker import Work
@@ -69,7 +69,7 @@ class Interrupted(Work):
         if share == 0 and self.hidden:
             with self.store.write() as db:
                 items.put(db, [tracking.gone(self.source.id, self.hidden.pop(), "hidden")])
-                tracking.text_dropped(db, self.source.id)
+                scrub.drop_results(db, self.source.id)
 
     def finish(self, db, result):
         self.result = json.dumps(result)

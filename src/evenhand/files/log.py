@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import datetime
 
 MAX_EXAMPLES = 10
 
@@ -25,6 +26,8 @@ class ReadLog:
     """Anything else that is worth counting, such as dates that could not be read."""
     warnings: list[str] = field(default_factory=list)
     """Whole files that were cut short or passed over."""
+    private: dict[str, datetime | None] = field(default_factory=dict)
+    """The ids of the records that were left out as private, and when each was begun."""
     numbered: int = 0
     """Records that had no id, and took their row's number."""
     bytes_read: float = 0
@@ -66,6 +69,7 @@ class ReadLog:
         self.skipped += other.skipped
         self.numbered += other.numbered
         self.examples = (self.examples + other.examples)[:MAX_EXAMPLES]
+        self.private |= other.private
         self.formats += other.formats
         self.left_out += other.left_out
         self.notes += other.notes

@@ -13,7 +13,7 @@ from sqlalchemy import Row
 from evenhand.batch.job import greatest
 from evenhand.files.dates import utc
 from evenhand.files.log import ReadLog
-from evenhand.identity import Identity, pair_up, repeats
+from evenhand.identity import Identity, pair_up, repeats, withheld
 from evenhand.kind import Kind
 from evenhand.service.store import items
 
@@ -35,6 +35,8 @@ class Export:
         self._origins: dict[str, tuple[str | None, int]] = {}
         """For each item, the id that its file gave it, and its place among the source's rows."""
         self.newest: datetime | None = None
+        self.turned_private: set[str] = set()
+        """The stored items that the export marks as private."""
 
     def __len__(self) -> int:
         return len(self._ids or self._found)
@@ -58,7 +60,7 @@ class Export:
         known_ids, known = [row[1] for row in rows], [row[2] for row in rows]
         first = rows[-1][0] + 1 if rows else 0
         twice = repeats(self._found, self._files)
-        log.count("records came twice, and are stored once", len(twice))
+        log.count("record(s) given twice, and stored once", len(twice))
         places = [place for place in range(len(self._found)) if place not in twice]
         found = [self._found[place] for place in places]
         pairs, taken, endings = pair_up(known, found), set(known_ids), dict[str, Iterator[int]]()
@@ -71,9 +73,12 @@ class Export:
                     id_ = f"{stem}~{next(endings.setdefault(stem, count(2)))}"
                 taken.add(id_)
                 if new.id not in (None, id_):
-                    log.count("records had the id of another, so theirs was given an ending")
+                    log.count("record(s) with the id of another, and so given an ending")
             self._ids[place], self._origins[id_] = id_, (new.id, first + place)
-        log.count("records were in the queue already", len(pairs))
+        log.count("record(s) already in the queue", len(pairs))
+        self.turned_private = {known_ids[at] for at in withheld(known, log.private)}
+        self.turned_private -= self._origins.keys()
+        log.count("stored item(s) marked private since: text dropped", len(self.turned_private))
 
     def _identity_of(self, row: Row[Any]) -> Identity:
         record = items.unpack(row.record, self._kind.record_type)
@@ -82,7 +87,7 @@ class Export:
     def add_the_rest(self, stored: Iterable[Row[Any]]) -> None:
         """Have the stored items that the export lacks scored again with it."""
         for place, row in enumerate(stored, len(self._found)):
-            if row.id not in self._origins:
+            if row.id not in self._origins and row.id not in self.turned_private:
                 self._db.execute("INSERT INTO records VALUES (?, ?)", (place, row.record))
                 self._ids[place], self._origins[row.id] = row.id, (row.given_id, row.sequence)
 

@@ -21,10 +21,10 @@ from evenhand.files.spill import spill
 from evenhand.learning.scorer import batched
 from evenhand.reviews import ReviewScorer
 from evenhand.reviews.scorer import FIT_REVIEWS
-from evenhand.service import judging, kinds
+from evenhand.service import filing, judging, kinds
 from evenhand.service.export import Export
 from evenhand.service.models import Model
-from evenhand.service.store import items, notes, queue, sources, tables, tracking
+from evenhand.service.store import items, notes, queue, scrub, sources, tables, tracking
 from evenhand.service.store.sources import Source
 from evenhand.service.worker import Work
 from evenhand.threads import ThreadScorer
@@ -57,7 +57,7 @@ def imported(
         count, undone = len(export), list[str]()
         model, noted = _model_for(work, source, export)
         for done, (record, score) in enumerate(score_all(model.scorer, export.records())):
-            export.stage(kinds.entry(source, record, score, model.id))
+            export.stage(filing.entry(source, record, score, model.id))
             undone += reverts.undone_by(record)
             work.progress(f"Scored {done:,} {source.kind}", 0.1 + 0.9 * done / len(export))
         work.progress("Storing them", force=True)
@@ -67,9 +67,13 @@ def imported(
                 notes.put(db, f"{source.id}:{name}", value)
             for entries in batched(export.staged(), _STORED_AT_ONCE):
                 reopened = judging.put(db, source, entries)
-                log.count("judged items have changed, and are open again", reopened)
+                log.count("judged item(s) changed, and so open again", reopened)
             for some in batched(undone, _STORED_AT_ONCE):
                 tracking.close(db, source.id, some, "reverted")
+            for id_ in export.turned_private:
+                items.put(db, [tracking.gone(source.id, id_, "hidden")])
+            if export.turned_private:
+                scrub.drop_results(db, source.id)
             yield db, {"items": count, "notes": log.lines()}
 
 
@@ -139,7 +143,7 @@ def rescore(work: Work, *, source: Source) -> dict[str, Any]:
             yield items.unpack(row.record, record_type)
 
     for batch in batched(score_all(model.scorer, records()), _STORED_AT_ONCE):
-        entries = [kinds.entry(source, *pair, model.id) for pair in batch]
+        entries = [filing.entry(source, *pair, model.id) for pair in batch]
         with work.store.write() as db:
             rows = [read.popleft() for _ in entries]
             for row, entry in zip(rows, entries, strict=True):

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, select, update
 from evenhand.errors import InputError
 from evenhand.evidence import Item, Tag
 from evenhand.files.validation import plainly
-from evenhand.service import kinds
+from evenhand.service import filing, kinds
 from evenhand.service.refusals import Conflict, NotFound
 from evenhand.service.store import items, sources, tables, verdicts
 from evenhand.service.store.items import Stored
@@ -109,11 +109,11 @@ def overruled(source: Source, row: Row[Any], labels: Sequence[Any]) -> dict[str,
     columns = {"verdict": labels[0] if labels else None}
     if row.record is None:
         return columns
-    return columns | kinds.evidence(source, *_viewed(source, row, labels))
+    return columns | filing.evidence(source, *_viewed(source, row, labels))
 
 
 def _viewed(source: Source, row: Row[Any], labels: Sequence[Any]) -> tuple[Any, Item]:
-    kind, (record, score) = kinds.kind_named(source.kind), kinds.unpacked(source, row)
+    kind, (record, score) = kinds.kind_named(source.kind), filing.unpacked(source, row)
     modelled = kind.item(record, score)
     if not labels:
         return record, modelled

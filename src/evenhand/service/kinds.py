@@ -1,22 +1,10 @@
-"""The kinds by name, and their scored records on the way into the store and out of it."""
+"""The kinds by name, and which of a request's options are for which."""
 
-import hashlib
 import importlib
-from collections.abc import Iterator
 from typing import Any, Literal, get_args
 
-import msgspec
-from sqlalchemy import Row
-
 from evenhand.errors import InputError
-from evenhand.evidence import Item
-from evenhand.files.dates import utc
-from evenhand.identity import digest
-from evenhand.kind import Kind, Verdict
-from evenhand.service.store import Store, items, tables
-from evenhand.service.store.sources import Source
-from evenhand.threads.prose import is_nudge
-from evenhand.threads.records import Thread
+from evenhand.kind import Kind
 
 KindName = Literal["edits", "threads", "reviews"]
 KIND_NAMES: tuple[KindName, ...] = get_args(KindName)
@@ -44,61 +32,3 @@ def options_for(kind: str, **options: Any) -> dict[str, Any]:
         if (own := _KIND_OF_OPTION.get(name, "edits")) != kind:
             raise InputError(f"{name} is for {own}, and these are {kind}.")
     return given
-
-
-def entry(source: Source, record: Any, score: Any, model: str, **columns: Any) -> dict[str, Any]:
-    """A scored record as a row for ``judging.put``."""
-    kind = kind_named(source.kind)
-    if kind.handled:
-        columns["closed"] = kind.handled(record, score)
-    return items.entry(
-        source.id,
-        record.id,
-        record=record,
-        score=score,
-        model=model,
-        digest=digest(kind.content(record)),
-        **evidence(source, record, kind.item(record, score)),
-        **columns,
-    )
-
-
-def evidence(source: Source, record: Any, view: Item) -> dict[str, Any]:
-    """The columns that show a record as ``view``."""
-    kind = kind_named(source.kind)
-    moment, filters = kind.active(record), kind.filters(record) if kind.filters else ()
-    return items.evidence(source.id, view, day=moment and utc(moment).date(), filters=filters)
-
-
-def unpacked(source: Source, row: Row[Any]) -> tuple[Any, Any]:
-    """A stored item's record, and the model's own score."""
-    kind = kind_named(source.kind)
-    score = msgspec.json.decode(row.score, type=kind.score_type)
-    return items.unpack(row.record, kind.record_type), score
-
-
-def turn_of(thread: Thread) -> str:
-    """Names a thread's posts by people, however edited: it gets at most one nudge for each."""
-    posts = sorted(post.id for post in thread.posts if not is_nudge(post.text))
-    return hashlib.blake2b(msgspec.json.encode(posts), digest_size=8).hexdigest()
-
-
-def scored(store: Store, source: Source) -> Iterator[tuple[Any, Any]]:
-    """Every record of a source with its score, put right by the verdict in force."""
-    for row in items.scan(store, source.id):
-        (record, score), verdict = unpacked(source, row), verdict_on(source, row)
-        yield record, verdict.over(record, score) if verdict else score
-
-
-def judged(store: Store, source: Source) -> Iterator[tuple[Any, Verdict[Any, Any]]]:
-    """Each record with a verdict in force, labelled by that verdict alone, with the verdict."""
-    record_type = kind_named(source.kind).record_type
-    for row in items.scan(store, source.id, tables.items.c.verdict.is_not(None)):
-        if verdict := verdict_on(source, row):
-            yield verdict.applied(items.unpack(row.record, record_type)), verdict
-
-
-def verdict_on(source: Source, row: Row[Any]) -> Verdict[Any, Any] | None:
-    """An item's verdict in force."""
-    verdict_type = kind_named(source.kind).verdict_type
-    return None if row.verdict is None else msgspec.convert(row.verdict, verdict_type)

@@ -6,7 +6,7 @@ import msgspec
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 
-from evenhand.service import judging, kinds
+from evenhand.service import filing, judging, kinds
 from evenhand.service.api.replies import Body, Number, decoded, reply, saved_as, shaped
 from evenhand.service.running import Running
 from evenhand.service.store import items, sources, verdicts
@@ -65,7 +65,7 @@ def list_verdicts(service: Running, source: str) -> Response:
 @router.get("/sources/{source}/labels.jsonl")
 def export_labelled(service: Running, source: str) -> Response:
     """The judged records, labelled by their verdicts, as `train` and `evaluate` read them."""
-    judged = kinds.judged(service.store, service.source(source))
+    judged = filing.judged(service.store, service.source(source))
     return StreamingResponse(
         (msgspec.json.encode(record) + b"\n" for record, _ in judged),
         headers=saved_as(f"{source}-labels.jsonl"),

@@ -4,15 +4,16 @@ A nudge is marked as sending, on disk, before the request leaves. If the outcome
 timeout or a crash, we look for the post in the thread, and never send it again by ourselves.
 """
 
+import hashlib
 import time
 from collections.abc import Callable
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Connection, select
 
 from evenhand.files.remote import SiteError
-from evenhand.service.kinds import turn_of
 from evenhand.service.settings import Settings
 from evenhand.service.store import Store, notes, nudges, tables
 from evenhand.service.store.sources import Source
@@ -61,7 +62,7 @@ class Bot:
                 nudges.change(db, sent.id, status="posted", url=found.url, note="")
             elif time.time() - (sent.sent or 0) > UNSURE_POLLS * self._settings.poll_seconds:
                 self.give_up(db, key)
-        nudges.propose(db, key, turn_of(thread), score.nudge)
+        nudges.propose(db, key, _turn(thread), score.nudge)
 
     def give_up(self, db: Connection, key: int) -> None:
         for nudge in nudges.of_item(db, key):
@@ -141,3 +142,9 @@ class Bot:
 def _topic(db: Connection, nudge: nudges.Nudge) -> int:
     place = select(tables.items.c.place).where(tables.items.c.key == nudge.item)
     return int(db.execute(place).scalar_one())
+
+
+def _turn(thread: Thread) -> str:
+    """Names a thread's posts by people, however edited. Each turn gets at most one nudge."""
+    posts = sorted(post.id for post in thread.posts if not is_nudge(post.text))
+    return hashlib.blake2b(msgspec.json.encode(posts), digest_size=8).hexdigest()

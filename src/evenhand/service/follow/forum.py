@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from evenhand.files.remote import SiteError
-from evenhand.service import judging, kinds
+from evenhand.service import filing, judging
 from evenhand.service.follow import copies
 from evenhand.service.follow.bot import Bot
 from evenhand.service.follow.copies import Copy
@@ -17,7 +17,7 @@ from evenhand.service.follow.follower import LONGEST_BACKOFF, Follower
 from evenhand.service.models import Models
 from evenhand.service.refusals import explain
 from evenhand.service.settings import Settings
-from evenhand.service.store import Store, items, notes, nudges, tracking
+from evenhand.service.store import Store, items, notes, nudges, scrub, tracking
 from evenhand.service.store.sources import Source
 from evenhand.threads import Thread, discourse_threads, newest_post
 from evenhand.threads.live import FIRST_PAGE, LATEST, Forum, Json
@@ -160,7 +160,7 @@ class ForumFollower(Follower):
             threads = discourse_threads(topic, site=self.forum.url, category=category)
         scores = [self.bot.score(model.scorer, thread) for thread in threads]
         entries = [
-            kinds.entry(
+            filing.entry(
                 source, thread, score, model.id, place=place, site={"active": _active(thread)}
             )
             for thread, score in zip(threads, scores, strict=True)
@@ -186,7 +186,7 @@ class ForumFollower(Follower):
             before, thread = items.record(db, row.key, Thread), threads.get(row.id)
             if before and not _texts(before) <= _texts(thread):
                 nudges.drop_text(db, row.key)
-                tracking.text_dropped(db, self.source.id)
+                scrub.drop_results(db, self.source.id)
             if thread is None:
                 since = row.site.get("gone", time.time())
                 gone = tracking.gone(self.source.id, row.id, "hidden", site={"gone": since})

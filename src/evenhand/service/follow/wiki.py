@@ -11,11 +11,11 @@ from evenhand.edits.live import LATEST, edits_by_id
 from evenhand.edits.wiki import VALUES_AT_ONCE, Json, Wiki, hidden_parts
 from evenhand.errors import InputError
 from evenhand.learning.scorer import batched
-from evenhand.service import judging, kinds
+from evenhand.service import filing, judging
 from evenhand.service.follow.follower import Follower
 from evenhand.service.models import Models
 from evenhand.service.settings import Settings
-from evenhand.service.store import Store, items, notes, tracking
+from evenhand.service.store import Store, items, notes, scrub, tracking
 from evenhand.service.store.sources import Source
 
 OVERLAP = timedelta(minutes=5)
@@ -104,7 +104,7 @@ class WikiFollower(Follower):
                 columns["site"] = {"time": created, "base": live.base, "marks": _marks(live.raw)}
                 columns["closed"] = closed.get(id_) or _reverted(live.raw)
                 entries.append(
-                    kinds.entry(self.source, live.edit, scores[id_], model.id, **columns)
+                    filing.entry(self.source, live.edit, scores[id_], model.id, **columns)
                 )
             else:
                 # A lagging replica can lack a new revision. It is taken in when a check finds it.
@@ -116,7 +116,7 @@ class WikiFollower(Follower):
             undone = {str(id_) for live in found.values() for id_ in live.undoes}
             tracking.close(db, self.source.id, undone, "reverted")
             if any(row.site["marks"] for row in was):
-                tracking.text_dropped(db, self.source.id)
+                scrub.drop_results(db, self.source.id)
 
     def _next_look(self, created: str) -> float:
         changed = datetime.fromisoformat(created).timestamp()

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select, update
 
 from evenhand.evidence import Item
-from evenhand.service.store import items, scrub, tables
+from evenhand.service.store import items, tables
 
 _LONGEST_REST_SECONDS = 24 * 3600
 _TRACKED = [tables.items.c[name] for name in ("key", "id", "place", "site", "closed")]
@@ -57,8 +57,3 @@ def gone(source: str, id_: str, how: str, **columns: Any) -> dict[str, Any]:
     """A row for ``items.put`` that leaves nothing of an item but its id and its verdicts."""
     view = Item(id_, f"{how.capitalize()} on the site", 0, how, "plain", "Its text was dropped.")
     return items.entry(source, id_, closed=how, **items.evidence(source, view), **columns)
-
-
-def text_dropped(db: Connection, source: str) -> None:
-    """Call it when stored text is replaced, to clear the copies: results can quote any item."""
-    scrub.drop_results(db, source)

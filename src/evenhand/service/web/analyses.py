@@ -12,7 +12,7 @@ from evenhand.audit import Audit, audit_records
 from evenhand.evidence import Panel
 from evenhand.learning.metrics import to_json
 from evenhand.learning.scorer import Scorer
-from evenhand.service import importing, kinds
+from evenhand.service import filing, importing, kinds
 from evenhand.service.jobs import Job
 from evenhand.service.store import items, queue, tables
 from evenhand.service.store.sources import Source
@@ -42,7 +42,7 @@ def summary_panels(
     """Of the items as ``db`` sees them, with verdicts in place of the model's scores."""
     total = sum(queue.totals(db, source.id).values())
     summary = kinds.kind_named(source.kind).summary()
-    for done, pair in enumerate(kinds.scored(Snapshot(db), source)):
+    for done, pair in enumerate(filing.scored(Snapshot(db), source)):
         progress(f"Read {done:,} of {total:,} {source.kind}", done / total)
         summary.add(*pair)
     return summary.panels()
@@ -109,7 +109,7 @@ def audit_source(
         for done, row in enumerate(items.scan(work.store, source.id, item.key.in_(chosen))):
             work.progress(f"Audited {done:,} of {len(chosen):,} {source.kind}", done / len(chosen))
             record = items.unpack(row.record, record_type)
-            if verdict := kinds.verdict_on(source, row):
+            if verdict := filing.verdict_on(source, row):
                 judged += 1
                 record = verdict.applied(record)
             yield record

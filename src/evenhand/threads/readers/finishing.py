@@ -40,6 +40,7 @@ def finish(thread: Thread, log: ReadLog, *, include_private: bool) -> Iterator[T
     if not include_private:
         if thread.private:
             log.leave_out("private thread(s) (--include-private reads them)")
+            log.private[thread.id] = posts[0].created
             return
         public = tuple(post for post in posts if not post.private)
         log.leave_out("private post(s) (--include-private reads them)", len(posts) - len(public))

@@ -6,7 +6,7 @@ from typing import Any
 from evenhand.errors import InputError
 from evenhand.learning.scorer import Scorer
 from evenhand.reviews import ReviewScorer
-from evenhand.service import kinds
+from evenhand.service import filing
 from evenhand.service.models import Model
 from evenhand.service.store.sources import Source
 from evenhand.service.web import analyses
@@ -25,7 +25,7 @@ def retrain(work: Work, *, source: Source, model: str | None) -> None:
     old = work.models.of(source)
     with work.store.read() as db:
         result: dict[str, Any] = {"basis": basis(db, source, old.id), "trained_on": None}
-    judged = list(kinds.judged(work.store, source))
+    judged = list(filing.judged(work.store, source))
     notes: list[str] = []
     if model is None:
         work.progress("Training", force=True)

@@ -13,7 +13,7 @@ from evenhand.edits.training import LEAST_OF_A_LABEL
 from evenhand.errors import InputError
 from evenhand.learning.scorer import Scorer
 from evenhand.reviews import Review, ReviewScorer, Seed
-from evenhand.service import kinds
+from evenhand.service import filing
 from evenhand.service.store.sources import Source
 from evenhand.service.web.retraining import seeds
 from evenhand.service.web.retraining.holdout import ONE_IN
@@ -81,7 +81,7 @@ def _reviews(work: Work, source: Source, reviews: Sequence[Review], name: str) -
         for aspect in aspects
         for seed in [each for each in given if each.aspect == aspect] or [Seed(aspect, aspect)]
     ]
-    corpus = (record for record, _ in kinds.scored(work.store, source))
+    corpus = (record for record, _ in filing.scored(work.store, source))
     scorer, used = ReviewScorer.train(corpus, seeds=ordered, name=name), sum(map(bool, taught))
     why = "They hold no opinion, or only aspects that have been removed."
     return Trained(scorer, used, _unused(len(reviews) - used, why))
