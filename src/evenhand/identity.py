@@ -76,7 +76,7 @@ def withheld(known: Sequence[Identity], private: Mapping[str, datetime | None]) 
     ids = {
         old.id
         for old in known
-        if old.id in private and not _differ(old.moment, _minute(private[old.id]))
+        if old.id and old.id in private and not _differ(old.moment, _minute(private[old.id]))
     }
     return [at for at, old in enumerate(known) if old.id and {old.id, old.id.split("/")[0]} & ids]
 
