@@ -83,6 +83,26 @@ def test_a_survey_of_long_questions_is_no_list_of_lines(read, separator):
     assert [each.stars for each in reviews[:2]] == [5, 3]
 
 
+def test_a_table_typed_with_spaces_is_no_list_of_lines(read):
+    lines = [f"Guest {name}, {comment}." for name, comment in zip("ABC", COMMENTS, strict=False)]
+    reviews = read("\n".join(["Name, Tell us about your stay.", *lines]))
+    assert texts(reviews) == [f"{comment}." for comment in COMMENTS[:3]]
+
+
+def test_the_one_question_of_a_survey_is_no_review(read):
+    assert texts(read(table({"Please share any comments on the day": COMMENTS}))) == COMMENTS
+
+
+def test_long_answers_under_the_name_of_a_fact_are_text(read):
+    long = [
+        f"{comment}, so {wish} next year" for comment, wish in zip(COMMENTS, WISHES, strict=True)
+    ]
+    assert refused_columns(read, table({"Location": long, "Food": COMMENTS})) == [
+        "Location",
+        "Food",
+    ]
+
+
 def test_a_table_without_a_header_keeps_its_first_row(read):
     reviews = read(delimited(rows_of(DAYS, COMMENTS)))
     assert texts(reviews) == COMMENTS
@@ -169,6 +189,7 @@ def test_text_that_starts_far_down_is_read(read):
         ("Recommended", [0, 1], [1, 5]),
         ("How was your stay?", ["5 - Superb", "2 - Poor"], [5, 2]),
         ("stars", [4, 55, *[5] * ROWS], [4, None]),
+        ("Urteil", ["★★★☆☆", "★★★★★"], [3, 5]),
         ("Room rate", [80, 95], [None, None]),
     ],
 )
@@ -193,6 +214,7 @@ def test_a_scale_that_shows_itself_late_stops_the_run(read):
         "Written on 01.01.2026",
         "2026/01/01 2:00:00 AM GMT+2",
         "01 1, 2026",
+        "01.01.2026",
         "Reviewed 73 days ago",
     ],
 )

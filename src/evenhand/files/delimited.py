@@ -84,12 +84,14 @@ def _agreement(start: str, separator: str) -> tuple[float, int]:
         return 0, 0
     even = sum(len(row) == len(header) for row in rows[top:])
     uneven = even < _MOST * len(rows[top:])
-    shaped = _is_tight(rows[top:]) or (not uneven and headers.value_places(rows[top + 1 :]))
+    usual = headers.usual_names(header)
+    typed = not uneven and (usual or headers.value_places(rows[top + 1 :]))
+    shaped = typed or _is_tight(rows[top:])
     named = headers.could_be_header(header)
     # Lines of prose are one column, whatever their commas make of them.
     prose = not _is_tight([header]) and (top or uneven or header[-1].endswith((".", "!")))
     stray = uneven and (len(rows[0]) == 1 or sum(len(row) == 1 for row in rows) * 2 > len(rows))
-    if not shaped and (not named or ((prose or stray) and not headers.usual_names(header))):
+    if not shaped and (not named or ((prose or stray) and not usual)):
         return 0, 0
     return even / len(rows) * (1 if named else 0.9), len(header)
 

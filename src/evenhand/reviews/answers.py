@@ -53,6 +53,11 @@ class Answers:
         return self._share(lambda cell: cell.endswith((".", "!")) or len(cell) > 150) > 0.5
 
     @property
+    def are_long(self) -> bool:
+        """Often longer than any name."""
+        return self._share(lambda cell: cell.count(" ") >= 12) > 0.25
+
+    @property
     def are_varied(self) -> bool:
         """Too many or too finished to be a scale's points, however often they repeat."""
         few = len(self.distinct) <= MOST_CHOICES and len(self.cells) >= 3 * len(self.distinct) + 5

@@ -18,11 +18,15 @@ _ASKS_OPINION = re.compile(
     r"|positives?|negatives?|best|worst|better|well|think|thoughts|change|enjoy\w*|complaints?"
     r"|how was|tell us|anything else|explain)\b"
 )
+_NOT_OF_A_TEXT = r"\b(?!.*\b(?:text|review|comment|feedback))"
 _NO_TEXT = re.compile(
     r"^questions?(?: text)?$|\b(?:title|headline|heading|name|author|user|username|reviewer"
-    r"|address|location|url|link|date|time|id|labels|tags"
-    r"|type|category|department|ward|role)\b(?!.*\b(?:text|review|comment|feedback))"
+    rf"|address|url|link|id|labels|tags){_NOT_OF_A_TEXT}"
 )
+_A_FACT = re.compile(
+    rf"\b(?:location|date|time|type|category|department|ward|role){_NOT_OF_A_TEXT}"
+)
+"""These name a fact of the review, unless they head what people say of it."""
 _TITLE = re.compile(rf"^{_WHOSE}(?:title|headline|heading|summary)$")
 _BESIDE_A_TEXT = re.compile(r"\b(?:summary|subject|description|translat\w+|response|answer)\b")
 
@@ -88,7 +92,8 @@ class _Candidate:
         self.is_named = self.is_review or bool(_A_TEXT.fullmatch(self.name))
         self.asks_opinion = bool(_ASKS_OPINION.search(wording(table, column)))
         self.is_lesser = bool(_BESIDE_A_TEXT.search(self.name))
-        self.is_ruled_out = bool(REPLY.search(self.name) or _NO_TEXT.search(self.name))
+        is_fact = _A_FACT.search(self.name) and not self.answers.are_long
+        self.is_ruled_out = bool(is_fact or REPLY.search(self.name) or _NO_TEXT.search(self.name))
         self.is_rare = not self.is_named and len(self.answers.cells) * 20 < len(table.sample)
 
     @property

@@ -21,6 +21,7 @@ _OVERALL = (
 _RATED = r"\b(?:stars?|rating|score|rate (?=\w)|satisf\w+|csat)\b"
 _RECOMMENDS = r"\b(?:recommend\w*|nps|voted up|thumbs up|liked)\b"
 _RATINGS = (*_OVERALL, r"\b(?:stars?|rating|score)\b", _RATED, r"\bhow was\b", _RECOMMENDS)
+_SHOWS_STARS = re.compile(r"★|⭐|stars?\b|bubble|out of|/ ?(?:5|10)$", re.IGNORECASE)
 _NO_RATING = re.compile(r"\b(?:average|avg|total|count|number|num|helpful|weighted|sentiment)")
 _DATES = (
     r"^created$",
@@ -37,6 +38,9 @@ _NO_DATE = re.compile(r"\b(?:birth|dob|joined|member|scraped|crawled|exported)")
 def rating_columns(table: Table) -> Found:
     """The overall rating. Of several that rate one thing each, none is chosen."""
     ranks = _ranks(table, _RATINGS)
+    for column in table.columns:
+        if (cells := _given(table, column)) and all(map(_SHOWS_STARS.search, cells[:20])):
+            ranks.setdefault(column, len(_RATINGS))
     fitting = [column for column in ranks if rating_top(table, column)]
     own = [column for column in fitting if not _is_aside(column)]
     best = [column for column in own if ranks[column] == ranks[own[0]]]
@@ -71,7 +75,7 @@ def date_columns(table: Table) -> Found:
 
 def _are_dates(cells: Sequence[str], *, named: bool) -> bool:
     """A bare number is a date only under a name that says so."""
-    spelt = [cell for cell in cells if named or not re.fullmatch(r"[\d.,]+", cell)]
+    spelt = [cell for cell in cells if named or not re.fullmatch(r"\d+([.,]\d+)?", cell)]
     return sum(is_ambiguous(cell) or bool(parse_date(cell)) for cell in spelt) * 2 > len(cells)
 
 

@@ -1,5 +1,6 @@
 """Read reviews from tables of any usual format, and from Google's Takeout export."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import chain, islice
@@ -14,6 +15,10 @@ from evenhand.reviews.labels import holds_seeds
 from evenhand.reviews.layout import Layout, Options
 from evenhand.reviews.records import Review
 
+_ASKS = re.compile(
+    r"[?:]$|^(?:please )?tell us|^(?:please|share|any|additional|other)\b.*\b(?:comments|feedback)",
+    re.IGNORECASE,
+)
 _ROWS_WITHOUT_TEXT = 20_000
 """A table that opens with this many is taken to have no text at all."""
 
@@ -81,7 +86,7 @@ def _with_first_line(table: Table) -> Table:
     """A plain list of reviews has no header, and its first line must not be lost as one."""
     [header, *others] = table.columns
     short = header.count(" ") < 2 and not header.endswith((".", "!"))
-    if others or short or header.endswith(("?", ":")) or table.is_json:
+    if others or short or _ASKS.search(header) or table.is_json:
         return table
     first = Row(1, f"{table.name}, line 1", {"text": header})
     rows = (Row(row.number + 1, row.place, {"text": row.cells.get(header)}) for row in table.rows)
