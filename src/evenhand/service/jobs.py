@@ -108,6 +108,7 @@ class Jobs:
         """
         with self._starting:
             self.check_room()
+            self.save_ends()
             row = insert(jobs).values(name=name, source=source, status="waiting", message="")
             with self._store.write() as db:
                 job = db.execute(row.returning(jobs.c.id)).scalar_one()
