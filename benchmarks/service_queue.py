@@ -87,9 +87,12 @@ def main(argv=None):
                 for name, query in QUERIES.items()
             }
             times["the counts"] = slowest_ms(served, "/api/sources")
+            counts = "/api/sources/big/counts"
+            filtered = slowest_ms(served, counts, without=AUTHORS[3])
     print(f"| Query, on {count:,} items | Slowest of five, ms |\n|---|--:|")
     for name, taken in times.items():
         print(f"| {name.capitalize()} | {taken:.0f} |")
+    print(f"\nThe counts under a filter that most items pass: {filtered:.0f} ms")
     return int(max(times.values()) >= FLOOR_MS)
 
 

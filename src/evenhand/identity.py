@@ -20,7 +20,7 @@ from evenhand.files.dates import utc
 _OPENING_CHARACTERS = 200
 _OWN_WORDS_CHARACTERS = 60
 """Two people do not write this much alike."""
-_ALIKE_CHARACTERS, _ALIKE_PERCENT = 12, 85
+_ALIKE_CHARACTERS, _REDATED_CHARACTERS, _ALIKE_PERCENT = 12, 30, 85
 _NESTED_SHARE = 0.9
 _MOST_COMPARED = 50
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})")
@@ -128,15 +128,24 @@ def pair_up(known: Sequence[Identity], found: Sequence[Identity]) -> dict[int, i
     def same_id(old: Identity, new: Identity) -> bool:
         return _borne_out(old, new) or (lasting_id(new) and not _at_odds(old, new))
 
+    def sole_author(old: Identity, new: Identity) -> bool:
+        return bool(new.author) and known_writers[_writer(old)] == found_writers[_writer(new)] == 1
+
     def edited(old: Identity, new: Identity) -> bool:
         if not unnamed(old, new):
             return False
         if old.moment and old.moment == new.moment:
-            only = known_writers[_writer(old)] == found_writers[_writer(new)] == 1
-            return (only and new.author is not None) or _alike(old, new)
+            return sole_author(old, new) or _alike(old, new)
         # Some sites date a review by its last edit. A regular's same words are a new review.
-        repeated = old.moment and new.moment and old.opening == new.opening
-        return not repeated and _alike(old, new, least=_OWN_WORDS_CHARACTERS // 2)
+        if _differ(old.moment, new.moment):
+            return old.opening != new.opening and _alike(old, new, least=_REDATED_CHARACTERS)
+        return _alike(old, new)
+
+    def edited_in_place(old: Identity, new: Identity) -> bool:
+        possible = unnamed(old, new) and not _differ(old.moment, new.moment)
+        return possible and (
+            sole_author(old, new) or (_alike(old, new) and old.opening != new.opening)
+        )
 
     pairs.by(lambda each: lasting_id(each) and (each.id, each.whole))
     # A bare "Great!" is known by the rows around it.
@@ -147,6 +156,8 @@ def pair_up(known: Sequence[Identity], found: Sequence[Identity]) -> dict[int, i
     pairs.by(lambda each: each.id, same_id)
     pairs.by(lambda each: _writer(each) and (_writer(each), each.moment), edited)
     pairs.by(_writer, edited)
+    for step in (-1, 1):
+        pairs.by(lambda each: each.opening and (each.author, each.subject), edited_in_place, [step])
     return pairs.found
 
 

@@ -71,6 +71,18 @@ def read(tmp_path):
             id="added to, and dated anew",
         ),
         pytest.param(
+            ["user,text", "Kim,Fine.", "Ida,Slow.", "Omar,Loud."],
+            ["user,text", "Kim,Fine.", f"Ida,{WARM}", "Lea,Loud."],
+            {0: 0, 1: 1},
+            id="rewritten in its place, with no date",
+        ),
+        pytest.param(
+            ["text", "Fine.", COLD, "Loud."],
+            ["text", "Fine.", f"{COLD} They rang me.", WARM],
+            {1: 1},
+            id="added to in its place, with no author",
+        ),
+        pytest.param(
             [HEADER, f"A Google user,2026-01-05,{COLD}"],
             [HEADER, f"A Google user,2026-01-05,{WARM}"],
             {},
