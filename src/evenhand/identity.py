@@ -132,14 +132,8 @@ def pair_up(known: Sequence[Identity], found: Sequence[Identity]) -> dict[int, i
         return bool(new.author) and known_writers[_writer(old)] == found_writers[_writer(new)] == 1
 
     def edited(old: Identity, new: Identity) -> bool:
-        if not unnamed(old, new):
-            return False
-        if old.moment and old.moment == new.moment:
-            return sole_author(old, new) or _alike(old, new)
-        # Some sites date a review by its last edit. A regular's same words are a new review.
-        if _differ(old.moment, new.moment):
-            return old.opening != new.opening and _alike(old, new, least=_REDATED_CHARACTERS)
-        return _alike(old, new)
+        same_day = old.moment is not None and old.moment == new.moment
+        return unnamed(old, new) and ((same_day and sole_author(old, new)) or _alike(old, new))
 
     def edited_in_place(old: Identity, new: Identity) -> bool:
         possible = unnamed(old, new) and not _differ(old.moment, new.moment)
@@ -152,7 +146,7 @@ def pair_up(known: Sequence[Identity], found: Sequence[Identity]) -> dict[int, i
     for neighbours in ((-1, 1), (-1,), (1,)):
         pairs.by(lambda each: each.whole, unnamed, neighbours)
     pairs.by(lambda each: each.whole, unchanged)
-    pairs.by(_signed_words, unnamed)
+    pairs.by(_signed_words, lambda old, new: unnamed(old, new) and not _at_odds(old, new))
     pairs.by(lambda each: each.id, same_id)
     pairs.by(lambda each: _writer(each) and (_writer(each), each.moment), edited)
     pairs.by(_writer, edited)
@@ -242,7 +236,7 @@ def _writer(each: Identity) -> Hashable:
 def _signed_words(each: Identity) -> Hashable:
     """Enough to know a record by when its export has gained or lost a column."""
     signed = each.opening and (each.author or _distinctive(each))
-    return signed and (each.opening, each.author, each.moment, each.subject)
+    return signed and (each.opening, each.author, each.moment)
 
 
 def _borne_out(old: Identity, new: Identity) -> bool:
@@ -262,14 +256,18 @@ def _at_odds(old: Identity, new: Identity) -> bool:
     if _differ(old.author, new.author):
         renamed = _timed(old) and (old.moment, old.opening) == (new.moment, new.opening)
         return not renamed
-    return _differ(old.moment, new.moment) and not (old.author and new.author and old.opening)
+    redated = old.opening and ((old.author and new.author) or old.opening == new.opening)
+    return _differ(old.moment, new.moment) and not redated
 
 
 def _differ(one: object, other: object) -> bool:
     return one is not None and other is not None and one != other
 
 
-def _alike(old: Identity, new: Identity, *, least: int = _ALIKE_CHARACTERS) -> bool:
+def _alike(old: Identity, new: Identity) -> bool:
     """Whether one text is the other, corrected or added to."""
     short, long = sorted((old.opening or "", new.opening or ""), key=len)
-    return len(short) >= least and fuzz.partial_ratio(short, long) >= _ALIKE_PERCENT
+    # Some sites date a review by its last edit, but the same words on another day are a new one.
+    if _differ(old.moment, new.moment) and (short == long or len(short) < _REDATED_CHARACTERS):
+        return False
+    return len(short) >= _ALIKE_CHARACTERS and fuzz.partial_ratio(short, long) >= _ALIKE_PERCENT

@@ -83,6 +83,18 @@ def read(tmp_path):
             id="added to in its place, with no author",
         ),
         pytest.param(
+            [HEADER, "Ida,2026-01-05,Slow."],
+            [f"{HEADER},branch", "Ida,2026-01-05,Slow.,Harbour"],
+            {0: 0},
+            id="a subject that only one export has",
+        ),
+        pytest.param(
+            ["id,date,text", f"1,2026-01-05,{COLD}", f"2,2026-01-06,{WARM}"],
+            ["id,date,text", f"1,2026-02-05,{COLD}", f"2,2026-02-06,{WARM}"],
+            {},
+            id="the same numbers and words in another month",
+        ),
+        pytest.param(
             [HEADER, f"A Google user,2026-01-05,{COLD}"],
             [HEADER, f"A Google user,2026-01-05,{WARM}"],
             {},
