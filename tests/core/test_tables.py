@@ -171,6 +171,7 @@ def test_a_list_wrapped_twice_is_the_table(tmp_path):
         ("Total,,16", 1),
         (",Grand total:,16", 1),
         ("Total: 4 reviews,,", 1),
+        ("Total,4 responses,", 1),
         (",Average,3.8", 1),
         (",,16", 1),
         ("e,Average,3", 0),

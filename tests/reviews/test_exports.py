@@ -215,6 +215,7 @@ def test_a_scale_that_shows_itself_late_stops_the_run(read):
         "2026/01/01 2:00:00 AM GMT+2",
         "01 1, 2026",
         "01.01.2026",
+        "2026年1月1日",
         "Reviewed 73 days ago",
     ],
 )
@@ -265,3 +266,76 @@ def test_records_without_ids_are_told_apart_by_their_files(tmp_path):
     (tmp_path / "feb.jsonl").write_text('{"text": "Warm soup"}')
     assert [each.id for each in read_reviews(tmp_path)] == ["feb.jsonl:1", "jan.csv:1"]
     assert [each.id for each in read_reviews(tmp_path / "jan.csv")] == ["1"]
+
+
+def test_a_table_in_the_shape_of_our_records_is_read_by_its_text(read):
+    reviews = read(table({"Suggestion": WISHES, "text": COMMENTS}), log=(log := ReadLog()))
+    assert texts(reviews) == COMMENTS
+    assert 'not used: text "Suggestion"' in log.summary()
+
+
+def test_choices_under_the_name_text_give_way_and_are_named(read):
+    reviews = read(table({"text": ["sent", "not sent"], "Why": COMMENTS}), log=(log := ReadLog()))
+    assert texts(reviews) == COMMENTS
+    assert 'not used: text "text"' in log.summary()
+
+
+def test_several_text_columns_stop_a_folders_run_too(tmp_path):
+    (tmp_path / "jan.csv").write_text(table({"Review": COMMENTS}))
+    (tmp_path / "menu.csv").write_text("dish,price\nSoup,4\n")
+    assert texts(read_reviews(tmp_path)) == COMMENTS
+    (tmp_path / "may.csv").write_text(table({"liked": COMMENTS, "disliked": WISHES}))
+    with pytest.raises(InputError, match=r'may\.csv has 2 columns of text: "liked", "disliked"'):
+        list(read_reviews(tmp_path))
+
+
+def test_numbers_that_may_be_the_rating_are_named(read):
+    columns = {"id": [1, 2], "Оценка": [5, 2], "Счёт": [310, 1280], "Отзыв": COMMENTS}
+    [review, *_] = read(table(columns), log=(log := ReadLog()))
+    assert review.stars is None
+    assert log.summary().endswith('no rating, no date; not used: numbers "Оценка").')
+
+
+@given(st.lists(st.booleans(), min_size=1, max_size=8), st.sampled_from(["Guest", "Table"]))
+def test_a_typed_table_is_never_cut_or_read_as_lines(tmp_path_factory, commas, name):
+    said = [f"{COMMENTS[at]}{', sadly' * comma}." for at, comma in enumerate(commas)]
+    path, first = tmp_path_factory.getbasetemp() / "typed.csv", "Ann" if name == "Guest" else 4
+    path.write_text(f"{name}, Meinung\n" + "".join(f'{first}, "{each}"\n' for each in said))
+    assert texts(read_reviews(path)) == said
+    path.write_text(path.read_text().replace('"', ""))
+    try:
+        reviews = list(read_reviews(path, log=(log := ReadLog())))
+    except InputError as error:
+        assert 'Put quotes around text that holds ","' in str(error)
+    else:
+        assert texts(reviews) == [each for each in said if "," not in each]
+        assert log.skipped == sum(commas)
+
+
+@pytest.mark.parametrize(
+    "units", [["", "-", "min", ""], ["yyyy-mm-dd", "1-5", "(minutes)", "free text"]]
+)
+def test_a_row_of_units_is_no_review(read, units):
+    rows = [["date", "rating", "wait", "comment"], units, *rows_of(DAYS, [4], [15], COMMENTS)]
+    assert texts(read(delimited(rows), log=(log := ReadLog()))) == COMMENTS
+    assert log.lines() == [log.summary()]
+    assert log.summary().endswith("Left out 1 further header row.")
+
+
+@pytest.mark.parametrize("rows", [1, 2, 3, 5])
+def test_a_surveys_first_few_answers_are_read_before_its_choices_repeat(read, rows):
+    header = ["Which ward treated you?", "Tell us about your stay"]
+    content = delimited([header, *rows_of(WARDS, COMMENTS)[:rows]])
+    assert texts(read(content)) == COMMENTS[:rows]
+    assert texts(read("Guest,What they said\nAnn Lee,Loved it\n")) == ["Loved it"]
+
+
+def test_sentences_that_share_clauses_are_not_ticked_choices(read):
+    said = [f"Tasty soup and a warm welcome, but the {each} was slow." for each in SUBJECTS]
+    assert texts(read(delimited([["Avis", "Note"], *([each, 3] for each in said)]))) == said
+
+
+def test_a_plain_list_that_opens_with_a_bare_remark_keeps_it_and_its_repeats(read):
+    lines = ["good", "we waited an hour", "good"]
+    assert texts(read("\n".join(lines), "list.txt")) == lines
+    assert texts(read("\n".join(["Guest comments", *lines]), "list.txt")) == lines

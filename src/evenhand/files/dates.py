@@ -13,6 +13,7 @@ _LEAD_IN = re.compile(
     r"\D+? (?=(?:\d\d?(?:st|nd|rd|th)? )?(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
     r"[a-z]{0,6}\.?,? \d|\d+[./-]\d+[./-]\d)"
 )
+_EAST_ASIAN = re.compile(r"^(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]")
 # The parser takes GMT+2 as POSIX does, for two hours behind.
 _BEFORE_OFFSET = re.compile(r"\b(?:gmt|utc)(?=[+-]\d)")
 _DAYS_AGO = {"just now": 0, "today": 0, "yesterday": 1, "last week": 7}
@@ -55,7 +56,7 @@ def parse_date(
 
     "A month ago" counts back from ``now``, by default the present.
     """
-    text = text.strip()
+    text = _EAST_ASIAN.sub(r"\1-\2-\3 ", text).strip()
     try:
         if re.fullmatch(r"\d{9,10}(\.\d+)?|\d{12,13}", text):
             return datetime.fromtimestamp(float(text) / (1000 if float(text) > 1e11 else 1), UTC)

@@ -15,6 +15,8 @@ from evenhand.files.sources import Source
 SEPARATORS = ",;\t|"
 _ROWS_COMPARED = 200
 _MOST = 0.7
+_NAME = re.compile(r"[^\s.!]+(?: [^\s.!]+){0,2}|.*\?")
+"""A column's name as a person types it: a few words, or a question."""
 
 
 def delimited_rows(source: Source) -> Iterator[tuple[int, list[str]]]:
@@ -26,7 +28,7 @@ def delimited_rows(source: Source) -> Iterator[tuple[int, list[str]]]:
         stated = re.match(r"sep=(.)\r?\n", start)
         if stated:
             text.readline()
-        separator = stated[1] if stated else _separator(start, source.suffix)
+        separator = stated[1] if stated else _separator(start, source)
         if separator is None:
             # One column: a quoted cell is unquoted, and a comma in a bare line is just a comma.
             separator = "\x1f"
@@ -68,32 +70,61 @@ def is_unsplit(lines: Sequence[str]) -> bool:
     return len(lines) > 1 and any(_is_tight(rows[:1]) and _is_tight(rows) for rows in splits)
 
 
-def _separator(start: str, suffix: str) -> str | None:
+def _separator(start: str, source: Source) -> str | None:
     """The separator under which the first rows, a header among them, agree best in width."""
-    ordered = sorted(SEPARATORS, key=lambda each: (each == "\t") != (suffix in (".tsv", ".tab")))
-    scores = {separator: _agreement(start, separator) for separator in ordered}
+    tabbed = source.suffix in (".tsv", ".tab")
+    ordered = sorted(SEPARATORS, key=lambda each: (each == "\t") != tabbed)
+    splits = {separator: _first_rows(start, separator) for separator in ordered}
+    scores = {separator: _agreement(rows) for separator, rows in splits.items()}
     best = max(scores, key=lambda separator: scores[separator])
-    return best if scores[best][0] else None
+    typed = next((each for each in ordered if _is_typed(splits[each])), None)
+    if typed is None or (scores[best][0] == 1 and best != typed):
+        return best if scores[best][0] else None
+    if not _are_even(rows := _first_rows(start, typed, spaced=True)):
+        raise InputError(
+            f"{source.name} has {len(rows[0])} names on its first line, and more cells on many "
+            f'others. Put quotes around text that holds "{typed}".'
+        )
+    return typed
 
 
-def _agreement(start: str, separator: str) -> tuple[float, int]:
-    parsed = csv.reader(io.StringIO(start, newline=""), delimiter=separator)
-    rows = list(itertools.islice(filter(headers.filled, parsed), _ROWS_COMPARED))
+def _agreement(rows: Sequence[headers.Cells]) -> tuple[float, int]:
     top = headers.header_index(rows)
     if not rows or len(header := rows[top]) < 2:
         return 0, 0
     even = sum(len(row) == len(header) for row in rows[top:])
-    uneven = even < _MOST * len(rows[top:])
+    uneven = not _are_even(rows[top:])
     usual = headers.usual_names(header)
     typed = not uneven and (usual or headers.value_places(rows[top + 1 :]))
     shaped = typed or _is_tight(rows[top:])
     named = headers.could_be_header(header)
     # Lines of prose are one column, whatever their commas make of them.
-    prose = not _is_tight([header]) and (top or uneven or header[-1].endswith((".", "!")))
+    sentence = header[-1].endswith((".", "!")) or not _NAME.fullmatch(header[0].strip())
+    prose = any(cell.startswith(" ") for cell in header) and (top or uneven or sentence)
     stray = uneven and (len(rows[0]) == 1 or sum(len(row) == 1 for row in rows) * 2 > len(rows))
     if not shaped and (not named or ((prose or stray) and not usual)):
         return 0, 0
     return even / len(rows) * (1 if named else 0.9), len(header)
+
+
+def _is_typed(rows: Sequence[headers.Cells]) -> bool:
+    """Whether a person typed these: names, and then as many cells or more on every line.
+
+    A plain list has lines without the separator, and a title has a wider row of names under it.
+    """
+    if len(rows) < 2 or not 1 < len(rows[0]) == min(map(len, rows)) or _is_tight(rows):
+        return False
+    first, second = (all(_NAME.fullmatch(cell.strip()) for cell in row) for row in rows[:2])
+    return first and not (second and len(rows[1]) > len(rows[0]))
+
+
+def _are_even(rows: Sequence[headers.Cells]) -> bool:
+    return sum(len(row) == len(rows[0]) for row in rows) >= _MOST * len(rows)
+
+
+def _first_rows(start: str, separator: str, *, spaced: bool = False) -> list[list[str]]:
+    rows = csv.reader(io.StringIO(start, newline=""), delimiter=separator, skipinitialspace=spaced)
+    return list(itertools.islice(filter(headers.filled, rows), _ROWS_COMPARED))
 
 
 def _is_tight(rows: Sequence[headers.Cells]) -> bool:

@@ -13,6 +13,8 @@ _USUAL_NAME = re.compile(
 )
 _VALUE = re.compile(r"[-+$€£]?\d[\d\s.,:/%+TZ-]*+(?:[AP]M\b.*)?")
 _WORDS = re.compile(r"[^\W\d_]{5}")
+_RANGE = re.compile(r"[01] ?(?:-|–|to) ?\d+")
+_KIND_OF_TEXT = re.compile(r"-?|[(\[]?(?:(?:free|open)[ -])?(?:text|string)[)\]]?", re.IGNORECASE)
 _QUALTRICS_IDS = re.compile(r"""\{\s*["']ImportId""")
 _WHOLE_ANSWER = ("Response", "Open-Ended Response")
 _TYPED_IN = re.compile(r"\b(?:other|specify|comments?)\b", re.IGNORECASE)
@@ -78,6 +80,8 @@ def find_header(rows: Sequence[Cells]) -> Header:
     if rest and _divides(first, rest[0]):
         return Header(top, [first, rest[0]], len(first), _divided(first, rest[0], rest[1:], used))
     places = _places([(first[at], [at]) for at in used])
+    if rest and _gives_units(rest[0], rest[1:]):
+        return Header(top, [first, rest[0]], len(first), places)
     if not rest or not _describes(first, rest[0], rest[1:]):
         return Header(top, [first], len(first), places)
     ids = [row for row in rest[1:2] if _QUALTRICS_IDS.match(row[0])]
@@ -111,7 +115,8 @@ def _first_full(rows: Sequence[Cells]) -> int:
             min(2, usual_filled), 0.75 * usual_filled
         ):
             following = rows[index + 1]
-            narrower = filled(row) < filled(following) and len(row) < len(following)
+            shorter = len(row) < min(len(following), usual_width)
+            narrower = shorter and filled(row) < filled(following)
             if not (narrower and could_be_header(following)) and not row[0].startswith("# "):
                 return index
     return 0
@@ -140,6 +145,16 @@ def _describes(first: Cells, second: Cells, rest: Sequence[Cells]) -> bool:
     asks = sum(cell.rstrip().endswith("?") for cell in second)
     coded = sum(bool(re.match(r"[QV]\d", cell)) for cell in first)
     return over_values + echoes + min(asks, coded) > 1 + (not echoes and not coded)
+
+
+def _gives_units(second: Cells, rest: Sequence[Cells]) -> bool:
+    """Whether the second row only says how each column is filled in, as "min" or "1-5" do."""
+    places = value_places(rest)
+    over = [cell for at in places if (cell := _cell(second, at))]
+    beside = (cell.strip() for at, cell in enumerate(second) if at not in places)
+    if not over or not all(map(_KIND_OF_TEXT.fullmatch, beside)):
+        return False
+    return all(_RANGE.fullmatch(cell) or not re.match(r"\d", cell) for cell in over)
 
 
 def _divides(first: Cells, second: Cells) -> bool:

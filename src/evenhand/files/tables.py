@@ -242,12 +242,15 @@ def _under_header(
             "file as it was exported."
         )
     log.leave_out("title line(s)", header.titles)
+    log.leave_out("further header row(s)", len(header.rows[1:]))
     first = first[header.titles + len(header.rows) :]
     sample = [cells for _, cells in first]
 
     def rows() -> Iterator[Row]:
         number = 0
-        body = (line for line in itertools.chain(first, filled) if line[1] not in header.rows)
+        # In a plain list, the first line may be a remark such as "good", which others repeat.
+        repeats = [row for row in header.rows if header.width > 1 or headers.usual_names(row)]
+        body = (line for line in itertools.chain(first, filled) if line[1] not in repeats)
         following = next(body, None)
         while following:
             (line, cells), following = following, next(body, None)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from evenhand.files.headers import Cells
 
-_NUMBER = re.compile(r"[-+$€£]?\d[\d.,]*+ ?%?")
+_NUMBER = re.compile(r"[-+$€£]?\d[\d.,]*+ ?(?:%|reviews|responses|rows)?")
 _COUNTED = r"(?:[ :=(]+(?:[\d.,]+|of|reviews|responses|rows|count|rating|score|stars)){0,3}\W?"
 _TOTAL = re.compile(rf"(?:(?:grand |sub-?)?totals?|sum){_COUNTED}", re.IGNORECASE)
 _AVERAGE = re.compile(rf"(?:overall )?(?:average|avg|mean|median|count){_COUNTED}", re.IGNORECASE)

@@ -20,6 +20,7 @@ _BLANK = re.compile(
 )
 _CODE = re.compile(r"[\[{]\s*[\]}\d\"'\[{]|[!-~]*[\d@/_][!-~]*$")
 _BETWEEN_TICKS = re.compile(r"[,;|\n]")
+_BETWEEN_SENTENCES = re.compile(rf"(?<=[.!]){_BETWEEN_TICKS.pattern}")
 _PLAIN_WORD = re.compile(r"\W*[^\W\d_]+(?:['’-][^\W\d_]+)*\W*")
 _UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]{6}")
 _LOOKED_AT = 400
@@ -71,12 +72,17 @@ class Answers:
 
     @cached_property
     def are_ticked(self) -> bool:
-        ticks = [tick.strip() for cell in self.cells for tick in _BETWEEN_TICKS.split(cell)]
+        ticks = [tick.strip() for cell in self.cells for tick in _ticks(cell)]
         return _novelty(ticks) <= 0.7 * _novelty(self.cells) and _novelty(ticks) <= 0.6
 
     def _share(self, fits: Callable[[str], bool]) -> float:
         cells = self.cells[:: 1 + len(self.cells) // 60]
         return sum(map(fits, cells)) / max(1, len(cells))
+
+
+def _ticks(cell: str) -> list[str]:
+    """A comma inside a sentence parts no choices."""
+    return (_BETWEEN_SENTENCES if cell.endswith((".", "!")) else _BETWEEN_TICKS).split(cell)
 
 
 def _novelty(texts: Sequence[str]) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from evenhand.errors import InputError
 from evenhand.files.tables import Table
-from evenhand.reviews.answers import WORDED, Answers
+from evenhand.reviews.answers import MOST_CHOICES, WORDED, Answers
 from evenhand.reviews.headings import REPLY, Found, header_name, wording
 
 # These patterns are for a header's words, as header_words gives them.
@@ -16,7 +16,7 @@ _A_TEXT = re.compile(rf"{_WHOSE}(?:comments?|feedback|message|opinion|answer|res
 _ASKS_OPINION = re.compile(
     r"\b(?:why|(?:dis)?like[ds]?|pros|cons|improve\w*|suggest\w*|advice|comments?|feedback|reviews?"
     r"|positives?|negatives?|best|worst|better|well|think|thoughts|change|enjoy\w*|complaints?"
-    r"|how was|tell us|anything else|explain)\b"
+    r"|how was|sa(?:y|id)|remarks?|tell us|anything else|explain)\b"
 )
 _NOT_OF_A_TEXT = r"\b(?!.*\b(?:text|review|comment|feedback))"
 _NO_TEXT = re.compile(
@@ -33,6 +33,10 @@ _BESIDE_A_TEXT = re.compile(r"\b(?:summary|subject|description|translat\w+|respo
 _MOST_NAMES = 100
 _WORDED_IF_ASKED = 0.15
 """Under a header that asks for an opinion, answers may be this terse."""
+
+
+class SeveralTexts(InputError):
+    """A table holds reviews, and a person must say in which of its columns."""
 
 
 def one_text_column(asked: str | Sequence[str] | None) -> str | None:
@@ -53,33 +57,41 @@ def text_column(table: Table, found: Found, asked: str | None = None) -> str:
         begun = [name for name in found.chosen if name.casefold().startswith(asked.casefold())]
         if len(begun) == 1:
             return begun[0]
-        problem, named = f'has no column "{asked}". It has', table.columns
+        problem = f'has no column "{asked}". It has'
     elif len(found.chosen) == 1:
         return found.chosen[0]
     elif found.chosen:
-        problem, named = f"has {len(found.chosen)} columns of text", found.chosen
+        problem = f"has {len(found.chosen)} columns of text"
+        raise SeveralTexts(refusal(table, problem, found.chosen, _example(found.chosen)))
     else:
-        problem, named = "has no column that looks like review text. It has", table.columns
-    raise refusal(table, problem, named, _example(found.chosen))
+        problem = "has no column that looks like review text. It has"
+    raise InputError(refusal(table, problem, table.columns, _example(found.chosen)))
 
 
-def refusal(table: Table, problem: str, named: Sequence[str], example: str = "NAME") -> InputError:
+def refusal(table: Table, problem: str, named: Sequence[str], example: str = "NAME") -> str:
     """The import page reads the names in this message, and offers each as a button."""
     if len(named) > _MOST_NAMES:
         problem += f" (the first {_MOST_NAMES} of {len(named):,})"
     names = _quoted(named[:_MOST_NAMES])
-    return InputError(f"{table.name} {problem}: {names}. Try --text-column {example}.")
+    return f"{table.name} {problem}: {names}. Try --text-column {example}."
 
 
 def text_columns(table: Table) -> Found:
-    """Every column of people's own words, in order. Never choices, names or an owner's reply."""
+    """Every column of people's own words, in order. Never choices, names or an owner's reply.
+
+    A table in the shape of our records has only one, "text".
+    """
     every = [_Candidate(table, column) for column in table.columns]
-    if "text" in table.columns and table.is_json:
+    if any(each.column == "text" and (table.is_json or each.is_written) for each in every):
         chosen = ["text"]
     else:
         chosen = [each.column for each in _texts(every)]
     others = (each.column for each in every if each.is_worth_naming)
     return Found(chosen, [column for column in others if column not in chosen])
+
+
+def is_text_header(header: str) -> bool:
+    return any(names.fullmatch(header_name(header)) for names in (_THE_REVIEW, _A_TEXT))
 
 
 class _Candidate:
@@ -89,12 +101,13 @@ class _Candidate:
         self.column, self.name, self.alone = column, header_name(column), len(table.columns) == 1
         self.answers = Answers(table.filled(column))
         self.is_review = bool(_THE_REVIEW.fullmatch(self.name))
-        self.is_named = self.is_review or bool(_A_TEXT.fullmatch(self.name))
+        self.is_named = is_text_header(column)
         self.asks_opinion = bool(_ASKS_OPINION.search(wording(table, column)))
         self.is_lesser = bool(_BESIDE_A_TEXT.search(self.name))
         is_fact = _A_FACT.search(self.name) and not self.answers.are_long
         self.is_ruled_out = bool(is_fact or REPLY.search(self.name) or _NO_TEXT.search(self.name))
         self.is_rare = not self.is_named and len(self.answers.cells) * 20 < len(table.sample)
+        self.is_brief = len(table.sample) <= MOST_CHOICES
 
     @property
     def is_written(self) -> bool:
@@ -103,6 +116,17 @@ class _Candidate:
             return self.answers.are_words and self.answers.are_varied
         least = _WORDED_IF_ASKED if self.asks_opinion else WORDED
         return self._is_free(0 if self.is_named or self.alone else least)
+
+    @property
+    def may_be_choices(self) -> bool:
+        """In a few rows, choices have had no chance to repeat."""
+        own_words = self.answers.are_sentences or self.answers.are_long
+        return self.is_brief and not (own_words or self.is_named or self.asks_opinion)
+
+    @property
+    def is_terse_text(self) -> bool:
+        """A few rows may hold nothing longer than "Loved it"."""
+        return self.is_brief and self.asks_opinion and self._is_free(0)
 
     @property
     def is_repetitive_text(self) -> bool:
@@ -120,8 +144,8 @@ class _Candidate:
 
     @property
     def is_worth_naming(self) -> bool:
-        titled = bool(_TITLE.search(self.name)) and self.answers.are_words
-        return titled or self.is_written or self._is_free(_WORDED_IF_ASKED)
+        expected = (self.is_review or bool(_TITLE.search(self.name))) and self.answers.are_words
+        return expected or self.is_written or self._is_free(_WORDED_IF_ASKED)
 
     def _is_free(self, worded: float) -> bool:
         answers = self.answers
@@ -139,9 +163,9 @@ def _texts(every: list[_Candidate]) -> list[_Candidate]:
         named = empty or [each for each in every if each.is_repetitive_text]
         found = [each for each in every if each in found or each in named]
     return (
-        [each for each in found if not each.is_rare]
+        [each for each in found if not each.is_rare and not each.may_be_choices]
         or found
-        or [each for each in every if each.is_written]
+        or [each for each in every if each.is_written or each.is_terse_text]
         or [each for each in every if each.column == "text"]
     )
 

@@ -56,6 +56,10 @@ class Layout:
             part: [column for column in found.chosen + found.others if column not in used]
             for part, found in {"text": texts, "rating": ratings, "date": dates}.items()
         }
+        if not self.stars:
+            # A header in another language, or a code such as Q3, may be the rating's.
+            rest = (c for c in table.columns if c not in (*used, self.id, *self.unused["rating"]))
+            self.unused["numbers"] = [c for c in rest if metadata.rating_top(table, c)]
         self.numbers = {
             column
             for column in table.columns

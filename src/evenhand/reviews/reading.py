@@ -51,7 +51,7 @@ def _read(inputs: Inputs, options: Options, log: ReadLog) -> Iterator[Review]:
                 continue
             layout, rows = _laid_out(source, table, options, log)
         except InputError as error:
-            if source.named:
+            if source.named or isinstance(error, columns.SeveralTexts):
                 raise
             log.pass_over(str(error))
             continue
@@ -78,15 +78,16 @@ def _table(source: Source, log: ReadLog) -> Table | None:
     elif not source.named and holds_seeds(table):
         log.leave_out("table(s) of seeds or labels")
     else:
-        return _with_first_line(table)
+        return _with_first_line(table, source)
     return None
 
 
-def _with_first_line(table: Table) -> Table:
+def _with_first_line(table: Table, source: Source) -> Table:
     """A plain list of reviews has no header, and its first line must not be lost as one."""
     [header, *others] = table.columns
     short = header.count(" ") < 2 and not header.endswith((".", "!"))
-    if others or short or _ASKS.search(header) or table.is_json:
+    named = columns.is_text_header(header) if source.suffix == ".txt" else short
+    if others or named or _ASKS.search(header) or table.is_json:
         return table
     first = Row(1, f"{table.name}, line 1", {"text": header})
     rows = (Row(row.number + 1, row.place, {"text": row.cells.get(header)}) for row in table.rows)
@@ -110,4 +111,5 @@ def _laid_out(
         opening.append(row)
         if layout.has_text(row):
             return layout, chain(opening, table.rows)
-    raise columns.refusal(table, f'has no text in "{layout.text}". It has', table.columns)
+    problem = f'has no text in "{layout.text}". It has'
+    raise InputError(columns.refusal(table, problem, table.columns))
