@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from evenhand.errors import InputError
 from evenhand.files.log import ReadLog
-from evenhand.reviews import Review, read_reviews, with_labels
+from evenhand.reviews import Review, read_reviews, read_seeds, with_labels
 from evenhand.reviews.limits import REVIEW_CHARACTERS
 from tests.reviews.tables import delimited
 
@@ -146,6 +146,13 @@ def test_labels_are_joined_by_id(tmp_path):
     path.write_text("id,aspect,sentiment\na,,positive\n")
     with pytest.raises(InputError, match="line 2 has a sentiment and no aspect"):
         list(with_labels(reviews, path))
+
+
+@pytest.mark.parametrize("name", ["...", "No aspect"])
+def test_a_seeds_aspect_needs_a_name_of_its_own(tmp_path, name):
+    (path := tmp_path / "seeds.csv").write_text(f"text,aspect\nNice soup,food\nNice day,{name}\n")
+    with pytest.raises(InputError, match=r"line 3: .*Name what reviews speak of"):
+        read_seeds(path)
 
 
 def test_a_review_past_the_limit_is_skipped_with_its_place(read):

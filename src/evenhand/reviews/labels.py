@@ -1,7 +1,6 @@
 """People's labels: tables of seeds, tables of labels by id, and a review table's own column."""
 
 import os
-import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -13,6 +12,7 @@ from evenhand.files.log import ReadLog
 from evenhand.files.sources import sources
 from evenhand.files.tables import Row, Table, cell_text, read_table
 from evenhand.reviews.columns import text_columns
+from evenhand.reviews.naming import aspect_name, checked_aspect
 from evenhand.reviews.records import SENTIMENTS, Review, Seed, Sentiment
 
 Pairs = tuple[tuple[str, Sentiment], ...]
@@ -22,11 +22,6 @@ _SENTIMENT_NAMES = ("sentiment", "polarity")
 _SPELLINGS: dict[str, Sentiment] = {
     spelling: sentiment for sentiment in SENTIMENTS for spelling in (sentiment, sentiment[:3])
 }
-
-
-def aspect_name(text: str) -> str:
-    """The one spelling of an aspect, so that "Food. " and "food" are the same."""
-    return " ".join(unicodedata.normalize("NFKC", text).lower().split()).rstrip(". ")
 
 
 def holds_seeds(table: Table) -> bool:
@@ -52,7 +47,10 @@ def read_seeds(path: str | os.PathLike[str], *, log: ReadLog | None = None) -> l
             if not _cell(row, text) or not _cell(row, aspect):
                 log.skip(row.place, "a seed needs both a text and an aspect")
                 continue
-            name = aspect_name(_cell(row, aspect))
+            try:
+                name = checked_aspect(_cell(row, aspect))
+            except InputError as error:
+                raise InputError(f"{row.place}: {error}") from error
             seeds.append(Seed(_cell(row, text), name, _sentiment(row, sentiment)))
     return seeds
 

@@ -1,12 +1,18 @@
 """What a person may call an aspect."""
 
+import unicodedata
+
 from evenhand.errors import InputError
 from evenhand.reviews.display import NO_ASPECT
-from evenhand.reviews.labels import aspect_name
 
 LONGEST_NAME = 60
 _RESERVED = (NO_ASPECT, "no label", "no opinion", "no text", "not english")
 """Tags and verdicts say these of a review, so an aspect so named could not be told from them."""
+
+
+def aspect_name(text: str) -> str:
+    """The one spelling of an aspect, so that "Food. " and "food" are the same."""
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split()).rstrip(". ")
 
 
 def checked_aspect(text: str) -> str:

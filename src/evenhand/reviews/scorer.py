@@ -16,8 +16,8 @@ from evenhand.reviews.baselines import WmdLabeller
 from evenhand.reviews.characters import readable
 from evenhand.reviews.clauses import ClauseReader, unit
 from evenhand.reviews.labeller import THRESHOLD, ClauseLabeller
-from evenhand.reviews.labels import aspect_name
 from evenhand.reviews.limits import REVIEW_CHARACTERS, too_long
+from evenhand.reviews.naming import aspect_name
 from evenhand.reviews.quotes import Sample
 from evenhand.reviews.records import Review, ReviewScore, Seed, Segment
 from evenhand.text.encoder import SHIPPED, Vectors

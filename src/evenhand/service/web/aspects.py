@@ -9,8 +9,7 @@ from sqlalchemy import delete
 from sqlalchemy.dialects.sqlite import insert
 
 from evenhand.errors import InputError
-from evenhand.reviews.labels import aspect_name
-from evenhand.reviews.naming import checked_aspect
+from evenhand.reviews.naming import aspect_name, checked_aspect
 from evenhand.service.api.replies import Body, Number, decoded, reply, shaped
 from evenhand.service.running import Running, Service
 from evenhand.service.store import notes
