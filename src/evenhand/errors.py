@@ -1,6 +1,8 @@
 """The mistakes a user can make. The command prints them without a traceback and exits with 2."""
 
 import importlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 
 
@@ -32,4 +34,19 @@ def require(module: str, *, extra: str) -> ModuleType:
         raise EvenhandError(
             f'This needs the "{extra}" extra ({error.name} is not installed). '
             f'In the Evenhand checkout, run: pip install ".[{extra}]"'
+        ) from error
+
+
+@contextmanager
+def needing_openmp(library: str) -> Iterator[None]:
+    """Around the import of a library whose wheels do not bring the OpenMP that they need."""
+    try:
+        yield
+    # XGBoost wraps the loader's OSError in a ValueError.
+    except (OSError, ValueError) as error:
+        raise EvenhandError(
+            f"Training needs the OpenMP library, and {library} could not load it. Install it with "
+            '"brew install libomp" on macOS, "apt install libgomp1" on Debian or Ubuntu, or the '
+            "Visual C++ Redistributable on Windows. Scoring works without it. "
+            f"{library} said: {' '.join(str(error).split())}"
         ) from error

@@ -1,6 +1,8 @@
 """Adapting the shipped model, the published methods, evaluation and saved models."""
 
+import ctypes
 import pickle
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +10,7 @@ import pytest
 from scipy.sparse import random as sparse_random
 from sklearn.metrics import f1_score
 
-from evenhand.errors import InputError, ModelError
+from evenhand.errors import EvenhandError, InputError, ModelError
 from evenhand.files.log import ReadLog
 from evenhand.learning.modelfile import ModelFile
 from evenhand.threads import ThreadScorer, baselines, evaluate, plain_models, read_threads
@@ -65,6 +67,17 @@ def test_too_few_labels_or_an_unknown_method_say_what_to_do(slang):
         ThreadScorer.train(slang[:4])
     with pytest.raises(InputError, match="forest, xgboost, bayes"):
         ThreadScorer.train(slang, method="svm")
+
+
+def test_xgboost_without_openmp_names_the_cure(slang, monkeypatch):
+    def refuse(_):
+        raise OSError("Library not loaded: libomp.dylib")
+
+    for name in [name for name in sys.modules if name.split(".")[0] == "xgboost"]:
+        monkeypatch.delitem(sys.modules, name)
+    monkeypatch.setattr(ctypes.cdll, "LoadLibrary", refuse)
+    with pytest.raises(EvenhandError, match=r"^Training needs the OpenMP .* XGBoost .*libgomp1"):
+        ThreadScorer.train(slang, method="xgboost")
 
 
 @pytest.mark.parametrize("method", baselines.METHODS)

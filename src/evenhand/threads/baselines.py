@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.errors import require
+from evenhand.errors import needing_openmp, require
 from evenhand.learning.modelfile import Card
 from evenhand.threads import plain_models
 from evenhand.threads.branches import Branch
@@ -146,7 +146,9 @@ def estimator_for(method: str, classes: int, seed: int) -> Any:
         return RandomForestClassifier(random_state=seed)
     if method == "bayes":
         return MultinomialNB()
-    return require("xgboost", extra="baselines").XGBClassifier(
+    with needing_openmp("XGBoost"):
+        xgboost = require("xgboost", extra="baselines")
+    return xgboost.XGBClassifier(
         objective="multi:softprob" if classes > 2 else "multi:softmax",
         num_class=classes,
         n_estimators=50,
