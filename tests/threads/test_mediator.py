@@ -29,6 +29,12 @@ def test_silence_asks_the_asker_and_says_that_it_is_automatic(after):
     assert len(score.nudge.text) < 300
 
 
+def test_a_question_without_a_word_to_quote_gets_no_nudge(scorer, thread_of):
+    titled, bare = scorer.score([thread_of(("ana", "")), thread_of(("ana", ""), title="")])
+    assert "“Importing my module”" in titled.nudge.text
+    assert bare.nudge is None
+
+
 def test_an_open_question_is_quoted_to_the_answerer(after):
     score = after(ASKS)
     assert rule_and_target(score) == ("ask_answerer", "1")

@@ -79,12 +79,16 @@ PRIVATE = [
     {"public": False},
     {"status": "private"},
     {"config": {"ionly": True}},
+    {"comment_type": "internal"},
+    {"is_draft": True},
 ]
 PUBLIC = [
     {},
     {"private": False, "staff_only": None, "is_private": "no"},
     {"visibility": "Public", "visible": True, "visible_to": []},
     {"score_hidden": True, "can_see_hidden_post": True, "internal_id": 4, "read_only": True},
+    {"draft": "the reader's own", "drafts": {}, "config": {"editor": "rte", "ionly": False}},
+    {"change_log": [{"v": "private"}, {"v": "all"}, {"type": "followup"}]},
 ]
 
 
@@ -118,9 +122,11 @@ def test_a_thread_read_with_its_private_posts_gets_no_nudge(read, scorer, forum)
         ed({})[0] | {"approved_status": "pending"},
         discourse({})[0] | {"archetype": "a new sort"},
         discourse({})[0] | {"visible": False},
+        discourse({})[0] | {"is_shared_draft": True},
         topic(post(1, "ana", "Why?", hidden=True), post(2, "bo", "So.")),
         PIAZZA | {"status": "a new sort"},
         PIAZZA | {"config": {"feed_groups": "instructors,ana"}},
+        PIAZZA | {"change_log": [{"v": "all"}, {"v": "private"}, {"type": "followup"}]},
     ],
 )
 def test_a_marked_thread_is_left_out_whole(read, export):

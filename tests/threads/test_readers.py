@@ -200,6 +200,13 @@ def test_a_bad_record_is_skipped_with_its_place(read, log):
     assert "posts[0].created" in log.examples[1]
 
 
+@pytest.mark.parametrize("said", [{"text": []}, {"text": {}}, {"text": 0}, {"text": False}, {}])
+def test_a_text_that_is_no_text_is_not_taken_for_an_empty_one(read, log, said):
+    [thread] = read({"posts": [{"text": "Why?"}, {"text": None}]}, {"posts": [said]})
+    assert [each.text for each in thread.posts] == ["Why?", ""]
+    assert "line 2" in log.examples[0] and "text" in log.examples[0]
+
+
 def test_a_file_of_which_no_line_parses_names_the_fault_and_not_the_format(tmp_path):
     (tmp_path / "cut.jsonl").write_text('{"posts": [{"text": "Why?"},]}\n' * 2)
     with pytest.raises(InputError, match=r"line 1: .*trailing comma"):
@@ -267,6 +274,16 @@ def test_eds_api_is_read_with_its_bodies_writers_and_accepted_answer(read, log):
         2,
     )
     assert counted(log, "without replies") == 1
+
+
+def test_eds_api_tells_an_anonymous_asker_by_their_alias(read):
+    def said(id_, alias, **fields):
+        unnamed = {"user_id": 0, "is_anonymous": True, "anonymous_id": alias}
+        return {"id": id_, "document": "Hm."} | unnamed | fields
+
+    answer = said(2, 0, user_id=6, is_anonymous=False, comments=[said(3, 88), said(4, 77)])
+    [thread] = read({"thread": said(1, 77, number=1, type="question", answers=[answer])})
+    assert shape(thread) == {"2": ["3 other", "4 asker"]}
 
 
 def test_piazzas_api_reply_is_read_like_the_post_inside_it(read):

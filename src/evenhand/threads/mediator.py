@@ -46,6 +46,8 @@ def _left_alone(talk: Conversation, standing: Standing) -> bool:
         standing.status in ("resolved", None)
         or thread.kind == "announcement"
         or thread.closed
+        # A question that is only a picture gives a nudge nothing to quote.
+        or not (thread.title + talk.shape.opening.text).strip()
         # A nudge is public, and must not repeat or hint at what was said in private.
         or thread.private
         or any(post.private for post in thread.posts)

@@ -30,7 +30,8 @@ def read(value: Mapping[str, Any], row: int | str) -> Thread:
 def _tidy(post: Mapping[str, Any], number: int) -> dict[str, Any]:
     """What cannot be tidied is left as it is, for the type check to name."""
     tidied = {"id": str(number)} | {key: item for key, item in post.items() if item != ""}
-    tidied["text"] = post.get("text") or "" if "text" in post else None
+    if "text" in post:
+        tidied["text"] = "" if post["text"] is None else post["text"]
     tidied["private"] = is_private(post) or None
     for key in ("created", "accepted_at"):
         if when := moment(post.get(key)):

@@ -13,7 +13,7 @@ from evenhand.threads.readers.pieces import REMOVED, Gap, Head, Id, Piece, momen
 from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post
 
-NAME = "a Discourse topic"
+NAME = "Discourse topics"
 REGULAR, STAFF_COLOUR, SMALL_ACTION = 1, 2, 3
 LIKE = 2
 _UNSAVED = "post(s) on pages of a topic that were not saved (save every page)"

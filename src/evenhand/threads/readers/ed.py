@@ -37,6 +37,7 @@ class _Entry(Struct):
     document: str | None = None
     user: _User | None = None
     user_id: Id | None = None
+    anonymous_id: Id | None = None
     created_at: str | None = None
     deleted_at: str | None = None
     approved_status: str | None = None
@@ -127,8 +128,8 @@ def _post(entry: _Entry, fields: _Fields, users: Mapping[Id | None, _User], **pl
     return Post(
         **place,
         text=entry.text or entry.document or "",
-        # The API gives 0 for a writer whom the token's holder may not know.
-        author=text_id(entry.user_id or name),
+        # The API gives 0 for a writer whom the token's holder may not know, and an alias.
+        author=text_id(entry.user_id or entry.anonymous_id or name),
         created=moment(entry.created_at),
         votes=entry.votes,
         staff=role.lower() in STAFF_ROLES if role else None,

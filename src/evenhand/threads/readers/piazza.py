@@ -44,6 +44,7 @@ class _Entry(_Version):
     tag_endorse: list[dict[str, Any]] | None = None
     history: list[_Version] | None = None
     config: dict[str, Any] | None = None
+    change_log: list[dict[str, Any]] | None = None
     children: list[dict[str, Any]] | None = None
 
 
@@ -104,7 +105,6 @@ def _post(entry: _Entry, post_id: str, parent: str | None, *, opens: bool, marke
     body = latest.content or ("" if opens else latest.subject or "")
     endorsers = entry.tag_endorse or []
     by_staff = entry.type == "i_answer" or (opens and "instructor-note" in (entry.tags or []))
-    to_groups = bool((entry.config or {}).get("feed_groups"))
     return Post(
         id=post_id,
         parent=parent,
@@ -115,8 +115,15 @@ def _post(entry: _Entry, post_id: str, parent: str | None, *, opens: bool, marke
         staff=by_staff or None,
         endorsed=any(each.get("admin") for each in endorsers) or None,
         anonymous=(first.anon or entry.anonimity or "no") != "no" or None,
-        private=marked or entry.status not in (None, "", "active") or to_groups or None,
+        private=marked or _for_some(entry) or None,
     )
+
+
+def _for_some(entry: _Entry) -> bool:
+    """Piazza says so by the status, the groups addressed, or the last visibility logged."""
+    audiences = ["all", *(change["v"] for change in entry.change_log or [] if change.get("v"))]
+    to_groups = bool((entry.config or {}).get("feed_groups"))
+    return entry.status not in (None, "", "active") or to_groups or audiences[-1] != "all"
 
 
 def place_follow_ups(thread: Thread) -> Thread:

@@ -14,7 +14,7 @@ _FEW = "(?:staff|instructor|teacher|tutor|moderator|mod|admin|agent|author|owner
 # These match names in lower case without separators, so staffOnly and "Staff only" are one.
 _CLOSED = re.compile(
     rf"(?!can).*(?:privat|privacy|confidential|whisper|{_FEW}only|only.*{_FEW}).*"
-    r"|(?:is)?(?:i|ta|tas)only|(?:is)?(?:read|access)restricted"
+    r"|(?:is)?(?:i|ta|tas)only|(?:is)?(?:read|access)restricted|is(?:shared)?draft"
     r"|(?:is)?(?:internal|hidden|invisible|restricted|secret|unlisted|(?:not|non)public|hidefrom.*)"
     r"(?:note|comment|post|reply|message|thread|only|(?:from|to|for|by).*)?"
 )
@@ -26,7 +26,9 @@ _AUDIENCE = re.compile(
     r"(?!can).*visibility(?:level|type|setting|status|scope|mode)?|access(?:level)?|audience"
     r"|(?:is)?(?:visible|viewable|readable|shown|shared)(?:to|by|for|with).*"
 )
-_SORTS = ("type", "kind", "status", "state", "scope")
+_SORTS = re.compile(
+    r"(?:note|comment|post|reply|message|thread|topic)?(?:type|archetype|kind|status|state|scope)"
+)
 _SETTINGS = ("config", "meta", "metadata", "settings", "flags", "customfields")
 _NO = ("false", "no", "n", "f", "off", "0", "0.0", "none", "null", "nan")
 _YES = ("true", "yes", "y", "t", "on", "1", "1.0")
@@ -48,7 +50,7 @@ def _marks(keys: tuple[str, ...]) -> list[tuple[str, _Test]]:
 def _test_for(name: str) -> _Test | None:
     if name in _SETTINGS:
         return lambda value: isinstance(value, dict) and is_private(value)
-    if name in _SORTS:
+    if _SORTS.fullmatch(name):
         return lambda value: isinstance(value, str) and bool(_CLOSED.fullmatch(_plain(value)))
     for names, harmless in ((_CLOSED, _NO), (_OPEN, _YES), (_AUDIENCE, ())):
         if names.fullmatch(name):

@@ -12,7 +12,7 @@ from evenhand.threads.readers.pieces import Gap, Head, Piece, moment, stump
 from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post
 
-NAME = "a Reddit post"
+NAME = "Reddit posts"
 GONE = ("[deleted]", "[removed]")
 
 
