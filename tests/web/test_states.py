@@ -4,7 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.service.harness import Served
-from tests.web.checks import MARKUP, press, sound
+from tests.web.checks import MARKUP, press, shows, sound
+
+TOKEN = "a-token-that-is-long-enough-to-be-taken"
 
 
 @pytest.mark.parametrize(
@@ -48,15 +50,48 @@ def test_an_address_with_nothing_at_it_leads_to_the_overview(page, visit, path):
     expect(page.get_by_role("heading", name="Overview")).to_be_visible()
 
 
-def test_signing_in_keeps_the_link_even_after_a_wrong_token(page, tmp_path):
-    token = "a-token-that-is-long-enough-to-be-taken"
-    with Served(tmp_path, env={"EVENHAND_TOKEN": token}) as locked:
-        page.goto(link := f"{locked.url}/#/sources/diner/queue?item=3")
-        for typed in ("a guess", token):
-            page.get_by_label("Token").fill(typed)
-            with page.expect_navigation():
-                press(page, "Sign in")
-        assert page.url == link
+@pytest.mark.parametrize("key", ["12)", "99999999", "9" * 30])
+def test_a_link_to_no_item_says_so_and_shows_the_queue(page, visit, app, course, key):
+    visit(f"sources/{course}/queue?item={key}")
+    expect(page.locator("#toast")).to_contain_text("The link's item is not in this queue.")
+    shows(page, next(iter(app.queue(course))))
+
+
+@pytest.fixture(scope="module")
+def locked(tmp_path_factory):
+    with Served(tmp_path_factory.mktemp("locked"), env={"EVENHAND_TOKEN": TOKEN}) as served:
+        yield served
+
+
+def sign_in(page, token):
+    page.get_by_label("Token").fill(token)
+    with page.expect_navigation():
+        press(page, "Sign in")
+
+
+def test_signing_in_keeps_the_link_even_after_a_wrong_token(page, locked):
+    page.goto(link := f"{locked.url}/#/sources/diner/queue?item=3")
+    sign_in(page, "a guess")
+    sign_in(page, TOKEN)
+    assert page.url == link
+
+
+def test_signing_out_asks_before_it_takes_the_drafts_and_the_name_with_it(page, locked):
+    locked.load("lifts", [{"posts": [{"text": "Why is the lift so slow today?"}]}])
+    page.goto(f"{locked.url}/#/sources/lifts/queue")
+    sign_in(page, TOKEN)
+    page.get_by_label("Sign verdicts as").fill("Ann Example")
+    box = page.get_by_label("The nudge's text")
+    box.fill("Which lift do you mean?")
+    press(page, "Sign out")
+    press(page, "Cancel")
+    page.reload()
+    expect(box).to_have_value("Which lift do you mean?")
+    press(page, "Sign out")
+    press(page, "Discard and sign out")
+    expect(page.get_by_label("Token")).to_be_visible()
+    kept = page.evaluate("JSON.stringify(localStorage)")
+    assert "lift" not in kept and "Ann Example" not in kept
 
 
 def test_a_followed_site_that_stops_answering_is_shown(page, visit, followed):

@@ -140,3 +140,18 @@ def test_a_verdict_on_a_closed_item_is_among_the_judged(page, visit, app):
     press(page, "Judged 1")
     expect(page.locator(".detail .badge")).to_have_text("disputed")
     expect(page.locator(".handling")).to_contain_text("Its site shows it as locked.")
+
+
+def test_agreeing_confirms_the_status_that_is_shown_and_not_one_that_was_overruled(
+    page, colleague, visit, app, course, take_back
+):
+    take_back(course)
+    link = f"sources/{course}/queue?search=kettle&status=all"
+    colleague.goto(f"{app.url}/#/{link}")
+    press(colleague, "Resolved")
+    expect(mark(colleague)).to_have_text("resolved")
+    visit(link)
+    expect(page.locator(".detail .badge")).to_have_text("resolved")
+    page.keyboard.press("a")
+    expect(page.locator(".last")).to_contain_text("Resolved, like someone else")
+    assert verdicts(app, course) == {"kettle": {"status": "resolved"}}

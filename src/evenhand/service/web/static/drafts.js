@@ -1,7 +1,8 @@
 // Work that is not saved yet. The browser keeps it through any move, filter or reload.
 import { button, el, fill } from "./dom.js";
 
-const prefix = (source) => `draft:${source}:`;
+const DRAFT = "draft:";
+const prefix = (source) => `${DRAFT}${source}:`;
 
 class Draft {
   /** `basis` stands for what the work was done on, which may have changed when it is next read. */
@@ -42,9 +43,14 @@ export const nudgeDraft = (item, suggested) => new Draft(item, "nudge", suggeste
 export const hasDraft = (item) =>
   [labelDraft(item), nudgeDraft(item)].some(({ name }) => name in localStorage);
 
+const namesOf = (source) =>
+  Object.keys(localStorage).filter((name) => name.startsWith(source ? prefix(source.id) : DRAFT));
+
+export const hasDrafts = () => namesOf().length > 0;
+
+/** Those of one source, or else all. */
 export function dropDrafts(source) {
-  for (const name of Object.keys(localStorage))
-    if (name.startsWith(prefix(source.id))) localStorage.removeItem(name);
+  for (const name of namesOf(source)) localStorage.removeItem(name);
 }
 
 /** A line about a draft, with a button that drops it. */

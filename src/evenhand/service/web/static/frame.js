@@ -1,7 +1,9 @@
 // What surrounds every page: the sidebar, and a source's heading and tabs.
 import { remove } from "./api.js";
 import { field } from "./choices.js";
+import { confirmed } from "./dialogs.js";
 import { button, el, fill, notice, number, outsideLink } from "./dom.js";
+import { dropDrafts, hasDrafts } from "./drafts.js";
 import { icon } from "./icons.js";
 import { openImport } from "./importing.js";
 import { JOB_TITLES, progressBar } from "./jobs.js";
@@ -57,6 +59,17 @@ const drawActivity = () => [
   }),
 ];
 
+/** The next person at this browser must neither read the drafts nor sign with the name. */
+async function leave() {
+  const text = "Your unsaved labels and edited nudges are kept only in this browser.";
+  if (hasDrafts() && !(await confirmed("Discard your drafts?", text, "Discard and sign out")))
+    return;
+  await remove("/session");
+  dropDrafts();
+  localStorage.removeItem("steward");
+  location.reload();
+}
+
 export function drawSidebar(sidebar) {
   const [links, activity] = [
     el("div", { class: "side-links" }),
@@ -68,7 +81,7 @@ export function drawSidebar(sidebar) {
     placeholder: "Optional",
     oninput: () => (localStorage.steward = name.value.trim()),
   });
-  const signOut = action("Sign out", () => remove("/session").then(() => location.reload()));
+  const signOut = action("Sign out", leave);
   fill(
     sidebar,
     el("a", { class: "brand", href: "#/" }, "Evenhand"),

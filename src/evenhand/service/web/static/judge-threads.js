@@ -82,7 +82,8 @@ function open(source, item, { redraw, reload }) {
     target.open && load(whole, "the thread", () => record().then(drawWhole));
 
   function verdict(key) {
-    const status = key === "a" ? item.score?.status : Object.keys(STATUSES)[key - 1];
+    const shown = item.verdict?.status ?? item.score?.status;
+    const status = key === "a" ? shown : Object.keys(STATUSES)[key - 1];
     if (!status) {
       toast("The model gave this thread no status. Choose one with the keys 1 to 5.");
       return null;

@@ -89,8 +89,9 @@ function drawStored(node, item, nudge, reload) {
       nudgeDraft(item).keep(null);
       redraw(decided);
     } catch (error) {
-      if (error.status === CONFLICT) await reload();
-      throw error;
+      if (error.status !== CONFLICT) throw error;
+      await reload();
+      throw new Error("The thread or its nudge had changed. This is how it stands.");
     }
   }
   if (nudge.status === "approved" || nudge.status === "sending") {

@@ -13,7 +13,7 @@ import { Judging } from "./judging.js";
 import { bindKeys, kbd } from "./keys.js";
 import { overview, refreshSoon, sourceNamed, watch } from "./overview.js";
 import { drawEmpty, drawEnd } from "./queue-states.js";
-import { action, copy, failed, loading } from "./states.js";
+import { action, copy, failed, loading, toast } from "./states.js";
 import { sourceLink, total } from "./words.js";
 
 /**
@@ -26,18 +26,24 @@ import { sourceLink, total } from "./words.js";
  */
 const JUDGES = { edits: editJudge, threads: threadJudge, reviews: reviewJudge };
 const FETCH_AHEAD = 20;
+const NO_SUCH_ITEM = [400, 404];
 const ONE_PANE = matchMedia("(max-width: 860px)");
 
 export async function queuePage({ source, query, signal }) {
   const queue = new Queue(source, await JUDGES[source.kind](source), query, signal);
   const linked = query.get("item");
-  await queue.restart(
-    linked &&
-      [await get(`/api/items/${encodeURIComponent(linked)}`)].filter(
-        (item) => item.source === source.id,
-      ),
-  );
+  await queue.restart(linked && (await linkedItems(source, linked)));
   return queue.node;
+}
+
+/** The item of a link, or none if the link is cut short or out of date. */
+async function linkedItems(source, key) {
+  const item = await get(`/api/items/${encodeURIComponent(key)}`).catch((error) => {
+    if (!NO_SUCH_ITEM.includes(error.status)) throw error;
+  });
+  if (item?.source === source.id) return [item];
+  toast("The link's item is not in this queue. Ask for the link again.", { bad: true });
+  return [];
 }
 
 class Queue {
