@@ -1,5 +1,6 @@
-"""Jobs that stop at an awkward moment, until they are killed."""
+"""Jobs that stop at an awkward moment, until they are killed or for lack of room."""
 
+import errno
 import threading
 
 from evenhand.files.atomic import atomic
@@ -11,6 +12,10 @@ def while_storing(work):
         notes.put(db, "half", "stored")
         work.progress("Storing")
         threading.Event().wait()
+
+
+def without_room(work, **_):
+    raise OSError(errno.ENOSPC, "No space left on device")
 
 
 def while_saving(work):

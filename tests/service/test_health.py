@@ -99,6 +99,24 @@ def test_an_import_that_fills_the_disk_fails_whole_though_nothing_can_be_written
     assert own.restart().get(job)["message"] == message
 
 
+def test_a_rescore_that_lacked_room_goes_on_once_there_is_some(within, monkeypatch, tmp_path):
+    def rescores():
+        return [job.status for job in within.service.jobs.recent(source="other", name="rescore")]
+
+    within.load("other", EDITS[:2])
+    EditScorer.load().tuned(min_recall=0.5).save(tmp_path / "tuned.evenhand")
+    files = {"model": (tmp_path / "tuned.evenhand").read_bytes()}
+    model = within.client.post("/api/models", files=files).json()
+    with monkeypatch.context() as full:
+        full.setattr("evenhand.service.importing.rescore", stalling.without_room)
+        within.call("PUT", "/api/sources/other/model", json=model)
+        eventually(lambda: rescores() == ["failed"])
+    monkeypatch.setattr("evenhand.service.running._RETRY_SECONDS", 0)
+    eventually(lambda: rescores() == ["done", "failed"])
+    within.client.delete("/api/sources/other").raise_for_status()
+    within.client.delete(f"/api/models/{model['model']}").raise_for_status()
+
+
 def test_a_damaged_database_is_found_though_no_request_reads_that_part(own):
     path = own.data / "evenhand.sqlite"
     with closing(sqlite3.connect(path)) as db:

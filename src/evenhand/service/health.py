@@ -37,9 +37,9 @@ class Health:
 
     def problems(self) -> list[Problem]:
         """It takes no write lock, and waits for a second at most."""
-        return [each for each in (self._disk(), self._database(), self._stuck()) if each]
+        return [each for each in (self.disk(), self._database(), self._stuck()) if each]
 
-    def _disk(self) -> Problem | None:
+    def disk(self) -> Problem | None:
         fault = _write_fault(self._store.folder)
         if is_full(fault) or self._store.still_full():
             return Problem("disk", DISK_FULL)

@@ -8,6 +8,7 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
+from evenhand.errors import NoRoom
 from evenhand.files.atomic import clear_drafts
 from evenhand.files.remote import site_url
 from evenhand.service import folder, importing
@@ -30,6 +31,8 @@ from evenhand.threads.live import parse_address
 
 _HOUSEKEEPING_SECONDS = 2.0
 _REST_PER_SCRUB_SECOND = 20
+# A disk can have room for the health check, and none for a job.
+_RETRY_SECONDS = 30
 logger = logging.getLogger("evenhand.service")
 
 
@@ -115,10 +118,15 @@ class Service:
             every = sources.every(db)
         for source in every:
             latest = self.jobs.recent(source=source.id, name="rescore", limit=1)
-            # One that failed or was cancelled waits for the next adoption or the next start.
-            given_up = latest and latest[0].status != "done" and latest[0].created > self.jobs.since
-            if not given_up and not self.jobs.has(source.id):
+            if all(map(self._may_follow, latest)) and not self.jobs.has(source.id):
                 self.rescore(source)
+
+    def _may_follow(self, rescore: Job) -> bool:
+        """One that lacked room waits for some. Any other failure waits for an adoption or start."""
+        if rescore.status == "done" or rescore.created <= self.jobs.since:
+            return True
+        rested = time.time() - rescore.created > _RETRY_SECONDS
+        return isinstance(rescore.failure(), NoRoom) and rested and not self.health.disk()
 
 
 async def _service(request: Request) -> Service:
