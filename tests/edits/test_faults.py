@@ -278,5 +278,17 @@ def test_decomposed_accents_change_only_the_places_in_reasons(scorer, lead, addi
     assert seen(edit_in("NFD")) == seen(edit_in("NFC"))
 
 
+@pytest.mark.parametrize(
+    "word", ["ve\u0302\u0301", "vê\u0301", "\u0958लम", "ক\u09c7\u09be", "\u1100\u1161"]
+)
+@pytest.mark.parametrize("place", [0, 700, 5000])
+def test_one_decomposed_letter_is_found_anywhere_in_a_long_page(word, place):
+    page = "पेड़ फ़्रांस বাংলা " * 100
+    old = f"{page[:place]} {word}{page[place:]}"
+    read = read_edit(Edit(old_text=old, new_text=f"{old[:300]}नदी {old[300:]}")).edit
+    assert read.old_text == unicodedata.normalize("NFC", old) != old
+    assert unicodedata.is_normalized("NFC", read.new_text)
+
+
 def test_a_flood_of_accents_is_caught(scorer):
     assert score(scorer, added("a" + "\u0301\u0316" * 100_000)).flagged

@@ -42,10 +42,12 @@ _LONG_RUN = re.compile(r"(.)\1{2,}")
 _LONGEST_WORD = 30
 
 # An identity word is an insult only as a jeer: "is so gay", "ur gay", or "is gay" left hanging.
+_JEERED = ("gay", "queer", "homosexual", "lesbian", "jew")
 _TAUNT = re.compile(
-    r"""\b(?: (?:is|are|was|r|be)\ (?:so+|very|really|totally|super|(?:such\ )?a\ (?:big|dirty|fat))
+    rf"""\b(?: (?:is|are|was|r|be)
+              \ (?:so+|very|really|totally|super|(?:such\ )?a\ (?:big|dirty|fat))
             | ur | your | youre | you\ are | u\ r | u | im | thats | its
-          )\ (?:gay|queer|homosexual|lesbian|jew)\b(?!\ [a-z]{4})
+          )\ (?:{"|".join(_JEERED)})\b(?!\ [a-z]{{4}})
       | \b(?:is|are|was|r|iz)\ (?:gay|queer)\ ?(?:$|!|lol)
     """,
     re.VERBOSE | re.IGNORECASE,
@@ -111,9 +113,11 @@ def read_wording(
         counts[category] += 1
         first.setdefault(category, words)
 
-    # "She is gay" is a statement if the sentence then ends or goes on as sentences do.
-    for taunt in _TAUNT.finditer(text + after[:1] * after.startswith((".", ",", ";"))):
-        count("taunt", taunt[0])
+    # The pattern is slow, and few texts hold any of its words.
+    if any(map(text.lower().__contains__, _JEERED)):
+        # "She is gay" is a statement if the sentence then ends or goes on as sentences do.
+        for taunt in _TAUNT.finditer(text + after[:1] * after.startswith((".", ",", ";"))):
+            count("taunt", taunt[0])
     for spelt in _SPELT_OUT.findall(text):
         if (category := _category(spelt[::2])) in ("obscene", "abuse"):
             count(category, spelt)

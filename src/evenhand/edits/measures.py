@@ -33,7 +33,7 @@ _SIGNATURE = re.compile(r"\d\d:\d\d, [^\n(]{6,30}\([A-Z]{3,4}\)|~~~~")
 _CONTACT = re.compile(r"\d{3}[ .-]\d{3}[ .-]\d{4}|\+\d[\d -]{8,15}|\w@\w{2,30}\.\w")
 _DOMAIN = re.compile(r"\w\.(?:com|net|biz|info|ru|xyz|top|shop|online|site|io)\b")
 _SELLING_URL = re.compile(
-    r"(?i)casino|poker|slot|\bbet|loan|cash|pill|pharm|cheap|buy|shop|best|deal|sale|outlet|promo"
+    r"casino|poker|slot|\bbet|loan|cash|pill|pharm|cheap|buy|shop|best|deal|sale|outlet|promo"
     r"|discount|free|porn|xxx|sex|dating|crypto|\bseo|blogspot|wordpress|bit\.ly|[?&](?:aff|ref)"
     r"|\.(?:biz|xyz|top|click|online|site|club)\b"
 )
@@ -130,7 +130,7 @@ def markup(text: str) -> dict[str, float]:
     values["prefixed_links"] = len(_PREFIXED_LINK.findall(text))
     values["urls"] = len(urls)
     values["uncited_urls"] = sum(not _is_cited(text, url.start()) for url in urls)
-    values["selling_urls"] = sum(bool(_SELLING_URL.search(url[0])) for url in urls)
+    values["selling_urls"] = sum(bool(_SELLING_URL.search(url[0].lower())) for url in urls)
     values["public_urls"] = sum(bool(_PUBLIC_URL.search(url[0])) for url in urls)
     values["domains"] = len(_DOMAIN.findall(text)) if not urls else 0
     values["contacts"] = len(_CONTACT.findall(text))
@@ -145,7 +145,8 @@ def markup(text: str) -> dict[str, float]:
 def redirected_link(inserted: str, lead: str) -> dict[str, float]:
     """Spammers also change the address in a link that is already there."""
     within = "://" in lead.rpartition(" ")[2].rpartition("\n")[2]
-    return {"inserted.hijacked_urls": within and bool(_SELLING_URL.search(inserted[:100]))}
+    selling = within and bool(_SELLING_URL.search(inserted[:100].lower()))
+    return {"inserted.hijacked_urls": selling}
 
 
 def _is_cited(text: str, at: int) -> bool:
