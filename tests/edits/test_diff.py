@@ -1,4 +1,6 @@
+import itertools
 import random
+import textwrap
 
 import pytest
 from hypothesis import given
@@ -96,6 +98,38 @@ def test_a_small_change_is_found_in_a_page_that_repeats_itself(scrap):
     found = check_that_it_adds_up(third * 3, new)
     assert "middle" in " ".join(shown(new, found.inserted))
     assert total_length(found.inserted + found.removed) < 50
+
+
+SYLLABLES = {
+    "latin": ["ka", "lo", "mir", "sel"],
+    "cyrillic": ["ка", "ло", "мир", "сел"],
+    "devanagari": ["का", "लो", "ज़ा", "क्षी"],
+}
+
+
+def paragraphs(script):
+    rng = random.Random(script)
+    words = ("".join(rng.choices(SYLLABLES[script], k=4)) for _ in itertools.count())
+    return [" ".join(itertools.islice(words, 60)) + "." for _ in range(40)]
+
+
+@pytest.mark.parametrize("script", SYLLABLES)
+@pytest.mark.parametrize("width", [60, 74, 100])
+def test_a_small_change_is_found_in_a_page_that_was_wrapped_anew(script, width):
+    before = paragraphs(script)
+    after = [*before[:20], before[20].replace(".", " flooded."), *before[21:]]
+    old = "\n\n".join(textwrap.fill(each, 72) for each in before)
+    new = "\n\n".join(textwrap.fill(each, width) for each in after)
+    found = check_that_it_adds_up(old, new)
+    assert " ".join(shown(new, found.inserted)).split() == ["flooded"]
+    assert not any(shown(old, found.removed))
+
+
+@pytest.mark.parametrize(("was", "now"), [("नदियाँ", "नदियों"), ("किनारा", "कीनारा")])
+def test_a_word_is_not_cut_at_a_vowel_sign(was, now):
+    old, new = (f"यहाँ {word} और झील" for word in (was, now))
+    found = diff(old, new)
+    assert (shown(old, found.removed), shown(new, found.inserted)) == ([was], [now])
 
 
 def test_only_the_changed_words_are_reported():

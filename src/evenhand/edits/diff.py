@@ -8,9 +8,9 @@ from typing import NamedTuple
 from rapidfuzz.distance import Indel, Postfix, Prefix
 
 from evenhand.edits.anchors import find_anchor
-from evenhand.edits.moves import find_moves, find_reordering
-from evenhand.edits.spans import Change, Span, length, total_length
-from evenhand.edits.words import TOKEN
+from evenhand.edits.moves import find_moves, find_reordering, find_rewrapping
+from evenhand.edits.spans import Change, Span, is_lopsided, length, total_length
+from evenhand.edits.words import TOKEN, WORD
 
 # Aligning n items with m takes n * m / 64 steps. A longer stretch is first cut into hunks.
 _MOST_PAIRS = 40_000_000
@@ -46,7 +46,7 @@ def diff(old: str, new: str) -> Diff:
     moves = find_moves(old, new, changes)
     if reordering := find_reordering(old, new, hunks, moves):
         return Diff(hunks, *reordering)
-    return Diff(changes, *moves)
+    return Diff(changes, *(find_rewrapping(old, new, moves) or moves))
 
 
 def _hunks(old: str, new: str, stretches: Iterable[Change]) -> list[Change]:
@@ -77,9 +77,7 @@ def _changed_words(old: str, new: str, hunks: list[Change]) -> Iterator[Change]:
     for hunk in hunks:
         hunk = _trim(old, new, hunk)
         sizes = length(hunk.old), length(hunk.new)
-        # What a few words share with the pages that they replace is chance.
-        lopsided = max(sizes) > 2000 + 10 * min(sizes)
-        if min(sizes) == 0 or lopsided or sum(sizes) > min(chars_left, _MOST_HUNK_CHARS):
+        if min(sizes) == 0 or is_lopsided(sizes) or sum(sizes) > min(chars_left, _MOST_HUNK_CHARS):
             yield hunk
             continue
         chars_left -= sum(sizes)
@@ -92,11 +90,11 @@ def _trim(old: str, new: str, change: Change) -> Change:
     """Narrow a change to what differs, without cutting a word."""
     before, after = old[slice(*change.old)], new[slice(*change.new)]
     head = Prefix.similarity(before, after)
-    if before[head : head + 1].isalnum() or after[head : head + 1].isalnum():
+    if WORD.match(before, head, head + 1) or WORD.match(after, head, head + 1):
         head -= _word_length(before[max(0, head - _LONGEST_WORD) : head][::-1])
     tail = min(Postfix.similarity(before, after), len(before) - head, len(after) - head)
     old_end, new_end = len(before) - tail, len(after) - tail
-    if before[old_end - 1 : old_end].isalnum() or after[new_end - 1 : new_end].isalnum():
+    if WORD.match(before, old_end - 1, old_end) or WORD.match(after, new_end - 1, new_end):
         tail -= _word_length(before[old_end : old_end + _LONGEST_WORD])
     # Adding "[[B]] " before "[[A]]" also reads as adding "B]] [[". Slide it back to a space.
     if head + tail == min(len(before), len(after)):
@@ -111,7 +109,8 @@ def _trim(old: str, new: str, change: Change) -> Change:
 
 
 def _word_length(text: str) -> int:
-    return len(TOKEN.findall(text)[0].rstrip()) if text[:1].isalnum() else 0
+    token = WORD.match(text) and TOKEN.match(text)
+    return len(token[0].rstrip()) if token else 0
 
 
 def _changed_lines(old: str, new: str, change: Change) -> Iterator[Change]:

@@ -5,16 +5,17 @@ from collections import Counter
 from itertools import accumulate, chain
 from typing import NamedTuple
 
-from evenhand.edits.spans import Change, Span, sides, total_length
+from evenhand.edits.spans import Change, Span, is_lopsided, sides, total_length
 from evenhand.edits.words import TOKEN
 
 _MOST_CHARS_MOVED = 6000
 _MOVED_LINE_CHARS = 25
 _MOVED_TOKENS = 6
+_WRAPPED_LINES = 8
 # Both texts of the largest page that MediaWiki saves by default.
 _MOST_CHARS_REORDERED = 4 << 20
 _MOST_CHARS_REWORDED = 400_000
-_STOPS = r"|!<>{}()\[\],;:=.?\t、。，"
+_STOPS = r"|!<>{}()\[\],;:=.?\t、。，；।॥،؛؟"
 _CELL = re.compile(rf"[^{_STOPS}\n]+\n?|[{_STOPS}][{_STOPS} ]*\n?|\n")
 """A table's cell, a list's item or a clause, or the marks between two. They join up to the text."""
 
@@ -53,16 +54,35 @@ def find_reordering(old: str, new: str, hunks: list[Change], aligned: Moves) -> 
     Aligning a sorted table pairs each row with a stranger, so that every cell seems new.
     """
     replaced = min(total_length(aligned.inserted), total_length(aligned.removed))
-    if replaced < _MOVED_LINE_CHARS or sum(map(total_length, hunks)) > _MOST_CHARS_REORDERED:
+    if replaced < _MOVED_LINE_CHARS:
         return None
     gone, come = sides(hunks)
+    sizes = total_length(gone), total_length(come)
+    if is_lopsided(sizes) or sum(sizes) > _MOST_CHARS_REORDERED:
+        return None
     before, after = _Pieces(_CELL, old, gone), _Pieces(_CELL, new, come)
-    if 2 * min(before.chars_beyond(after), after.chars_beyond(before)) > replaced:
+    if 2 * (min(before.chars, after.chars) - before.chars_shared(after)) > replaced:
         return None
     (removed, moved_from), (inserted, moved_to) = before.split(after), after.split(before)
-    if total_length(removed + inserted) > _MOST_CHARS_REWORDED:
-        return Moves(inserted, removed, moved_to, moved_from)
     # A cell that both moved and changed keeps most of its words.
+    return _with_words_moved(old, new, Moves(inserted, removed, moved_to, moved_from))
+
+
+def find_rewrapping(old: str, new: str, aligned: Moves) -> Moves | None:
+    """The same words on other lines, if most of what `aligned` inserts is line breaks.
+
+    A break that has moved past a word aligns as well as the word does, which then seems new.
+    """
+    if len(aligned.inserted) < _WRAPPED_LINES:
+        return None
+    breaks = sum(new[start:end].isspace() for start, end in aligned.inserted)
+    return _with_words_moved(old, new, aligned) if 2 * breaks > len(aligned.inserted) else None
+
+
+def _with_words_moved(old: str, new: str, moves: Moves) -> Moves:
+    inserted, removed, moved_to, moved_from = moves
+    if total_length(removed + inserted) > _MOST_CHARS_REWORDED:
+        return moves
     before, after = _Pieces(TOKEN, old, removed), _Pieces(TOKEN, new, inserted)
     (removed, kept_from), (inserted, kept_to) = before.split(after), after.split(before)
     return Moves(inserted, removed, sorted(moved_to + kept_to), sorted(moved_from + kept_from))
@@ -73,10 +93,12 @@ class _Pieces:
 
     def __init__(self, piece: re.Pattern[str], text: str, spans: list[Span]) -> None:
         self._by_start = {span.start: piece.findall(text, *span) for span in spans}
-        self._counts = Counter(map(str.strip, chain.from_iterable(self._by_start.values())))
+        bare = list(map(str.strip, chain.from_iterable(self._by_start.values())))
+        self._counts, self.chars = Counter(bare), sum(map(len, bare))
 
-    def chars_beyond(self, other: "_Pieces") -> int:
-        return sum(len(piece) * times for piece, times in (self._counts - other._counts).items())
+    def chars_shared(self, other: "_Pieces") -> int:
+        ours, theirs = self._counts, other._counts
+        return sum([len(each) * min(ours[each], theirs[each]) for each in ours.keys() & theirs])
 
     def split(self, other: "_Pieces") -> tuple[list[Span], list[Span]]:
         """The stretches that the other side has no piece left for, and the rest."""

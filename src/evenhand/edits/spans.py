@@ -23,7 +23,12 @@ def length(span: Span) -> int:
 
 
 def total_length(spans: Iterable[Span]) -> int:
-    return sum(map(length, spans))
+    return sum([end - start for start, end in spans])
+
+
+def is_lopsided(sizes: tuple[int, int]) -> bool:
+    """What a few words share with the pages that they replace is chance."""
+    return max(sizes) > 2000 + 10 * min(sizes)
 
 
 def sides(changes: list[Change]) -> tuple[list[Span], list[Span]]:
