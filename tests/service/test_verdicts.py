@@ -202,3 +202,15 @@ def test_a_thread_that_a_later_export_marks_as_private_loses_its_text(served):
     hidden = served.item("regret", "quince")
     assert (hidden["closed"], hidden["score"], hidden["status"]) == ("hidden", None, "judged")
     assert sorted(served.queue("regret", status="all", search="hang")) == ["12", "new"]
+
+
+def test_words_that_turn_private_leave_the_files_though_nothing_else_is_new(tmp_path):
+    aside, alone = thread("aside", "Her mark is zz5550147."), thread("zz5550199")
+    with Served(tmp_path) as served:
+        served.load("course", [aside, alone | {"id": "alone"}])
+        assert served.stores("zz5550147") and served.stores("zz5550199")
+        aside["posts"][-1]["private"] = True
+        served.load("course", [aside])
+        eventually(lambda: not served.stores("zz5550147"))
+        served.load("course", [alone | {"id": "alone", "private": True}])
+        eventually(lambda: not served.stores("zz5550199"))

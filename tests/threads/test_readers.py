@@ -386,3 +386,12 @@ def test_a_damaged_export_gives_threads_or_a_clear_error(tmp_path_factory, expor
         assert "export.json" in str(error) or "private" in str(error)
     else:
         assert all(outline(thread).posts for thread in threads)
+
+
+def test_piazzas_markdown_is_not_read_as_html(tmp_path):
+    said = {"subject": "Bounds", "content": "<md>Why is a<b false when a &amp; b are 0?</md>"}
+    (tmp_path / "post.json").write_text(
+        json.dumps({"nr": 4, "type": "question", "history": [said]})
+    )
+    [thread] = read_threads(tmp_path / "post.json")
+    assert thread.posts[0].text == "Why is a<b false when a & b are 0?"

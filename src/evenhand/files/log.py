@@ -27,7 +27,7 @@ class ReadLog:
     warnings: list[str] = field(default_factory=list)
     """Whole files that were cut short or passed over."""
     private: dict[str, datetime | None] = field(default_factory=dict)
-    """The ids of the records that were left out as private, and when each was begun."""
+    """The records (ID) and parts of records (ID/PART) left out as private, with their times."""
     numbered: int = 0
     """Records that had no id, and took their row's number."""
     bytes_read: float = 0

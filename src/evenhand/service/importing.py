@@ -15,7 +15,7 @@ from evenhand.batch import score_all
 from evenhand.batch.job import greatest
 from evenhand.edits import Edit
 from evenhand.edits.reverts import REVERT_RADIUS
-from evenhand.errors import EvenhandError
+from evenhand.errors import EvenhandError, NoRecords
 from evenhand.files.log import ReadLog
 from evenhand.files.spill import spill
 from evenhand.learning.scorer import batched
@@ -51,9 +51,7 @@ def imported(
     with spill() as waiting:
         export = Export(waiting, kind)
         with short_names(inputs, log):
-            for _ in export.reading(kind.read(inputs, log=log, **options), log):
-                work.progress(f"Read {len(export):,} {source.kind}", share_read(log) / 10)
-        export.place_among(items.scan(work.store, source.id), log)
+            _read(work, source, export, kind.read(inputs, log=log, **options), log)
         count, undone = len(export), list[str]()
         model, noted = _model_for(work, source, export)
         for done, (record, score) in enumerate(score_all(model.scorer, export.records())):
@@ -62,6 +60,8 @@ def imported(
             work.progress(f"Scored {done:,} {source.kind}", 0.1 + 0.9 * done / len(export))
         work.progress("Storing them", force=True)
         with work.store.write() as db:
+            if log.private and sources.find(db, source.id):
+                scrub.drop_results(db, source.id)
             sources.ensure(db, source)
             for name, value in noted.items():
                 notes.put(db, f"{source.id}:{name}", value)
@@ -72,9 +72,20 @@ def imported(
                 tracking.close(db, source.id, some, "reverted")
             for id_ in export.turned_private:
                 items.put(db, [tracking.gone(source.id, id_, "hidden")])
-            if export.turned_private:
-                scrub.drop_results(db, source.id)
             yield db, {"items": count, "notes": log.lines()}
+
+
+def _read(work: Work, source: Source, export: Export, records: Iterator[Any], log: ReadLog) -> None:
+    """An export with no record is refused, unless it says that a stored one is private."""
+    try:
+        for _ in export.reading(records, log):
+            work.progress(f"Read {len(export):,} {source.kind}", share_read(log) / 10)
+    except NoRecords:
+        export.place_among(items.scan(work.store, source.id), log)
+        if not export.turned_private:
+            raise
+    else:
+        export.place_among(items.scan(work.store, source.id), log)
 
 
 def _model_for(work: Work, source: Source, export: Export) -> tuple[Model, dict[str, Any]]:

@@ -44,6 +44,7 @@ def finish(thread: Thread, log: ReadLog, *, include_private: bool) -> Iterator[T
             return
         public = tuple(post for post in posts if not post.private)
         log.leave_out("private post(s) (--include-private reads them)", len(posts) - len(public))
+        log.private |= {f"{thread.id}/{post.id}": post.created for post in posts if post.private}
         posts = public
     kind = _kind(thread, posts[0])
     if any(post.parent is None for post in posts[1:]):

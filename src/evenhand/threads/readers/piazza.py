@@ -109,7 +109,7 @@ def _post(entry: _Entry, post_id: str, parent: str | None, *, opens: bool, marke
         id=post_id,
         parent=parent,
         kind=_FOLLOW_UP if entry.type == "followup" else None,
-        text=plain_text(body),
+        text=_text(body),
         author=text_id(first.uid or first.uid_a or next(iter(entry.editors or []), None)),
         created=moment(first.created or entry.created),
         staff=by_staff or None,
@@ -117,6 +117,13 @@ def _post(entry: _Entry, post_id: str, parent: str | None, *, opens: bool, marke
         anonymous=(first.anon or entry.anonimity or "no") != "no" or None,
         private=marked or _for_some(entry) or None,
     )
+
+
+def _text(body: str) -> str:
+    """What the Markdown editor wrote is no HTML, and its "a<b" opens no tag."""
+    if body.startswith("<md>"):
+        return html.unescape(body.removeprefix("<md>").rstrip().removesuffix("</md>")).strip()
+    return plain_text(body)
 
 
 def _for_some(entry: _Entry) -> bool:
