@@ -18,7 +18,7 @@ from evenhand.edits.stack import Blend, Stack, Stage, head_name
 from evenhand.edits.trees import DEPTH, Trees, in_parts
 from evenhand.edits.variants import variants
 from evenhand.edits.vectors import WordVectors
-from evenhand.errors import EvenhandError
+from evenhand.errors import needing_openmp
 from evenhand.learning.calibration import fit_platt
 from evenhand.learning.metrics import Floats
 
@@ -150,15 +150,8 @@ def _fit_head(head: str, matrix: Any, rows: Bools, examples: Examples, seed: int
 
 
 def load_lightgbm() -> ModuleType:
-    """Its wheels do not bring the OpenMP library that they need."""
-    try:
+    with needing_openmp("LightGBM"):
         import lightgbm
-    except OSError as error:
-        raise EvenhandError(
-            f"Training needs the OpenMP library, and LightGBM could not load it ({error}). Install "
-            'it with "brew install libomp" on macOS, "apt install libgomp1" on Debian or Ubuntu, '
-            "or the Visual C++ Redistributable on Windows. Scoring works without it."
-        ) from error
     return lightgbm
 
 
