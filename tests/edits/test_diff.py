@@ -132,6 +132,13 @@ def test_a_word_is_not_cut_at_a_vowel_sign(was, now):
     assert (shown(old, found.removed), shown(new, found.inserted)) == ([was], [now])
 
 
+def test_a_link_that_is_new_among_reordered_links_stays_whole():
+    links = [f"[[{code}:Fen {at}]]" for at, code in enumerate(["de", "es", "fr", "nl", "pl"] * 4)]
+    old, new = "\n".join(links), "\n".join(sorted([*links, "[[hi:Daldal]]"]))
+    found = check_that_it_adds_up(old, new)
+    assert shown(new, found.inserted) == ["[[hi:Daldal]]"]
+
+
 def test_only_the_changed_words_are_reported():
     new = ARTICLE.replace("twelfth", "tenth").replace("Ponies", "Cattle")
     found = diff(ARTICLE, new)

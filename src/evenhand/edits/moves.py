@@ -16,8 +16,10 @@ _WRAPPED_LINES = 8
 _MOST_CHARS_REORDERED = 4 << 20
 _MOST_CHARS_REWORDED = 400_000
 _STOPS = r"|!<>{}()\[\],;:=.?\t、。，；।॥،؛؟"
-_CELL = re.compile(rf"[^{_STOPS}\n]+\n?|[{_STOPS}][{_STOPS} ]*\n?|\n")
-"""A table's cell, a list's item or a clause, or the marks between two. They join up to the text."""
+# Without its brackets, a link to another language would read as a word, such as "hi" or "nah".
+_LINK = r"\[\[[^\[\]\n]{1,200}\]\]"
+_CELL = re.compile(rf"(?:[^{_STOPS}\n]+|{_LINK}|[{_STOPS}](?:(?!\[\[)[{_STOPS} ])*)\n?|\n")
+"""A cell, a list's item, a clause or a link, or the marks between two. They join up to the text."""
 
 
 class Moves(NamedTuple):
