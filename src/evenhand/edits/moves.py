@@ -12,6 +12,7 @@ _MOST_CHARS_MOVED = 6000
 _MOVED_LINE_CHARS = 25
 _MOVED_TOKENS = 6
 _WRAPPED_LINES = 8
+_HUNK_CHARS_PER_REPLACED = 10
 # Both texts of the largest page that MediaWiki saves by default.
 _MOST_CHARS_REORDERED = 4 << 20
 _MOST_CHARS_REWORDED = 400_000
@@ -39,11 +40,12 @@ def find_moves(old: str, new: str, changes: list[Change]) -> Moves:
         return Moves(come, gone, [], [])
     # Runs of tokens find a paragraph that was moved and touched up. Whole lines are much cheaper.
     by_line = sum(sizes) > _MOST_CHARS_MOVED
-    before = [_runs(old, span, by_line=by_line) for span in gone]
-    after = [_runs(new, span, by_line=by_line) for span in come]
+    least = _MOVED_LINE_CHARS * (by_line or 0.6)
+    before = [_runs(old, span, least, by_line=by_line) for span in gone]
+    after = [_runs(new, span, least, by_line=by_line) for span in come]
     shared = {run for runs, _ in before for run in runs}
     shared &= {run for runs, _ in after for run in runs}
-    shared = {run for run in shared if sum(map(len, run)) >= _MOVED_LINE_CHARS * (by_line or 0.6)}
+    shared = {run for run in shared if sum(map(len, run)) >= least}
     if not shared:
         return Moves(come, gone, [], [])
     (removed, moved_from), (inserted, moved_to) = _split(before, shared), _split(after, shared)
@@ -62,8 +64,13 @@ def find_reordering(old: str, new: str, hunks: list[Change], aligned: Moves) -> 
     sizes = total_length(gone), total_length(come)
     if is_lopsided(sizes) or sum(sizes) > _MOST_CHARS_REORDERED:
         return None
+    # That one word was replaced all through a page shows in the little that changed.
+    if sum(sizes) > _HUNK_CHARS_PER_REPLACED * replaced:
+        unmatched = _tokens(old, aligned.removed).unmatched(_tokens(new, aligned.inserted))
+        if 2 * unmatched > replaced:
+            return None
     before, after = _Pieces(_CELL, old, gone), _Pieces(_CELL, new, come)
-    if 2 * (min(before.chars, after.chars) - before.chars_shared(after)) > replaced:
+    if 2 * before.unmatched(after) > replaced:
         return None
     (removed, moved_from), (inserted, moved_to) = before.split(after), after.split(before)
     # A cell that both moved and changed keeps most of its words.
@@ -96,11 +103,13 @@ class _Pieces:
     def __init__(self, piece: re.Pattern[str], text: str, spans: list[Span]) -> None:
         self._by_start = {span.start: piece.findall(text, *span) for span in spans}
         bare = list(map(str.strip, chain.from_iterable(self._by_start.values())))
-        self._counts, self.chars = Counter(bare), sum(map(len, bare))
+        self._counts, self._chars = Counter(bare), sum(map(len, bare))
 
-    def chars_shared(self, other: "_Pieces") -> int:
+    def unmatched(self, other: "_Pieces") -> int:
+        """The characters of the shorter side that the other has no piece for."""
         ours, theirs = self._counts, other._counts
-        return sum([len(each) * min(ours[each], theirs[each]) for each in ours.keys() & theirs])
+        shared = sum([len(each) * min(ours[each], theirs[each]) for each in ours.keys() & theirs])
+        return min(self._chars, other._chars) - shared
 
     def split(self, other: "_Pieces") -> tuple[list[Span], list[Span]]:
         """The stretches that the other side has no piece left for, and the rest."""
@@ -122,11 +131,19 @@ class _Pieces:
         return own, moved
 
 
+def _tokens(text: str, spans: list[Span]) -> _Pieces:
+    """For counting alone, which is quicker in one piece of text."""
+    joined = " ".join([text[start:end] for start, end in spans])
+    return _Pieces(TOKEN, joined, [Span(0, len(joined))])
+
+
 _Runs = tuple[list[tuple[str, ...]], list[int]]
 
 
-def _runs(text: str, span: Span, *, by_line: bool) -> _Runs:
+def _runs(text: str, span: Span, least: float, *, by_line: bool) -> _Runs:
     """Each run of consecutive pieces in a span, and the offset of every piece."""
+    if span.end - span.start < least:
+        return [], list(span)
     pieces = text[slice(*span)].splitlines(keepends=True) if by_line else TOKEN.findall(text, *span)
     bare = list(map(str.strip, pieces))
     runs = zip(*(bare[i:] for i in range(1 if by_line else _MOVED_TOKENS)), strict=False)
