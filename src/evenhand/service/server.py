@@ -1,5 +1,6 @@
 """Listen on the operator's address until told to stop."""
 
+import gc
 import logging
 import socket
 from collections.abc import Callable
@@ -20,6 +21,8 @@ def serve(settings: Settings, ready: Callable[[Service, str], None]) -> None:
     logging.getLogger("evenhand").setLevel(logging.INFO)
     with _listen(settings.host, settings.port) as listener:
         app = create_app(settings)
+        # Scoring makes many small objects, and no cycles. Looking for some took a twentieth of it.
+        gc.set_threshold(50_000)
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.host, settings.host)
         host = f"[{host}]" if ":" in host else host
         ready(app.state.service, f"http://{host}:{listener.getsockname()[1]}")

@@ -29,6 +29,8 @@ from evenhand.threads.readers.finishing import finish
 router = APIRouter(prefix="/api", tags=["Library"])
 MOST_RECORDS = 1000
 _RECORDS_A_TURN = 8
+_EDIT_BYTES_PER_BYTE = 8
+"""Most of an edit is the page around its change, which is only passed over."""
 
 
 def chosen_model(service: Service, kind: str, source: str | None, model: str | None) -> Model:
@@ -135,26 +137,27 @@ async def score(service: Running, request: Request, kind: KindName) -> Response:
     list.
     """
     query, body = dict(request.query_params), await request.body()
+    ease = _EDIT_BYTES_PER_BYTE if kind == "edits" else 1
 
     def turns() -> Generator[int, None, Response]:
         chosen, records, shape = _prepared(service, kind, query, body)
         scores: list[Any] = []
-        for batch, size in _turns(records):
+        for batch, size in _turns(records, ease) if len(records) > 1 else [(records, 0)]:
             if scores:
                 yield size
             scores += chosen.scorer.score(batch)
         service.metrics.scores.labels(kind).inc(len(scores))
         return _reply(scores, shape, chosen.id)
 
-    return await service.scoring.in_turns(turns(), len(body))
+    return await service.scoring.in_turns(turns(), len(body) // ease)
 
 
-def _turns(records: list[Any]) -> Iterator[tuple[list[Any], int]]:
+def _turns(records: list[Any], ease: int) -> Iterator[tuple[list[Any], int]]:
     """A few records at a time, with their size. One that makes a long turn has it alone."""
     batch: list[Any] = []
     size = 0
     for record in records:
-        own = len(msgspec.json.encode(record))
+        own = len(msgspec.json.encode(record)) // ease
         if batch and (len(batch) == _RECORDS_A_TURN or size + own > TURN_BYTES):
             yield batch, size
             batch, size = [], 0
