@@ -75,7 +75,7 @@ def test_waiting_requests_and_later_turns_are_dropped_when_their_clients_leave(w
 
 
 def test_large_requests_do_not_hold_up_a_small_one(within, held):
-    large = edit("large", "tea " * TURN_BYTES)
+    large = edit("large", "tea " * 4 * TURN_BYTES)
     with ThreadPoolExecutor(THREADS + 1) as pool:
         replies = [
             pool.submit(within.call, "POST", "/api/edits/score", json=large)
