@@ -90,12 +90,12 @@ def _read(work: Work, source: Source, export: Export, records: Iterator[Any], lo
 
 def _model_for(work: Work, source: Source, export: Export) -> tuple[Model, dict[str, Any]]:
     """The model for an import, with the notes by which ``Models.of`` gives the same after it."""
-    model = work.models.of(source)
     with work.store.read() as db:
         known, newest = sources.find(db, source.id), notes.get(db, f"{source.id}:newest")
     if source.kind == "reviews" and not known and not work.models.given_for(source):
         name = ReviewScorer.best_fit(list(islice(export.records(), FIT_REVIEWS))).card.name
         return work.models.get(source.kind, name), {"best fit": name}
+    model = work.models.of(source)
     before = datetime.fromisoformat(newest) if newest else None
     if isinstance(model.scorer, ThreadScorer) and (now := greatest([before, export.newest])):
         # A queue has one clock: the newest post of all its imports.

@@ -40,8 +40,7 @@ def give(db: Connection, key: int, value: Any, by: Person, *, version: int | Non
         ) from error
     verdict = verdict.checked(items.record(db, key, kind.record_type))
     verdicts.add(db, key, msgspec.to_builtins(verdict), by)
-    settle(db, source, [key])
-    return items.get(db, key)
+    return _shown_again(db, source, key)
 
 
 def undo(
@@ -55,7 +54,10 @@ def undo(
     elif all(given.id != verdict for given in item.verdicts):
         raise Conflict("That verdict has been undone or replaced already, so nothing was undone.")
     verdicts.remove(db, verdict)
-    source = sources.get(db, item.source)
+    return _shown_again(db, sources.get(db, item.source), key)
+
+
+def _shown_again(db: Connection, source: Source, key: int) -> Stored:
     _show(db, source, key, verdicts.of_items(db, _item.key == key).get(key, []))
     return items.get(db, key)
 

@@ -4,16 +4,15 @@ A nudge is marked as sending, on disk, before the request leaves. If the outcome
 timeout or a crash, we look for the post in the thread, and never send it again by ourselves.
 """
 
-import hashlib
 import time
 from collections.abc import Callable
 from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 from sqlalchemy import Connection, select
 
 from evenhand.files.remote import SiteError
+from evenhand.identity import digest
 from evenhand.service.settings import Settings
 from evenhand.service.store import Store, notes, nudges, tables
 from evenhand.service.store.sources import Source
@@ -146,5 +145,4 @@ def _topic(db: Connection, nudge: nudges.Nudge) -> int:
 
 def _turn(thread: Thread) -> str:
     """Names a thread's posts by people, however edited. Each turn gets at most one nudge."""
-    posts = sorted(post.id for post in thread.posts if not is_nudge(post.text))
-    return hashlib.blake2b(msgspec.json.encode(posts), digest_size=8).hexdigest()
+    return digest(*sorted(post.id for post in thread.posts if not is_nudge(post.text)))
