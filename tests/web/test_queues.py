@@ -228,7 +228,28 @@ def test_the_nudge_is_one_press_away_and_covers_no_evidence(page, visit, course)
     assert not covers()
 
 
-def test_a_thread_verdict_keeps_the_models_labels_only_if_it_agrees(page, visit, app, course):
+def test_a_verdict_given_while_an_undo_is_on_its_way_keeps_nothing_of_the_undone_one(
+    page, visit, app, course, take_back
+):
+    take_back(course)
+    visit(f"sources/{course}/queue?search=kettle")
+    shows(page, "kettle")
+    page.keyboard.press("a")
+    expect(page.locator(".row-mark")).to_have_text("disputed")
+    held = []
+    page.route("**/verdict?*", lambda route: held.append(route), times=1)
+    page.keyboard.press("u")
+    shows(page, "kettle")
+    page.keyboard.press("1")
+    eventually(lambda: page.title() and held)[0].continue_()
+    expect(page.locator(".last")).to_contain_text("Resolved")
+    assert verdicts(app, course) == {"kettle": {"status": "resolved"}}
+
+
+def test_a_thread_verdict_keeps_the_models_labels_only_if_it_agrees(
+    page, visit, app, course, take_back
+):
+    take_back(course)
     score = app.item(course, "kettle")["score"]
     visit(f"sources/{course}/queue?search=kettle")
 

@@ -64,9 +64,10 @@ export class Judging {
     if (!item) return;
     const { queue } = this;
     const at = queue.feed.placeOf(item.key);
+    const undone = this.ledger.undo(queue.feed.items[at] ?? item, id);
     if (at >= 0) queue.select(at);
     try {
-      const stored = await this.ledger.undo(queue.feed.items[at] ?? item, id);
+      const stored = await undone;
       this.#report(item, "undone");
       if (at < 0) queue.restart([stored ?? item]);
     } catch (trouble) {

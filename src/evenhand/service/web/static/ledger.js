@@ -11,6 +11,7 @@ export class Ledger {
   #given = [];
   #unsent = [];
   #troubles = new Map();
+  #undoing = new Map();
 
   /** `onChange(key, stored)` hears of each change, and of the item if the service has sent it. */
   constructor(onChange) {
@@ -24,6 +25,11 @@ export class Ledger {
 
   isSaving({ key }) {
     return this.#unsent.includes(key);
+  }
+
+  /** While its undo is on the way, the item as it was before the verdict. */
+  asUndone(item) {
+    return this.#undoing.get(item?.key) ?? item;
   }
 
   /** Why the item's last verdict or undo failed: an error with a `mark`, and maybe a `conflict`. */
@@ -40,7 +46,7 @@ export class Ledger {
       try {
         const stored = await post(url, verdict);
         entry.id = stored.verdicts[0].id;
-        draft.saved(entry.labels);
+        if (this.#given.includes(entry)) draft.saved(entry.labels);
         return stored;
       } catch (error) {
         this.#forget(entry);
@@ -55,21 +61,25 @@ export class Ledger {
   undo(item, id) {
     const entry = id ? this.#given.find((each) => each.id === id) : this.#given.at(-1);
     this.#forget(entry);
+    if (entry) this.#undoing.set(item.key, entry.item);
+    // The labels that went into it are a draft again.
+    if (entry?.labels && !labelDraft(item).value) labelDraft(entry.item).keep(entry.labels);
     return this.#change(item, "not undone", async () => {
       const verdict = id ?? entry.id;
-      // A verdict that never arrived leaves nothing to undo.
-      if (!verdict) return null;
       try {
-        const stored = await remove(verdictUrl(item, { verdict }));
-        // The labels that went into it are a draft again.
-        if (entry?.labels && !labelDraft(item).value) labelDraft(entry.item).keep(entry.labels);
-        return stored;
+        // A verdict that never arrived leaves nothing to undo.
+        return verdict ? await remove(verdictUrl(item, { verdict })) : null;
       } catch (error) {
         if (error.status === CONFLICT)
           error.message =
             "The text or the verdict had changed since you saw it. This is how it stands.";
-        else if (entry) this.#given.push(entry);
+        else if (entry) {
+          this.#given.push(entry);
+          labelDraft(entry.item).saved(entry.labels);
+        }
         throw error;
+      } finally {
+        this.#undoing.delete(item.key);
       }
     });
   }

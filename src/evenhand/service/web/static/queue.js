@@ -284,7 +284,8 @@ class Queue {
   }
 
   drawDetail() {
-    const { item, feed } = this;
+    const { feed } = this;
+    const item = this.ledger.asUndone(this.item);
     const redraw = () => this.drawDetail();
     const reload = async () => this.changed(item.key, await get(`/api/items/${item.key}`));
     const undo = (id) => this.judging.undo(item, id);
