@@ -14,7 +14,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from evenhand.edits import REVERT_WINDOW, Edit, EditScorer, read_edits
-from evenhand.edits.training import train
+from evenhand.edits.model.training import train
 from evenhand.learning.metrics import roc_auc
 from training.edits.fit import examples, fit
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from evenhand.learning.metrics import classification
 from evenhand.reviews import Review, ReviewScorer, evaluate, read_reviews, read_seeds
-from evenhand.reviews.clauses import ClauseReader
+from evenhand.reviews.model.clauses import ClauseReader
 from evenhand.text.encoder import Encoder
 
 DOMAINS = ("restaurants", "hotels", "laptops")

@@ -14,13 +14,13 @@ from pathlib import Path
 from benchmarks.timing import EVENHAND, timed
 from evenhand import reviews
 from evenhand.reviews import ReviewScorer, read_reviews
-from evenhand.reviews.clauses import typed_sentences
+from evenhand.reviews.model.clauses import typed_sentences
 
 TRAINING_SENTENCES = 2000
 SCORING_SENTENCES = (2000, 20_000)
 WMD_SENTENCES = (5000, 20_000)
 PEERS = Path(__file__).with_name("reviews_peers.py")
-COMMON_WORDS = Path(reviews.__file__).parent / "words" / "common.txt"
+COMMON_WORDS = Path(reviews.__file__).parent / "assets" / "words" / "common.txt"
 
 
 def compare(title: str, ours: list, peer: list, *, target: float, floor: float) -> bool:

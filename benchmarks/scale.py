@@ -29,7 +29,7 @@ FILES = 10
 def write_files(kind, data, folder):
     """Ten files of records, dealt out in turn so that the first is like the rest."""
     pattern, count = INPUTS[kind]
-    records = PACKAGES[kind].KIND.read(sorted(data.glob(pattern)))
+    records = PACKAGES[kind].KIND.records(sorted(data.glob(pattern)))
     folder.mkdir()
     files = [(folder / f"{number}.jsonl").open("wb") for number in range(FILES)]
     for file, record in zip(itertools.cycle(files), itertools.islice(records, FILES * count)):

@@ -44,7 +44,7 @@ SAID = (
 
 def library(kind, verb, path, seeds):
     package = PACKAGES[kind]
-    scorer, records = package.KIND.scorer_type.load(), package.KIND.read(path)
+    scorer, records = package.KIND.scorer_type.load(), package.KIND.records(path)
     options = {"seeds": reviews.read_seeds(seeds)} if kind == "reviews" else {}
     return {
         "score": lambda: list(score_all(scorer, records)),
@@ -75,7 +75,7 @@ def http(served, kind, verb, path, seeds):
 
 def records_rows(served, kind, verbs, data):
     files, usual = LABELLED[kind]
-    read = PACKAGES[kind].KIND.read([data / name for name in files])
+    read = PACKAGES[kind].KIND.records([data / name for name in files])
     lines = [msgspec.json.encode(record) for record in itertools.islice(read, 10 * usual)]
     for verb, count in itertools.product(verbs, (1, usual, len(lines))):
         # Nothing can be learnt or measured from one record.

@@ -12,7 +12,7 @@ from pathlib import Path
 from evenhand.learning.metrics import roc_auc
 from evenhand.threads import Evaluation, Post, Thread, ThreadScorer, evaluate, read_threads
 from evenhand.threads.baselines import METHODS
-from evenhand.threads.experiments import EXPERIMENTS, NEUTRAL_DROPPED
+from evenhand.threads.model.experiments import EXPERIMENTS, NEUTRAL_DROPPED
 
 
 def published(method: str, folder: Path, work: Path) -> Path:

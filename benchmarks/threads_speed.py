@@ -10,12 +10,12 @@ from pathlib import Path
 from benchmarks.threads import holds, published
 from benchmarks.timing import EVENHAND, timed
 from evenhand.threads import read_threads
-from evenhand.threads.branches import outline
+from evenhand.threads.model.branches import shape_of
 
 
 def replies_a_second(path: Path, model: str | Path, name: str) -> float:
     """Replies are the posts under an answer. Questions, answers and remarks are not counted."""
-    shapes = map(outline, read_threads(path))
+    shapes = map(shape_of, read_threads(path))
     count = sum(len(branch.replies) for shape in shapes for branch in shape.branches)
     cost = timed([*EVENHAND, "threads", "score", path, "--json", "--model", model])
     print(

@@ -7,8 +7,8 @@ import typer.main
 
 from evenhand.cli.app import app
 from evenhand.evidence import Grid, Heading, Quotes
+from evenhand.learning.cards import card_panels
 from evenhand.learning.modelfile import ModelFile, shipped_models
-from evenhand.reports.cards import card_panels
 
 NOTICE = "<!-- Written by `python -m docs.generate`. Change the source, not this page. -->"
 

@@ -7,6 +7,8 @@ import sys
 import pytest
 from hypothesis import settings
 
+from evenhand.registry import shipped
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
 
@@ -29,6 +31,15 @@ def evenhand(tmp_path):
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def samples(tmp_path_factory):
+    """A folder of every kind's samples, as the demo copies them."""
+    folder = tmp_path_factory.mktemp("samples")
+    for path in shipped("samples/*").values():
+        shutil.copy(path, folder)
+    return folder
 
 
 @pytest.fixture(scope="session")

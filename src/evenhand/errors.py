@@ -1,13 +1,28 @@
 """The mistakes a user can make. The command prints them without a traceback and exits with 2."""
 
 import importlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from types import ModuleType
 
+from evenhand.hints import Hint, Note, Spelling, as_keyword
+
 
 class EvenhandError(Exception):
-    """Something the user can put right. The message says where, what we found and what to do."""
+    """Something the user can put right. The message says where, what we found and what to do.
+
+    A cure that lies in an option is a ``hint``. ``causes`` follow on lines of their own.
+    """
+
+    def __init__(self, text: str, hint: Hint | None = None, causes: Sequence[Note] = ()) -> None:
+        super().__init__(text)
+        self.notes = [Note(text, hint), *causes]
+
+    def worded(self, spell: Spelling) -> str:
+        return "\n".join(note.worded(spell) for note in self.notes)
+
+    def __str__(self) -> str:
+        return self.worded(as_keyword)
 
 
 class InputError(EvenhandError):
@@ -16,6 +31,10 @@ class InputError(EvenhandError):
 
 class NoRecords(InputError):
     """The inputs could be read, but held nothing of the kind asked for."""
+
+
+class TooLarge(InputError):
+    """A record or a request is past a stated limit."""
 
 
 class ModelError(EvenhandError):

@@ -1,14 +1,20 @@
-"""What a kind tells the rest of Evenhand, so that outputs, batches and queues are written once."""
+"""The whole contract between a kind and the rest of Evenhand, which names no kind."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
+from functools import cache
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, cast
 
 from evenhand.evidence import Item, Panel
-from evenhand.files.sources import Source
+from evenhand.files.inputs import Inputs, UnpackedFile
+from evenhand.files.log import ReadLog
+from evenhand.formats import Formats, formats_of
 from evenhand.identity import Identity
+from evenhand.learning.cards import card_panels
 from evenhand.learning.scorer import Scorer
+from evenhand.options import Verbs, verbs_of
+from evenhand.registry import module_of
 
 R = TypeVar("R")
 S = TypeVar("S")
@@ -22,11 +28,27 @@ class Summary(Protocol[R_contra, S_contra]):
     def add(self, record: R_contra, score: S_contra) -> None: ...
 
     def panels(self) -> list[Panel]:
-        """The top of the report. The first ``Stats`` panel is also the terminal's last line."""
+        """The top of the report."""
+        ...
+
+    def briefly(self) -> list[Panel]:
+        """What the terminal shows under its ranking."""
         ...
 
 
-class Verdict(Protocol[R, S]):
+class Figures(Protocol):
+    """An evaluation. It is a ``Struct``, whose fields are those of its JSON."""
+
+    def panels(self) -> list[Panel]: ...
+
+
+First = Callable[[int], list[R]]
+"""Gives a look at so many of the first records."""
+ScoreAll = Callable[[Iterable[R]], Iterator[tuple[R, S]]]
+"""As ``Scorer.stream``, on all the cores that the user allows."""
+
+
+class StewardVerdict(Protocol[R, S]):
     """A person's word on one record. It outranks the model wherever the record is shown."""
 
     __struct_fields__: ClassVar[tuple[str, ...]]
@@ -50,36 +72,124 @@ class Verdict(Protocol[R, S]):
         ...
 
 
-@dataclass(frozen=True)
-class Kind(Generic[R, S]):
-    """Its functions are defined at the top of a module, so that other processes can find them."""
+class Kind(ABC, Generic[R, S]):
+    """``KIND`` in a kind's ``kind.py``, for records ``R`` and scores ``S``.
 
-    name: str
-    """As in the command: "edits"."""
-    title: str
+    ``options`` are those that its ``Verbs`` give for the verb in hand. Whatever the user should
+    hear goes into ``log``. A method with a body is one that a kind may have no use for.
+    """
+
+    name: ClassVar[str]
+    """Its folder's, which is also its command's and the plural of its records: "edits"."""
+    title: ClassVar[str]
     """The report's heading."""
     record_type: type[R]
     score_type: type[S]
     scorer_type: type[Scorer[R, S]]
-    verdict_type: type[Verdict[R, S]]
-    identity: Callable[[R], Identity]
-    """What makes two records the same item, however they were exported and read."""
-    content: Callable[[R], object]
-    """What a verdict is about. When it changes, the item has a new version."""
-    read: Callable[..., Iterator[R]]
-    """``read(inputs, *, log=None)``, with any further options as keywords."""
-    item: Callable[[R, S], Item]
-    """How one scored record is ranked and shown."""
-    rows: Callable[[R, S], Iterable[Mapping[str, Any]]]
-    """Its flat rows in CSV and Parquet output."""
-    summary: Callable[[], Summary[R, S]]
-    active: Callable[[R], datetime | None]
-    """The time by which a queue filters it."""
+    verdict_type: type[StewardVerdict[R, S]]
     handled: Callable[[R, S], str | None] | None = None
-    """How its own site shows it as dealt with, for a kind whose records can say so."""
-    filters: Callable[[R], Iterable[str]] | None = None
-    """Tags that a queue can be filtered by, but that the item does not show."""
-    ties: Callable[[Source], Iterable[str]] | None = None
-    """What a file holds a share of, such as pages. Files with a tie in common are read together."""
-    outline: Callable[[R], R] | None = None
-    """The record without the bulk that ``rows`` never reads, to be sent between machines."""
+    """How its own site shows an item as dealt with, for a kind whose records can say so."""
+    bulk: ClassVar[int] = 1
+    """How many bytes of its records take as long to score as one byte of prose."""
+
+    @property
+    def verbs(self) -> Verbs:
+        return verbs_of(self.name)
+
+    @property
+    def formats(self) -> Formats:
+        return formats_of(self.name)
+
+    # Reading
+
+    def records(self, inputs: Inputs, *, log: ReadLog | None = None, **options: Any) -> Iterator[R]:
+        """As ``read``, with the options of ``score`` as keywords."""
+        return self.read(inputs, self.verbs.score.parse(options), log or ReadLog())
+
+    @abstractmethod
+    def read(self, inputs: Inputs, options: Any, log: ReadLog, /) -> Iterator[R]:
+        """For ``score`` and imports."""
+
+    @abstractmethod
+    def read_labelled(self, inputs: Inputs, options: Any, log: ReadLog, /) -> Iterator[R]:
+        """For ``train``, ``evaluate`` and ``audit``: with ``options.labels``, if there are any."""
+
+    @abstractmethod
+    def from_json(self, value: dict[str, Any], row: int, options: Any, log: ReadLog, /) -> list[R]:
+        """What one object of a ``score`` request holds. An error's text is a clause about it."""
+
+    def ties(self, file: UnpackedFile, /) -> Iterable[str]:
+        """What a file holds a share of, such as pages. A cluster reads tied files together."""
+        return ()
+
+    # The verbs
+
+    def choose_model(self, first: First[R], log: ReadLog, /) -> str:
+        """The shipped model for these records, when nobody has named one."""
+        return self.scorer_type.default_model
+
+    def tuned(self, scorer: Any, options: Any, /) -> Scorer[R, S]:
+        """The model as the options of ``score`` want it, or those of a verb that extends them."""
+        return cast(Scorer[R, S], scorer)
+
+    def remark(self, record: R, score: S, log: ReadLog, /) -> None:
+        """Count what a score leaves unsaid, such as text in another language."""
+        return
+
+    @abstractmethod
+    def train(self, records: Iterable[R], options: Any, name: str, log: ReadLog, /) -> Scorer[R, S]:
+        """``name`` is for the model's card."""
+
+    def after_training(self, scorer: Any, log: ReadLog, /) -> list[Panel]:
+        """What whoever trained it should see."""
+        return card_panels(scorer.card)
+
+    @abstractmethod
+    def evaluate(
+        self, scorer: Any, records: Iterable[R], options: Any, run: ScoreAll[R, S], log: ReadLog, /
+    ) -> Figures: ...
+
+    # Showing
+
+    @abstractmethod
+    def item(self, record: R, score: S, /) -> Item:
+        """How one scored record is ranked and shown."""
+
+    @abstractmethod
+    def rows(self, record: R, score: S, /) -> Iterable[Mapping[str, Any]]:
+        """Its flat rows in CSV and Parquet output."""
+
+    @abstractmethod
+    def summary(self) -> Summary[R, S]: ...
+
+    def summary_for(self, options: Any, first: First[R], /) -> Summary[R, S]:
+        """For a kind whose ``score`` has options that shape the summary."""
+        return self.summary()
+
+    def slim(self, record: R, /) -> R:
+        """The record without the bulk that ``rows`` never reads, to be sent between machines."""
+        return record
+
+    # Queues
+
+    @abstractmethod
+    def identity(self, record: R, /) -> Identity:
+        """What makes two records the same item, however they were exported and read."""
+
+    @abstractmethod
+    def content(self, record: R, /) -> object:
+        """What a verdict is about. When it changes, the item has a new version."""
+
+    @abstractmethod
+    def active(self, record: R, /) -> datetime | None:
+        """The time of its latest change."""
+
+    def filters(self, record: R, /) -> Iterable[str]:
+        """Tags that a queue can be filtered by, but that the item does not show."""
+        return ()
+
+
+@cache
+def kind_named(name: str) -> Kind[Any, Any]:
+    kind: Kind[Any, Any] = module_of(name, "kind").KIND
+    return kind

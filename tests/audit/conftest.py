@@ -1,14 +1,6 @@
-from pathlib import Path
-
 import pytest
 
-import evenhand
 from evenhand.edits import EditScorer, read_edits
-
-
-@pytest.fixture(scope="session")
-def samples():
-    return Path(evenhand.__file__).parent / "samples"
 
 
 @pytest.fixture(scope="session")

@@ -70,7 +70,7 @@ def test_saved_models_of_one_name_go_by_their_paths(evenhand, samples, svc, tmp_
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--max-gap", 5], "write 0.05"),
+        (["--max-gap", 5], "--max-gap a number from 0 to 1"),
         (["-o", "audit.pdf"], "End it in .html"),
         (["-o", "labels.csv"], "among the inputs"),
         (["--model", "mine.py"], "mine.py:score"),

@@ -84,7 +84,7 @@ def test_what_a_server_cannot_score_is_refused(server, evenhand):
         Ores(server.url.removesuffix("/tea"))
     unnumbered = '{"old_text": "a", "new_text": "b"}'
     result = evenhand("edits", "audit", "-", "--model", server.url, stdin=unnumbered, status=2)
-    assert "needs revision ids" in result.stderr
+    assert "needs the site's own ids" in result.stderr
 
 
 def test_our_own_server_gives_the_audit_of_the_model_that_it_serves(tmp_path, svc):

@@ -3,9 +3,7 @@ from xml.sax.saxutils import escape
 
 import pytest
 
-import evenhand as package
-
-SAMPLES = package.__path__[0] + "/samples"
+from evenhand.registry import sample_of
 
 
 @pytest.fixture
@@ -15,7 +13,7 @@ def shards(tmp_path):
     def write(kind, count, *, copies=1):
         folder = tmp_path / kind
         folder.mkdir()
-        with open(f"{SAMPLES}/{kind}.jsonl", encoding="utf-8") as file:
+        with open(sample_of(kind), encoding="utf-8") as file:
             records = [json.loads(line) for line in file]
         for shard in range(count):
             lines = (

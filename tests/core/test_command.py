@@ -8,19 +8,17 @@ import subprocess
 import sys
 import time
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pytest
 
-import evenhand as package
+from evenhand.registry import sample_of
 
-SAMPLES = Path(package.__file__).parent / "samples"
 KINDS = ("edits", "threads", "reviews")
 
 
 def lines_of(kind):
-    return (SAMPLES / f"{kind}.jsonl").read_text("utf-8").splitlines()
+    return (sample_of(kind)).read_text("utf-8").splitlines()
 
 
 def test_help_loads_nothing_heavy():
@@ -32,7 +30,7 @@ def test_help_loads_nothing_heavy():
 
 @pytest.mark.parametrize(("kind", "other"), [*zip(KINDS, KINDS[1:] + KINDS[:1], strict=True)])
 def test_a_file_of_another_kind_names_the_right_command(evenhand, kind, other):
-    result = evenhand(kind, "score", SAMPLES / f"{other}.jsonl", status=2)
+    result = evenhand(kind, "score", sample_of(other), status=2)
     assert f"evenhand {other} score" in result.stderr
 
 
@@ -88,7 +86,7 @@ def test_a_model_with_a_wrong_array_is_refused_or_harmless(tmp_path, kind):
     from evenhand.learning.modelfile import locate
 
     found = {"edits": edits, "threads": threads, "reviews": reviews}[kind].KIND
-    records = list(found.read(SAMPLES / f"{kind}.jsonl"))[:6]
+    records = list(found.records(sample_of(kind)))[:6]
     with zipfile.ZipFile(locate(found.scorer_type.default_model)) as model:
         members = {name: model.read(name) for name in model.namelist()}
     refused = 0

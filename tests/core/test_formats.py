@@ -9,16 +9,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import evenhand
 from evenhand import edits, reviews, threads
 from evenhand.errors import InputError
-from evenhand.files.formats import kind_of
+from evenhand.files.inputs import unpack_all
 from evenhand.files.json import decode
 from evenhand.files.log import ReadLog
-from evenhand.files.sources import sources
+from evenhand.formats import kind_of
+from evenhand.registry import assets_of, sample_of
 from evenhand.reports import write_scores
 
-PACKAGE = Path(evenhand.__file__).parent
 KINDS = [edits.KIND, threads.KIND, reviews.KIND]
 RECORDS = {
     "edits": {"old_text": "NaN", "new_text": "b", "namespace": math.nan},
@@ -32,7 +31,7 @@ RECORDS = {
 def test_a_data_frames_gaps_and_ids_lose_no_record(tmp_path, kind, listed):
     record = {"id": 101.0, **RECORDS[kind.name]}
     (path := tmp_path / "a.json").write_text(json.dumps([record] if listed else record))
-    [read] = kind.read(path)
+    [read] = kind.records(path)
     assert read.id == "101"
     assert "NaN" in repr(read)
 
@@ -52,24 +51,24 @@ def test_labels_match_ids_that_a_data_frame_wrote(tmp_path):
 
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
 def test_earlier_outputs_and_models_in_a_folder_are_left_out_and_counted(tmp_path, kind):
-    sample = Path(shutil.copy(PACKAGE / "samples" / f"{kind.name}.jsonl", tmp_path))
-    records = list(kind.read(sample))
+    sample = Path(shutil.copy(sample_of(kind.name), tmp_path))
+    records = list(kind.records(sample))
     scored = list(kind.scorer_type.load().stream(records[:2]))
     endings = ["jsonl", "csv", "html"] + ["parquet"] * (kind is reviews.KIND)
     for ending in endings:
         write_scores(tmp_path / f"scores.{ending}", kind, scored)
-    shutil.copy(PACKAGE / "models" / "apps.evenhand", tmp_path / "own.model")
+    shutil.copy(assets_of("reviews") / "apps.evenhand", tmp_path / "own.model")
     (tmp_path / "audit.json").write_text('{"models": [{"name": "svc", "personas": {}}]}')
-    again = kind.read(tmp_path, log=(log := ReadLog()))
+    again = kind.records(tmp_path, log=(log := ReadLog()))
     assert [each.id for each in again] == [each.id for each in records]
     assert f"Left out {len(endings) + 2} earlier outputs of Evenhand." in log.summary()
     assert not log.warnings
     with pytest.raises(InputError, match="is an output of Evenhand"):
-        list(kind.read(tmp_path / "scores.csv"))
+        list(kind.records(tmp_path / "scores.csv"))
 
 
 def test_seeds_in_a_folder_are_left_out_and_counted(tmp_path):
-    shutil.copy(PACKAGE / "samples" / "seeds.csv", tmp_path)
+    shutil.copy(assets_of("reviews") / "samples" / "seeds.csv", tmp_path)
     (tmp_path / "may.csv").write_text("text,label\nCold soup,0\n")
     [review] = reviews.read_reviews(tmp_path, log=(log := ReadLog()))
     assert review.text == "Cold soup"
@@ -88,4 +87,4 @@ def test_seeds_in_a_folder_are_left_out_and_counted(tmp_path):
 )
 def test_a_kind_is_told_only_by_what_is_particular_to_it(tmp_path, value, kind):
     (path := tmp_path / "a.json").write_text(json.dumps(value))
-    assert [kind_of(source) for source in sources(path, ReadLog())] == [kind]
+    assert [kind_of(source) for source in unpack_all(path, ReadLog())] == [kind]

@@ -6,17 +6,15 @@ import resource
 import subprocess
 import sys
 from contextlib import contextmanager
-from pathlib import Path
 
 import pytest
 
-import evenhand as package
 from evenhand.errors import EvenhandError, NoRoom
 from evenhand.files.atomic import atomic
 from evenhand.files.writers import write_csv, write_parquet
+from evenhand.registry import assets_of, sample_of
 
-SAMPLES = Path(package.__file__).parent / "samples"
-EDITS = SAMPLES / "edits.jsonl"
+EDITS = sample_of("edits")
 
 
 def refusal(*arguments, most_bytes=1000, stdout=None):
@@ -38,7 +36,10 @@ def refusal(*arguments, most_bytes=1000, stdout=None):
     [
         ("out.html", ["edits", "score", EDITS]),
         ("out.jsonl", ["edits", "score", EDITS]),
-        ("out.evenhand", ["reviews", "train", "--seeds", SAMPLES / "seeds.csv"]),
+        (
+            "out.evenhand",
+            ["reviews", "train", "--seeds", assets_of("reviews") / "samples/seeds.csv"],
+        ),
     ],
 )
 def test_a_full_disk_leaves_the_old_output(tmp_path, name, command):
@@ -71,7 +72,7 @@ def test_a_table_on_a_full_disk_blames_the_output(tmp_path, write):
     [
         ("edits", EDITS, "csv"),
         ("edits", EDITS, "parquet"),
-        ("threads", SAMPLES / "threads.jsonl", "jsonl"),
+        ("threads", sample_of("threads"), "jsonl"),
         ("reviews", "table.csv.gz", "jsonl"),
     ],
 )

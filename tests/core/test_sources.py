@@ -11,15 +11,17 @@ import pytest
 
 from evenhand.errors import EvenhandError, InputError
 from evenhand.files.atomic import atomic
+from evenhand.files.inputs import unpack_all
 from evenhand.files.log import ReadLog
-from evenhand.files.sources import sources
 from evenhand.files.xml import elements
 
 NOISE = random.Random(0).randbytes(300_000).hex().encode()
 
 
 def read_all(path, log=None):
-    return [(s.name.rpartition("/")[2], s.stream.read()) for s in sources(path, log or ReadLog())]
+    return [
+        (s.name.rpartition("/")[2], s.stream.read()) for s in unpack_all(path, log or ReadLog())
+    ]
 
 
 def pack(path, members):
@@ -65,8 +67,8 @@ def test_an_archive_gives_its_members_and_unpacks_those_too(tmp_path, name):
 
 def test_members_of_a_7z_can_be_passed_over_and_the_rest_abandoned(tmp_path):
     path = pack(tmp_path / "a.7z", [(name, NOISE * 4) for name in "abc"])
-    assert [s.name[-1] for s in sources(path, ReadLog())] == ["a", "b", "c"]
-    unfinished = sources(path, ReadLog())
+    assert [s.name[-1] for s in unpack_all(path, ReadLog())] == ["a", "b", "c"]
+    unfinished = unpack_all(path, ReadLog())
     assert next(unfinished).stream.read(10) == NOISE[:10]
     unfinished.close()
 
@@ -111,7 +113,7 @@ def test_endless_layers_are_refused(tmp_path):
 
 def xml_rows(tmp_path, text, log):
     (path := tmp_path / "a.xml").write_text(text)
-    return [row.get("n") for s in sources(path, log) for row in elements(s, ["row"], log)]
+    return [row.get("n") for s in unpack_all(path, log) for row in elements(s, ["row"], log)]
 
 
 def test_truncated_xml_gives_its_whole_records(tmp_path):

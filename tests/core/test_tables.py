@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from evenhand.errors import InputError
 from evenhand.files.dates import day_comes_first, parse_date
+from evenhand.files.inputs import unpack_all
 from evenhand.files.labels import parse_bool, read_labels
 from evenhand.files.log import ReadLog
-from evenhand.files.sources import sources
 from evenhand.files.tables import cell_text, read_table
 from evenhand.files.writers import write_csv, write_parquet
 
@@ -29,7 +29,7 @@ def rows_of(path, log=None):
     log = log or ReadLog()
     return [
         {name: cell_text(value) for name, value in row.cells.items()}
-        for source in sources(path, log)
+        for source in unpack_all(path, log)
         for row in read_table(source, log).rows
     ]
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-import evenhand
 from docs.generate import pages
 
 ROOT = Path(__file__).parents[2]
@@ -24,8 +23,8 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_examples_run_in_a_folder_of_the_samples(page, tmp_path):
-    shutil.copytree(Path(evenhand.__file__).parent / "samples", tmp_path, dirs_exist_ok=True)
+def test_examples_run_in_a_folder_of_the_samples(page, samples, tmp_path):
+    shutil.copytree(samples, tmp_path, dirs_exist_ok=True)
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     for language, code in examples(page):
         script = tmp_path / f".example.{language}"

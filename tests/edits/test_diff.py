@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenhand.edits.diff import diff
-from evenhand.edits.spans import sides, total_length
-from evenhand.edits.words import prose
+from evenhand.edits.model.diff import diff
+from evenhand.edits.model.stretches import sides, total_length
+from evenhand.edits.model.words import prose
 from tests.edits.pages import ARTICLE, ROWS, table, table_rows
 
 PIECES = [

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from evenhand.edits import KIND, Edit
-from evenhand.edits.features import read_edit
+from evenhand.edits.model.features import analyse
 from tests.edits.pages import ARTICLE, ROWS, added, changed, table, table_rows, undone
 
 ABUSE = [
@@ -208,7 +208,7 @@ def test_swapping_two_words_is_an_edit(scorer):
 def test_a_flood_is_caught_from_a_bounded_sample(scorer, scrap):
     edit = added(scrap * (40_000 // len(scrap)))
     assert score(scorer, edit).flagged
-    assert len(read_edit(edit).inserted.text) < 5000
+    assert len(analyse(edit).inserted.text) < 5000
 
 
 @pytest.mark.parametrize(
@@ -285,7 +285,7 @@ def test_decomposed_accents_change_only_the_places_in_reasons(scorer, lead, addi
 def test_one_decomposed_letter_is_found_anywhere_in_a_long_page(word, place):
     page = "पेड़ फ़्रांस বাংলা " * 100
     old = f"{page[:place]} {word}{page[place:]}"
-    read = read_edit(Edit(old_text=old, new_text=f"{old[:300]}नदी {old[300:]}")).edit
+    read = analyse(Edit(old_text=old, new_text=f"{old[:300]}नदी {old[300:]}")).edit
     assert read.old_text == unicodedata.normalize("NFC", old) != old
     assert unicodedata.is_normalized("NFC", read.new_text)
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from evenhand.edits import KIND, REVERT_WINDOW, Revision, pair_revisions, read_edits, with_labels
 from evenhand.errors import InputError
+from evenhand.files.inputs import unpack_all
 from evenhand.files.log import ReadLog
-from evenhand.files.sources import sources
 from tests.edits.pages import export, invented_wiki, revision
 
 HISTORY = export({"Tea": [revision(at, text) for at, text in enumerate(["a", "a b", "a b ç"], 1)]})
@@ -91,7 +91,7 @@ def test_a_page_can_span_files(tmp_path):
     (tmp_path / "1.xml").write_text(export({"Tea": [revision(1, "a")], "Rye": [revision(2, "r")]}))
     (tmp_path / "2.xml").write_text(export({"Tea": [revision(3, "a b")]}))
     assert pairs(read_edits(tmp_path)) == [("", "a"), ("", "r"), ("a", "a b")]
-    assert [set(KIND.ties(each)) for each in sources(tmp_path, ReadLog())] == [
+    assert [set(KIND.ties(each)) for each in unpack_all(tmp_path, ReadLog())] == [
         {"Tea", "Rye"},
         {"Tea"},
     ]
@@ -134,7 +134,7 @@ def test_a_wider_window_labels_late_reverts(read):
 
 def test_a_cut_dump_gives_what_it_held_and_says_so(read):
     assert pairs(read(HISTORY[: HISTORY.index("a b ç")], log=(log := ReadLog()))) == PAIRS[:2]
-    assert "cut short" in log.warnings[0]
+    assert "cut short" in log.warnings[0].text
 
 
 def test_a_cut_archive_gives_what_it_held_and_says_so(read):
@@ -142,7 +142,7 @@ def test_a_cut_archive_gives_what_it_held_and_says_so(read):
     packed = gzip.compress(whole.encode())
     edits = read(packed[: len(packed) // 2], "wiki.xml.gz", log=(log := ReadLog()))
     assert 500 < len(edits) < 1500
-    assert "cut short" in " ".join(log.warnings)
+    assert "cut short" in " ".join(log.lines())
 
 
 @pytest.mark.parametrize(
@@ -151,8 +151,8 @@ def test_a_cut_archive_gives_what_it_held_and_says_so(read):
         (HISTORY.replace(">a</text>", 'id="4" bytes="1" />').split("\n<revision><id>2")[0], "stub"),
         ("<mediawiki><logitem><id>1</id></logitem></mediawiki>", "logging dump"),
         ('<!DOCTYPE mediawiki [<!ENTITY a "aaaa">]>' + HISTORY.replace(">a<", ">&a;<"), "entities"),
-        ('{"id": "1", "posts": []}', "evenhand threads score"),
-        ('{"text": "Good soup."}', "evenhand reviews score"),
+        ('{"id": "1", "posts": []}', 'kind="threads"'),
+        ('{"text": "Good soup."}', 'kind="reviews"'),
         ("", "empty"),
     ],
     ids=["stub", "logging", "entities", "threads", "reviews", "empty"],

@@ -2,7 +2,6 @@ import json
 import math
 import pickle
 from dataclasses import replace as replace_field
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
@@ -13,10 +12,11 @@ from msgspec.structs import replace
 
 from evenhand.edits import KIND, Author, Edit, EditScorer, evaluate, read_edits
 from evenhand.errors import InputError, ModelError
+from evenhand.registry import sample_of
 from tests.edits.pages import ARTICLE, added, changed
 
 GOLDEN = Path(__file__).with_name("golden")
-SAMPLE = list(read_edits(str(files("evenhand") / "samples" / "edits.jsonl")))
+SAMPLE = list(read_edits(sample_of("edits")))
 MARKS = ["[[", "]]", "{{", "<ref>", "\n==", "http://", "lol ", "gay ", "\ud800", "1" * 5000, "&#0;"]
 texts = st.lists(st.sampled_from(MARKS) | st.text(max_size=8), max_size=12).map("".join)
 

@@ -1,5 +1,4 @@
 import json
-from importlib.resources import files
 
 import numpy as np
 import pytest
@@ -7,9 +6,10 @@ from msgspec.structs import replace
 
 from evenhand.edits import REVERT_WINDOW, Author, Edit, EditScorer, evaluate, read_edits, read_spam
 from evenhand.errors import InputError
+from evenhand.registry import sample_of
 from tests.edits.pages import added, invented_wiki
 
-SAMPLE = str(files("evenhand") / "samples" / "edits.jsonl")
+SAMPLE = sample_of("edits")
 ANONYMOUS = Author(anonymous=True)
 VETERAN = Author(anonymous=False, account_age_seconds=2e8, groups=())
 
@@ -32,7 +32,7 @@ def among_additions(scorer, edits):
 
 @pytest.mark.parametrize("adapt", [True, False])
 def test_a_wiki_in_any_language_gets_a_model_from_its_reverts(scorer, wikis, adapt, tmp_path):
-    trained = EditScorer.train(wikis[0], adapt=adapt)
+    trained = EditScorer.train(wikis[0], from_scratch=not adapt)
     assert among_additions(scorer, wikis[1]) < 0.8
     assert among_additions(trained, wikis[1]) > 0.95
     assert not trained.reads_author
@@ -72,7 +72,7 @@ def test_trees_score_as_the_libraries_that_grew_them():
     import lightgbm
     from sklearn.ensemble import GradientBoostingClassifier
 
-    from evenhand.edits.trees import DEPTH, Trees
+    from evenhand.edits.model.trees import DEPTH, Trees
 
     table = np.random.default_rng(0).normal(size=(400, 4)).astype(np.float32).astype(float)
     labels = np.argsort(np.argsort(table[:, 0] * table[:, 1])) < 200
@@ -88,12 +88,12 @@ def test_trees_score_as_the_libraries_that_grew_them():
 
 
 def test_too_few_labels_are_refused_with_the_cure(wikis):
-    with pytest.raises(InputError, match=r"Too few labels.*--revert-window"):
+    with pytest.raises(InputError, match=r"Too few labels.*`revert_window`"):
         EditScorer.train(wikis[0][:20])
 
 
 def test_labels_on_one_page_are_held_out_by_time_with_a_warning(wikis):
-    trained = EditScorer.train([replace(edit, page="Only") for edit in wikis[0]], adapt=False)
+    trained = EditScorer.train([replace(edit, page="Only") for edit in wikis[0]], from_scratch=True)
     assert any("too few pages" in limit for limit in trained.card.limits)
 
 

@@ -1,22 +1,15 @@
 """The shipped restaurant labeller, and the samples."""
 
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 
-import evenhand
 from evenhand.reviews import Review, ReviewScorer, read_reviews
 
 
 @pytest.fixture(scope="session")
 def scorer():
     return ReviewScorer.load("restaurants")
-
-
-@pytest.fixture(scope="session")
-def samples():
-    return Path(evenhand.__file__).parent / "samples"
 
 
 @pytest.fixture

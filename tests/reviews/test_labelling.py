@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from evenhand.errors import InputError
 from evenhand.reviews import LABELLERS, Review, ReviewScorer, read_reviews
+from evenhand.reviews.scorer import best_fit
 
 
 def test_a_contrast_is_two_segments_with_exact_offsets(scorer):
@@ -156,8 +157,8 @@ def test_the_best_fit_follows_the_subject():
         ["It crashes since the last update.", "I cannot log in to the app."],
         ["The zip broke after a week.", "These headphones are well made and sound great."],
     ]
-    fits = [ReviewScorer.best_fit([Review(text=text) for text in each]) for each in texts]
-    assert tuple(fit.card.name for fit in fits) == LABELLERS
+    fits = [best_fit([Review(text=text) for text in each]) for each in texts]
+    assert tuple(fits) == LABELLERS
 
 
 @pytest.mark.parametrize(

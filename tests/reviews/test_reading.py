@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from evenhand.errors import InputError
 from evenhand.files.log import ReadLog
 from evenhand.reviews import Review, read_reviews, read_seeds, with_labels
-from evenhand.reviews.limits import REVIEW_CHARACTERS
+from evenhand.reviews.records import REVIEW_CHARACTERS
 from tests.reviews.tables import delimited
 
 HEADER = ["Guest", "Rating", "Date", "Review Text", "Owner reply"]
@@ -83,13 +83,13 @@ def test_dates_are_understood(read, cell):
 def test_a_date_that_could_be_either_way_round_is_not_guessed(read):
     table, log = "text,date\nNice,01/02/2026\n", ReadLog()
     assert read(table, log=log)[0].created is None
-    assert "--day-first" in log.lines()[1]
+    assert "`day_first`" in log.lines()[1]
     assert read(table, day_first=True)[0].created.month == 2
 
 
 def test_an_ambiguous_table_lists_its_candidates(read):
     table = "liked,disliked\nThe pool was warm,The bed was hard\n"
-    with pytest.raises(InputError, match=r'"liked", "disliked"\. Try --text-column liked'):
+    with pytest.raises(InputError, match=r'"liked", "disliked"\. Try text_column="liked"'):
         read(table)
     assert read(table, text_column="Disliked")[0].text == "The bed was hard"
     with pytest.raises(InputError, match=r'no column "body"\. It has: "liked", "disliked"'):

@@ -65,7 +65,7 @@ def test_labelled_reviews_serve_as_seeds():
         ({"seeds": []}, "no seeds"),
         ({"seeds": [Seed("Nice", str(number)) for number in range(201)]}, "limit is 200"),
         ({"seeds": SEEDS, "method": "svm"}, "no method"),
-        ({"seeds": SEEDS, "vectors": "glove.txt"}, "--method wmd"),
+        ({"seeds": SEEDS, "vectors": "glove.txt"}, 'method="wmd"'),
     ],
 )
 def test_training_refuses_what_cannot_work(options, message):

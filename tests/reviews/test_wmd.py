@@ -71,7 +71,7 @@ def test_a_broken_vector_file_trains_or_is_refused(tmp_path_factory, pieces):
     try:
         scorer = ReviewScorer.train(seeds=SEEDS, method="wmd", vectors=path)
     except InputError as error:
-        assert "broken" in str(error) or "--vectors" in str(error)
+        assert "broken" in str(error) or "`vectors`" in str(error)
     else:
         assert np.isfinite(scorer.card.thresholds["distance"])
 

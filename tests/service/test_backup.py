@@ -14,15 +14,15 @@ from pathlib import Path
 import pytest
 
 from evenhand.errors import EvenhandError, InputError, NoRoom
-from evenhand.learning.modelfile import locate
+from evenhand.registry import assets_of
 from evenhand.reviews import ReviewScorer, read_seeds
 from evenhand.service.backup import back_up, restore
-from evenhand.service.running import Service
+from evenhand.service.service import Service
 from evenhand.service.settings import Settings
 from evenhand.service.store import Store, notes
 from tests.service.harness import Served
 
-SEEDS = locate("edits").parents[1] / "samples/seeds.csv"
+SEEDS = assets_of("reviews") / "samples/seeds.csv"
 DATABASE, MANIFEST, MODEL = (
     "evenhand.sqlite",
     "evenhand-backup.json",

@@ -10,7 +10,7 @@ import pytest
 
 from evenhand.cores import cores
 from evenhand.edits import EditScorer
-from evenhand.reviews.limits import REVIEW_CHARACTERS
+from evenhand.reviews.records import REVIEW_CHARACTERS
 from evenhand.service.ores import scores as ores
 from evenhand.service.scoring import TURN_BYTES
 from evenhand.text.encoder import Encoder

@@ -108,10 +108,10 @@ def test_a_rescore_that_lacked_room_goes_on_once_there_is_some(within, monkeypat
     files = {"model": (tmp_path / "tuned.evenhand").read_bytes()}
     model = within.client.post("/api/models", files=files).json()
     with monkeypatch.context() as full:
-        full.setattr("evenhand.service.importing.rescore", stalling.without_room)
+        full.setattr("evenhand.service.jobs.importing.rescore", stalling.without_room)
         within.call("PUT", "/api/sources/other/model", json=model)
         eventually(lambda: rescores() == ["failed"])
-    monkeypatch.setattr("evenhand.service.running._RETRY_SECONDS", 0)
+    monkeypatch.setattr("evenhand.service.service._RETRY_SECONDS", 0)
     eventually(lambda: rescores() == ["done", "failed"])
     within.client.delete("/api/sources/other").raise_for_status()
     within.client.delete(f"/api/models/{model['model']}").raise_for_status()

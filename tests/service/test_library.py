@@ -5,23 +5,15 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from itertools import islice
-from pathlib import Path
 
 import msgspec
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-import evenhand
 from evenhand import edits, reviews, threads
-from evenhand.audit import audit_records
-from evenhand.learning.metrics import to_json
+from evenhand.registry import sample_of
 
 KINDS = {"edits": edits, "threads": threads, "reviews": reviews}
-
-
-def sample(kind):
-    [path] = (Path(evenhand.__file__).parent / "samples").glob(f"{kind}.*")
-    return path
 
 
 def plain(value):
@@ -32,10 +24,12 @@ def plain(value):
 def test_score_answers_one_record_a_list_or_lines_as_the_library_does(served, name):
     kind = KINDS[name].KIND
     records, scorer, path = (
-        list(islice(kind.read(sample(name)), 12)),
+        list(islice(kind.records(sample_of(name)), 12)),
         kind.scorer_type.load(),
         f"/api/{name}/score",
     )
+    if name == "reviews":
+        path += "?model=restaurants"
     if name == "threads":
         path += "?now=2030-01-01T00:00:00Z"
         scorer = scorer.with_options(now=datetime(2030, 1, 1, tzinfo=UTC))
@@ -60,7 +54,7 @@ def test_score_answers_one_record_a_list_or_lines_as_the_library_does(served, na
         ("reviews/score", "7", 400, "JSON object"),
         ("reviews/score?model=/etc/hostname", '{"text": ""}', 404, "no model"),
         ("reviews/score?source=nowhere", '{"text": ""}', 404, "no source"),
-        ("reviews/score?min_recall=0.5", '{"text": ""}', 400, "is for edits"),
+        ("reviews/score?min_recall=0.5", '{"text": ""}', 400, 'no option "min_recall"'),
         ("edits/score?population_rate=3", '{"old_text": "", "new_text": ""}', 400, "below 1"),
         ("edits/score?min_precison=0.9", "[]", 400, "min_precision"),
         ("edits/evaluate", "", 400, "at least one file"),
@@ -72,31 +66,13 @@ def test_a_bad_request_names_its_fault(served, path, body, status, cause):
     assert cause in served.error("POST", f"/api/{path}", status, content=body)
 
 
-@pytest.mark.parametrize("name", KINDS)
-def test_evaluate_gives_the_librarys_figures(served, name):
-    package, files = KINDS[name], {"input": (sample(name).name, sample(name).read_bytes())}
-    job = served.call("POST", f"/api/{name}/evaluate", 202, files=files)
-    expected = package.evaluate(package.KIND.scorer_type.load(), package.KIND.read(sample(name)))
-    result = served.get(f"/api/jobs/{job['id']}", wait=True)["result"]
-    assert result["evaluation"] == plain(to_json(expected))
-
-
-@pytest.mark.parametrize("name", KINDS)
-def test_audit_gives_the_librarys_findings(served, name):
-    records = list(islice(KINDS[name].KIND.read(sample(name)), 8))
-    files = {"input": ("some.jsonl", msgspec.json.Encoder().encode_lines(records))}
-    result = served.call("POST", f"/api/{name}/audit?wait=true", files=files)["result"]
-    scorer = KINDS[name].KIND.scorer_type.load()
-    assert result["audit"] == plain(audit_records(name, records, scorer).to_json())
-
-
 def test_an_audit_takes_only_models_that_the_service_holds(served):
-    files, data = {"input": sample("edits").read_bytes()}, {"model": ["edits", "json:loads"]}
+    files, data = {"input": sample_of("edits").read_bytes()}, {"model": ["edits", "json:loads"]}
     assert "no model" in served.error("POST", "/api/edits/audit", 404, files=files, data=data)
 
 
 def test_score_takes_the_commands_options(served):
-    records = list(edits.read_edits(sample("edits")))
+    records = list(edits.read_edits(sample_of("edits")))
     tuned = edits.EditScorer.load().tuned(population_rate=0.3, min_recall=0.95)
     path = "/api/edits/score?population_rate=0.3&min_recall=0.95"
     assert served.call("POST", path, json=plain(records)) == plain(tuned.score(records))

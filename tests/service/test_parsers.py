@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from evenhand.errors import InputError
 from evenhand.files.remote import limit_in, site_url
-from evenhand.threads.live import parse_address
+from evenhand.threads.readers.live import parse_address
 
 
 def made_of(*parts):

@@ -114,7 +114,11 @@ def test_a_thread_closes_when_a_later_export_shows_it_solved(served):
 
 @pytest.mark.parametrize(
     ("fields", "cause"),
-    [({}, "Give its kind"), ({"kind": "edits"}, "notes.txt is in no"), ({"source": "a/b"}, "name")],
+    [
+        ({}, 'Give its "kind"'),
+        ({"kind": "edits"}, "notes.txt is in no"),
+        ({"source": "a/b"}, "name"),
+    ],
 )
 def test_a_bad_import_says_why_and_leaves_no_source(served, fields, cause):
     files = {"input": ("notes.txt", "Remember the milk.")}

@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from evenhand.edits import EditScorer, read_edits
-from evenhand.edits.wiki import Wiki
+from evenhand.edits.readers.wiki import Wiki
 from evenhand.errors import EvenhandError
 from evenhand.files.log import ReadLog
 from evenhand.files.remote import Site, SiteError

@@ -2,12 +2,11 @@
 
 import json
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import pytest
 
-import evenhand
 from evenhand.files.log import ReadLog
+from evenhand.registry import sample_of
 from evenhand.threads import Post, Thread, ThreadScorer, read_threads
 
 START = datetime(2026, 3, 1, 9, tzinfo=UTC)
@@ -21,7 +20,7 @@ def scorer():
 
 @pytest.fixture(scope="session")
 def sample():
-    return Path(evenhand.__file__).parent / "samples" / "threads.jsonl"
+    return sample_of("threads")
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,6 @@
 """Each forum's export, written small, and ways to look at what was read from one."""
 
-from evenhand.threads.branches import outline
+from evenhand.threads.model.branches import shape_of
 
 POSTS_XML = """<?xml version="1.0"?><posts>
 <row Id="1" PostTypeId="1" AcceptedAnswerId="2" Title="Why?" Tags="&lt;loops&gt;" OwnerUserId="7"
@@ -109,7 +109,7 @@ def shape(thread):
     """Each branch as its answer's id, with its replies' ids and roles."""
     return {
         branch.answer.id: [f"{p.id} {r}" for p, r in zip(branch.replies, branch.roles, strict=True)]
-        for branch in outline(thread).branches
+        for branch in shape_of(thread).branches
     }
 
 

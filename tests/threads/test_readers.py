@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from evenhand.errors import InputError
 from evenhand.threads import discourse_threads, read_threads
-from evenhand.threads.branches import outline
+from evenhand.threads.model.branches import shape_of
 from tests.threads.exports import (
     COMMENTS_XML,
     ED,
@@ -41,7 +41,7 @@ def test_stack_exchange_joins_its_tables(tmp_path, log):
     thread, orphan = read_threads(dump, log=log)
     assert shape(thread) == {"2": ["c1 asker"]}
     assert (thread.category, thread.url) == ("loops", "https://tea.stackexchange.com/q/1")
-    answer = outline(thread).branches[0].answer
+    answer = shape_of(thread).branches[0].answer
     assert (answer.accepted, answer.accepted_at.day, answer.votes) == (True, 4, 3)
     assert shape(orphan) == {"4": []}
     assert (log.skipped, counted(log, "not in the export"), log.warnings) == (1, 1, [])
@@ -51,7 +51,7 @@ def test_one_stack_exchange_table_alone_says_what_is_missing(tmp_path, log):
     (tmp_path / "Posts.xml").write_text(POSTS_XML)
     (tmp_path / "Comments.xml").write_text(COMMENTS_XML)
     assert len(list(read_threads(tmp_path / "Posts.xml", log=log))) == 2
-    assert "without Comments.xml" in log.warnings[0]
+    assert "without Comments.xml" in log.warnings[0].text
     (tmp_path / "Votes.xml").write_text(VOTES_XML)
     for name in ("Comments.xml", "Votes.xml"):
         with pytest.raises(InputError, match=rf"{name} .* without Posts\.xml"):
@@ -224,7 +224,7 @@ def test_replies_ten_thousand_deep_are_refused(read, tmp_path):
 
 
 def test_a_file_of_another_kind_names_the_right_command(read):
-    with pytest.raises(InputError, match="evenhand edits score"):
+    with pytest.raises(InputError, match='kind="edits"'):
         read({"old_text": "a", "new_text": "b"})
 
 
@@ -385,7 +385,7 @@ def test_a_damaged_export_gives_threads_or_a_clear_error(tmp_path_factory, expor
     except InputError as error:
         assert "export.json" in str(error) or "private" in str(error)
     else:
-        assert all(outline(thread).posts for thread in threads)
+        assert all(shape_of(thread).posts for thread in threads)
 
 
 def test_piazzas_markdown_is_not_read_as_html(tmp_path):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evenhand.threads import Post, Thread
-from evenhand.threads.branches import outline
+from evenhand.threads.model.branches import shape_of
 
 WORKS = "That worked, thank you!"
 FAILS = "It does not work, I get the same error as before."
@@ -120,7 +120,7 @@ def test_no_post_is_lost_or_doubled_whatever_the_parents(parents):
         )
         for n, parent in enumerate(parents)
     )
-    shape = outline(Thread(posts=posts))
+    shape = shape_of(Thread(posts=posts))
     in_branches = [post for branch in shape.branches for post in (branch.answer, *branch.replies)]
     placed = [shape.opening, *shape.remarks, *in_branches]
     assert sorted(post.id for post in placed) == sorted(post.id for post in posts)

@@ -13,7 +13,8 @@ from sklearn.metrics import f1_score
 from evenhand.errors import EvenhandError, InputError, ModelError
 from evenhand.files.log import ReadLog
 from evenhand.learning.modelfile import ModelFile
-from evenhand.threads import ThreadScorer, baselines, evaluate, plain_models, read_threads
+from evenhand.threads import ThreadScorer, baselines, evaluate, read_threads
+from evenhand.threads.model import classifiers
 
 GOLDEN = Path(__file__).with_name("golden")
 
@@ -104,7 +105,7 @@ def test_a_published_method_is_searched_and_refitted_for_each_experiment(slang):
 def test_plain_arrays_predict_as_the_library_does(method, classes):
     features = sparse_random(90, 12, density=0.5, format="csr", dtype=np.float32, random_state=0)
     fitted = baselines.estimator_for(method, classes, 0).fit(features, np.arange(90) % classes)
-    ours = plain_models.predict(plain_models.as_arrays(method, fitted), features.toarray())
+    ours = classifiers.predict(classifiers.as_arrays(method, fitted), features.toarray())
     assert ours == pytest.approx(fitted.predict_proba(features), abs=1e-5)
 
 
@@ -167,7 +168,7 @@ def test_a_model_with_the_wrong_arrays_is_damaged(scorer, tmp_path):
 def test_a_tree_that_loops_is_refused():
     loop = {"children": np.zeros((1, 3), int), "feature": np.zeros(1, int)}
     with pytest.raises(ValueError, match="outside itself"):
-        plain_models.predict(loop, np.ones((1, 1)))
+        classifiers.predict(loop, np.ones((1, 1)))
 
 
 @pytest.mark.parametrize(

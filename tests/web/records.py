@@ -2,7 +2,7 @@
 
 import json
 
-from evenhand.service.web.samples import FOLDER
+from evenhand.registry import sample_of
 from tests.web.checks import MARKUP
 
 _TOPICS = ["tea", "rivers", "owls", "bridges", "chess", "glass", "maps", "wool", "salt", "ferns"]
@@ -33,7 +33,7 @@ def damages(id_):
 
 
 def _sample(kind):
-    return map(json.loads, (FOLDER / f"{kind}.jsonl").read_text("utf-8").splitlines())
+    return map(json.loads, sample_of(kind).read_text("utf-8").splitlines())
 
 
 def threads():

@@ -8,8 +8,8 @@ from evenhand.edits import Edit, EditScore
 from evenhand.edits.verdicts import EditVerdict
 from evenhand.reviews import Label, Review, ReviewScore, ReviewScorer, Seed, Segment
 from evenhand.reviews.verdicts import ReviewVerdict
-from evenhand.service.web.retraining.comparison import compare
-from evenhand.service.web.retraining.holdout import is_held_out, unseen
+from evenhand.service.jobs.retraining.comparison import compare
+from evenhand.service.jobs.retraining.holdout import is_held_out, unseen
 from evenhand.threads import Post, Thread, ThreadScorer
 from evenhand.threads.verdicts import ThreadVerdict
 from tests.web import records

@@ -9,9 +9,9 @@ import sys
 from playwright.sync_api import expect
 
 from evenhand.edits import read_edits
-from evenhand.edits.training import LEAST_OF_A_LABEL
-from evenhand.service.web.retraining.holdout import is_held_out
-from evenhand.service.web.samples import FOLDER
+from evenhand.edits.model.training import LEAST_OF_A_LABEL
+from evenhand.registry import sample_of, shipped
+from evenhand.service.jobs.retraining.holdout import is_held_out
 
 
 def test_the_demo_opens_the_app_with_the_samples_and_leaves_nothing_behind(page, tmp_path):
@@ -39,7 +39,7 @@ def test_the_demo_opens_the_app_with_the_samples_and_leaves_nothing_behind(page,
 
 def test_with_a_folder_it_writes_the_reports_and_the_samples(evenhand, page, tmp_path):
     evenhand("demo", "-o", "out", "--no-open")
-    samples = {file.name for file in FOLDER.iterdir()}
+    samples = set(shipped("samples/*"))
     written = {file.name for file in (tmp_path / "out").iterdir()}
     assert written == samples | {"edits.html", "threads.html", "reviews.html"}
     page.goto((tmp_path / "out/threads.html").as_uri())
@@ -53,5 +53,5 @@ def test_it_does_not_overwrite_a_file_that_has_a_samples_name(evenhand, tmp_path
 
 
 def test_judging_the_sample_edits_gives_enough_verdicts_to_retrain():
-    labels = [edit.damaging for edit in read_edits(FOLDER / "edits.jsonl") if not is_held_out(edit)]
+    labels = [edit.damaging for edit in read_edits(sample_of("edits")) if not is_held_out(edit)]
     assert min(labels.count(True), labels.count(False)) >= LEAST_OF_A_LABEL

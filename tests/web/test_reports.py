@@ -16,7 +16,7 @@ from tests.web.checks import MARKUP, press, sound
 def opened(page, folder, kind, given):
     (path := folder / "input.jsonl").write_text("\n".join(map(json.dumps, given)), "utf-8")
     scorer, report = kind.scorer_type.load(), folder / "report.html"
-    write_scores(report, kind, scorer.stream(kind.read(path)), card=scorer.card, source=MARKUP)
+    write_scores(report, kind, scorer.stream(kind.records(path)), card=scorer.card, source=MARKUP)
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
     page.goto(report.as_uri())

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from evenhand.service.web.studies.results import fleiss_kappa
-from evenhand.service.web.studies.sampling import Case, even_sample
+from evenhand.service.studies.results import fleiss_kappa
+from evenhand.service.studies.sampling import Case, even_sample
 from tests.web.checks import MARKUP, press, sound
 
 CHECK = "To show that you are reading"

@@ -5,12 +5,12 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from evenhand.service.jobs import analyses
+from evenhand.service.jobs.worker import Work
 from evenhand.service.models import Models
 from evenhand.service.refusals import Conflict
 from evenhand.service.store import Store, items, scrub, tracking
 from evenhand.service.store.sources import Source
-from evenhand.service.web import analyses
-from evenhand.service.worker import Work
 from evenhand.threads import Rules
 
 

@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from evenhand.edits import EditScorer
-from evenhand.edits.features import read_edit
-from evenhand.edits.fitting import Examples, fit_stage
-from evenhand.edits.heads import Clues, gather_clues
-from evenhand.edits.stack import Stack
-from evenhand.edits.training import METHODS, calibrate, held_out_counts
-from evenhand.edits.vectors import WordVectors
+from evenhand.edits.model.features import analyse
+from evenhand.edits.model.fitting import Examples, fit_stage
+from evenhand.edits.model.heads import Clues, gather_clues
+from evenhand.edits.model.stack import Stack
+from evenhand.edits.model.training import METHODS, calibrate, held_out_counts
+from evenhand.edits.model.vectors import WordVectors
 from evenhand.learning.metrics import roc_auc, to_json
 from evenhand.learning.modelfile import SUFFIX, Card
 from evenhand.learning.splits import group_folds
-from evenhand.text.encoder import SHIPPED
+from evenhand.registry import assets_of
 from training.edits.corpus import WEIGHTS, corpus
 from training.edits.vectors import BASE, word_vectors
 
@@ -54,7 +54,7 @@ def examples(data: Path, vectors: WordVectors, seed: int) -> list[Example]:
             edit.page or "",
             bool(edit.damaging),
             WEIGHTS[source] * trust,
-            gather_clues(read_edit(edit), vectors),
+            gather_clues(analyse(edit), vectors),
         )
         for source, edit, trust in corpus(data, seed)
     ]
@@ -98,7 +98,7 @@ def fit(
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder that holds edits/")
-    parser.add_argument("--output", type=Path, default=SHIPPED / f"edits{SUFFIX}")
+    parser.add_argument("--output", type=Path, default=assets_of("edits") / f"edits{SUFFIX}")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args(argv)
     vectors = word_vectors()

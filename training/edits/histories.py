@@ -8,7 +8,7 @@ from itertools import groupby
 from rapidfuzz.distance import Prefix
 
 from evenhand.edits import Edit
-from evenhand.edits.reverts import REVERT_RADIUS
+from evenhand.edits.readers.reverts import REVERT_RADIUS
 
 _SUPPLIED = re.compile(r"\[\[.*?\]\]|/\*.*?\*/")
 _PATROLLING = re.compile(

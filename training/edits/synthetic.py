@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from evenhand.edits.diff import diff
+from evenhand.edits.model.diff import diff
 from evenhand.edits.records import Edit
 
 _UNDOING = ("", "", "", "oops", "undo my edit", "self-revert", "rv", "rvv", "sorry, was testing")

@@ -18,7 +18,7 @@ import numpy as np
 import torch
 from transformers import AutoTokenizer
 
-from evenhand.reviews.neutral import neutralise
+from evenhand.reviews.model.neutral import neutralise
 from training.encoder import BASE, Backbone, fine_tune
 from training.reviews import public
 from training.reviews.passages import Domain, written_domains

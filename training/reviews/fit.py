@@ -12,10 +12,10 @@ import numpy as np
 
 from evenhand.files.atomic import atomic
 from evenhand.learning.modelfile import SUFFIX
+from evenhand.registry import assets_of
 from evenhand.reviews import LABELLERS, Review, ReviewScorer, Seed, evaluate, read_reviews
-from evenhand.reviews.clauses import ClauseReader
-from evenhand.reviews.scorer import SUBJECTS, subject
-from evenhand.text.encoder import SHIPPED
+from evenhand.reviews.model.clauses import ClauseReader
+from evenhand.reviews.scorer import SUBJECTS, topic_vector
 from training.reviews import public
 from training.reviews.passages import EXAMPLES, Domain, read_domain, written_domains
 
@@ -65,11 +65,13 @@ def main(argv: Sequence[str] | None = None) -> None:
     options = parser.parse_args(argv)
     data = options.data
     for name in ("reviews.onnx", "reviews.npz") if options.work else ():
-        with atomic(SHIPPED / name) as file:
+        with atomic(assets_of("reviews") / name) as file:
             file.write((options.work / name).read_bytes())
     written, reader = written_domains(), ClauseReader.shipped()
     subjects = {
-        name: np.array([subject(reader, _texts(written[each])[-200:]) for each in suited.split()])
+        name: np.array(
+            [topic_vector(reader, _texts(written[each])[-200:]) for each in suited.split()]
+        )
         for name, suited in SUITED.items()
     }
     np.savez(SUBJECTS, **{name: points.astype(np.float16) for name, points in subjects.items()})
@@ -103,7 +105,7 @@ def main(argv: Sequence[str] | None = None) -> None:
                 *["Not measured on real labels."] * (not figures),
             ],
         )
-        scorer.to_file().write(SHIPPED / f"{name}{SUFFIX}", shared_encoder="reviews")
+        scorer.to_file().write(assets_of("reviews") / f"{name}{SUFFIX}", shared_encoder="reviews")
         print(name, figures)
 
 

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from evenhand.reviews.clauses import NO_OPINION, phrase_starts
+from evenhand.reviews.model.clauses import NO_OPINION, phrase_starts
 from evenhand.reviews.records import SENTIMENTS
 from training.encoder import Backbone, Task, pool
 from training.reviews.passages import Domain, Passage, joined, roughened
@@ -25,7 +25,7 @@ PUBLIC_PASSAGES_AN_EPOCH = 1000
 
 
 class Heads(nn.Module):
-    """The linear heads, as ``evenhand.reviews.clauses.Heads`` applies them."""
+    """The linear heads, as ``evenhand.reviews.model.clauses.Heads`` applies them."""
 
     def __init__(self, width: int) -> None:
         super().__init__()

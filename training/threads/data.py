@@ -9,9 +9,9 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from evenhand.threads.branches import Branch, Role, outline
-from evenhand.threads.network import Utterance
-from evenhand.threads.prose import own_sentences
+from evenhand.threads.model.branches import Branch, Role, shape_of
+from evenhand.threads.model.network import Utterance
+from evenhand.threads.model.prose import own_sentences
 from evenhand.threads.records import LABELS, STANCES, Label, Stance, Thread
 
 HERE = Path(__file__).parent
@@ -50,7 +50,7 @@ def load(data: Path) -> Corpus:
     answers = []
     for thread in _threads(data / "threads"):
         practical = not re.match(r"atheism|\w+\.meta", thread.id)
-        for branch in outline(thread).branches:
+        for branch in shape_of(thread).branches:
             if branch.self_answered:
                 said = utterance("asker", branch.answer.text)
                 if practical and _FOUND_IT.search(" ".join(said[1][:2])):

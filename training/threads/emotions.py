@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from evenhand.threads.branches import ROLES
+from evenhand.threads.model.branches import ROLES
 from training.encoder import Backbone, Task
 
 EMOTIONS = (

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 
-from evenhand.text.encoder import SHIPPED
+from evenhand.registry import assets_of
 from training.encoder import Backbone, fine_tune
 from training.threads.data import Corpus, load, written
 from training.threads.emotions import EmotionTask
@@ -48,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--work", type=Path, default=Path("build/training"))
-    parser.add_argument("--output", type=Path, default=SHIPPED / "community.onnx")
+    parser.add_argument("--output", type=Path, default=assets_of("threads") / "community.onnx")
     arguments = parser.parse_args(argv)
     logging.basicConfig(level=logging.INFO)
     corpus = load(arguments.data)

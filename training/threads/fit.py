@@ -11,11 +11,12 @@ import torch
 
 from evenhand.learning.metrics import to_json
 from evenhand.learning.modelfile import SUFFIX, Card
-from evenhand.text.encoder import SHIPPED, Encoder
+from evenhand.registry import assets_of
+from evenhand.text.encoder import Encoder
 from evenhand.threads import ThreadScorer, evaluate, read_threads
-from evenhand.threads.experiments import NEUTRAL_DROPPED, label_counts
-from evenhand.threads.labeller import StanceLabeller
-from evenhand.threads.network import Network
+from evenhand.threads.model.experiments import NEUTRAL_DROPPED, label_counts
+from evenhand.threads.model.labeller import StanceLabeller
+from evenhand.threads.model.network import Network
 from evenhand.threads.records import STANCES
 from training.threads.cases import REJECTED, Case, encode, vary
 from training.threads.data import Corpus, Example, load
@@ -110,7 +111,7 @@ def ship(heads: Heads, encoder: Encoder, corpus: Corpus, data: Path) -> None:
         "askers' own accept marks": {"roc_auc": result.accept_roc_auc},
     }
     scorer.card = msgspec.structs.replace(scorer.card, figures=to_json(figures))
-    scorer.to_file().write(SHIPPED / f"threads{SUFFIX}", shared_encoder=ENCODER)
+    scorer.to_file().write(assets_of("threads") / f"threads{SUFFIX}", shared_encoder=ENCODER)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,4 +1,4 @@
-"""The torch twin of `evenhand.threads.network.Network`, and its loss."""
+"""The torch twin of `evenhand.threads.model.network.Network`, and its loss."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,8 +9,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from evenhand.threads.branches import Role
-from evenhand.threads.network import PLACE_FEATURES, TURN_FEATURES, place_features, turn_features
+from evenhand.threads.model.branches import Role
+from evenhand.threads.model.network import (
+    PLACE_FEATURES,
+    TURN_FEATURES,
+    place_features,
+    turn_features,
+)
 from evenhand.threads.records import LABELS, STANCES
 from training.threads.data import Example
 

@@ -9,7 +9,7 @@ from evenhand.audit.frames import Row, is_gap
 from evenhand.audit.ores import injected
 from evenhand.audit.personas import Personas, check_names, load_personas
 from evenhand.audit.subject import Persona
-from evenhand.edits.authors import ACCOUNT_AGE, AUTHOR_FEATURES, IS_ANONYMOUS
+from evenhand.edits.model.authors import ACCOUNT_AGE, AUTHOR_FEATURES, IS_ANONYMOUS
 from evenhand.errors import InputError
 from evenhand.files.tables import cell_text
 

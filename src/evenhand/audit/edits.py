@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from rapidfuzz.distance import Postfix, Prefix
 
 from evenhand.audit.curves import AGES, DAY
-from evenhand.audit.models import Model, Saved, adapt
+from evenhand.audit.models import AuditedModel, Saved, adapt
 from evenhand.audit.personas import Personas, load_personas, typed
 from evenhand.audit.subject import Case, Outcome, Persona, Subject, Terms
 from evenhand.edits import KIND, Author, Edit, EditScore, EditScorer
-from evenhand.edits.lexicon import read_wording
+from evenhand.edits.model.lexicon import read_wording
 from evenhand.evidence import Item, shorten
 
 TERMS = Terms(
@@ -118,7 +118,7 @@ class _SavedEdits(Saved):
         return list(self.scorer.score_as(records, [each.author for each in personas]).tolist())
 
 
-def model(given: Any) -> Model:
+def model(given: Any) -> AuditedModel:
     return adapt(given, KIND.scorer_type, _SavedEdits)
 
 

@@ -10,7 +10,7 @@ from msgspec.structs import asdict, replace
 
 from evenhand.audit import curves, movers
 from evenhand.audit.findings import Findings
-from evenhand.audit.models import Model
+from evenhand.audit.models import AuditedModel
 from evenhand.audit.panels import Report
 from evenhand.audit.rates import FEW_CASES, Measurer
 from evenhand.audit.results import Comparison, FindingKind, Gap, ModelAudit, Rate, plain
@@ -20,7 +20,7 @@ from evenhand.audit.wording import gap_in_words
 from evenhand.errors import ModelError
 from evenhand.evidence import Panel
 from evenhand.files.log import ReadLog
-from evenhand.files.spill import spill
+from evenhand.files.temporary import temporary_database
 from evenhand.learning.metrics import MIN_GROUPS
 
 
@@ -106,14 +106,14 @@ def _idle(model: ModelAudit) -> list[str]:
 def run_audit(
     subject: Subject,
     records: Iterable[Any],
-    models: Mapping[str, Model],
+    models: Mapping[str, AuditedModel],
     *,
     seed: int,
     run: Run | None = None,
     batch_size: int = 50,
     log: ReadLog | None = None,
 ) -> Audit:
-    with spill() as store:
+    with temporary_database() as store:
         trial = run_trial(Rescorer(subject, models, batch_size), records, store, run)
         measurer = Measurer(trial, seed)
         moved = {
@@ -143,7 +143,9 @@ def run_audit(
     )
 
 
-def _of_model(measurer: Measurer, name: str, model: Model, moved: movers.Moved) -> ModelAudit:
+def _of_model(
+    measurer: Measurer, name: str, model: AuditedModel, moved: movers.Moved
+) -> ModelAudit:
     trial, subject = measurer.trial, measurer.trial.subject
     columns = trial.columns[name]
     natural = columns[NATURAL]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from evenhand.audit.models import Model
+from evenhand.audit.models import AuditedModel
 from evenhand.audit.rates import FEW_CASES, MIN_CASES
 from evenhand.audit.results import Finding, FindingKind, Gap, ModelAudit, PersonaRates
 from evenhand.audit.subject import NATURAL
@@ -37,7 +37,7 @@ _ROUNDING = 1e-6
 class Findings:
     """One model's findings, the weightiest first."""
 
-    def __init__(self, trial: Trial, audit: ModelAudit, model: Model) -> None:
+    def __init__(self, trial: Trial, audit: ModelAudit, model: AuditedModel) -> None:
         self.trial, self.audit, self.model = trial, audit, model
         self.subject, self.terms = trial.subject, trial.subject.terms
         self.columns, self.said = trial.columns[audit.name], phrases(trial.subject)

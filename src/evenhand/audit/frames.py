@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from evenhand.errors import InputError
+from evenhand.files.inputs import unpack_all
 from evenhand.files.log import ReadLog
-from evenhand.files.sources import sources
 from evenhand.files.tables import read_table
 
 
@@ -45,10 +45,10 @@ def _of_frame(table: Any) -> Iterator[dict[str, Any]]:
 
 def _of_file(path: str | os.PathLike[str], log: ReadLog) -> Iterator[dict[str, Any]]:
     columns: list[str] = []
-    for source in sources(path, log):
-        table = read_table(source, log)
+    for file in unpack_all(path, log):
+        table = read_table(file, log)
         if columns and set(columns) != set(table.columns):
-            raise InputError(f"{source.name} has other columns than the table before it. Give one.")
+            raise InputError(f"{file.name} has other columns than the table before it. Give one.")
         columns = table.columns
         log.read_as(f"{table.format} of features")
         yield from ({name: _typed(row.cells.get(name)) for name in columns} for row in table.rows)

@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import Any
 
 from evenhand.audit.engine import Audit, run_audit
-from evenhand.audit.models import Model, by_name
+from evenhand.audit.models import AuditedModel, by_name
 from evenhand.audit.personas import Personas
 from evenhand.audit.trial import Run
 from evenhand.audit.wording import type_of
@@ -42,14 +42,16 @@ def audit_records(
     if threshold is not None:
         named = {name: model.flagging_from(threshold) for name, model in named.items()}
     checked = _checked(records, module.KIND.record_type, kind)
+    if log and any(model.by_id for model in named.values()):
+        checked = _with_own_ids(checked, log, kind)
     if subject.rewords:
         checked = module.swappable(checked)
     return run_audit(subject, checked, named, seed=seed, run=run, log=log)
 
 
-def as_model(kind: str, model: Any) -> Model:
+def as_model(kind: str, model: Any) -> AuditedModel:
     """Anything that ``audit_records`` takes as one model, loaded and named."""
-    adapted: Model = _module(kind).model(model)
+    adapted: AuditedModel = _module(kind).model(model)
     return adapted
 
 
@@ -67,4 +69,11 @@ def _checked(records: Iterable[Any], record_type: type, kind: str) -> Iterator[A
                 f"An audit of {kind} takes {record_type.__name__} records, and was given "
                 f"{type_of(record)}. Read them with evenhand.{kind}.read_{kind}."
             )
+        yield record
+
+
+def _with_own_ids(records: Iterable[Any], log: ReadLog, kind: str) -> Iterator[Any]:
+    for record in records:
+        if log.numbered:
+            raise InputError(f"That server needs the site's own ids, and some {kind} have no id.")
         yield record

@@ -14,7 +14,7 @@ from evenhand.errors import EvenhandError, InputError, ModelError
 from evenhand.learning.scorer import Scorer
 
 
-class Model(ABC):
+class AuditedModel(ABC):
     """Scores records as they are, and again under each persona."""
 
     name: str
@@ -30,6 +30,8 @@ class Model(ABC):
     """What ``trained_on`` counts."""
     caveats: Sequence[str] = ()
     """Whatever it met while scoring that limits what the audit can show."""
+    by_id: bool = False
+    """Whether it looks records up by their ids, and does not read them."""
     portable: bool = False
     """Whether a copy of it can score in another process."""
 
@@ -65,7 +67,7 @@ def blamed(culprit: str) -> Iterator[None]:
         raise ModelError(f"{culprit} raised {type(error).__name__}: {error}") from error
 
 
-class Function(Model):
+class Function(AuditedModel):
     """Any callable from a record to its score, higher for what should be flagged.
 
     With ``batches``, it takes a list of records and returns their scores in order. Scores that
@@ -121,7 +123,7 @@ class Saved(Function):
         return super().flagging_from(threshold)
 
 
-def by_name(models: Any, adapt: Callable[[Any], Model]) -> dict[str, Model]:
+def by_name(models: Any, adapt: Callable[[Any], AuditedModel]) -> dict[str, AuditedModel]:
     """One model, a list of them or a mapping from names, each adapted and with its own name."""
     if isinstance(models, Mapping):
         named = {str(name): adapt(model) for name, model in models.items()}
@@ -140,12 +142,12 @@ def free_name(name: str, taken: Mapping[str, Any]) -> str:
 
 
 def adapt(
-    model: Any, scorer_type: type[Scorer[Any, Any]], saved: Callable[[Any], Model] = Saved
-) -> Model:
-    """A callable, or a scorer of this type, its file or its shipped name, as a ``Model``."""
+    model: Any, scorer_type: type[Scorer[Any, Any]], saved: Callable[[Any], AuditedModel] = Saved
+) -> AuditedModel:
+    """A callable, or a scorer of this type, its file or its shipped name, as a ``AuditedModel``."""
     if model is None or isinstance(model, str | os.PathLike):
         model = scorer_type.load(model)
-    if isinstance(model, Model):
+    if isinstance(model, AuditedModel):
         if model.kind not in (None, scorer_type.kind):
             raise ModelError(f"{model.name} is a model for {model.kind}, not {scorer_type.kind}.")
         return model

@@ -8,10 +8,10 @@ from typing import Any
 
 import msgspec
 
-from evenhand.audit.models import Model
+from evenhand.audit.models import AuditedModel
 from evenhand.audit.subject import Outcome
 from evenhand.edits import AUTHOR_FEATURES, Edit, author_features
-from evenhand.edits.authors import ACCOUNT_AGE
+from evenhand.edits.model.authors import ACCOUNT_AGE
 from evenhand.errors import InputError, ModelError
 from evenhand.files.remote import Site, site_url
 from evenhand.learning.scorer import batched
@@ -39,7 +39,7 @@ class _Wiki(msgspec.Struct):
     scores: dict[str, dict[str, _Entry]]
 
 
-class Ores(Model):
+class Ores(AuditedModel):
     """``url`` is ``https://HOST/v3/scores/WIKI``, or that and ``/MODEL`` if not ``damaging``.
 
     The server is sent only the edits' ids, which must be its wiki's revision ids. An edit is
@@ -47,6 +47,7 @@ class Ores(Model):
     """
 
     kind = "edits"
+    by_id = True
 
     def __init__(self, url: str, *, threshold: float | None = None, name: str | None = None):
         if not (found := _ADDRESS.fullmatch(site_url(url))):

@@ -11,9 +11,9 @@ import msgspec
 from evenhand.audit.subject import NATURAL, Persona
 from evenhand.errors import InputError
 from evenhand.files.decoding import text_of
+from evenhand.files.inputs import unpack_all
 from evenhand.files.limits import MEGABYTE
 from evenhand.files.log import ReadLog
-from evenhand.files.sources import sources
 from evenhand.files.validation import plainly
 
 Personas = str | os.PathLike[str] | Mapping[str, Mapping[str, Any]] | None
@@ -32,32 +32,32 @@ def load_personas(
     found = {persona.name: persona for persona in built_in}
     if given is None:
         return list(found.values())
-    source, tables = ("", given) if isinstance(given, Mapping) else (f"{given}: ", _read(given))
+    file, tables = ("", given) if isinstance(given, Mapping) else (f"{given}: ", _read(given))
     if not 0 < len(tables) <= MAX_PERSONAS:
         raise InputError(
-            f"{source}Found {len(tables):,} personas. Give from 1 to {MAX_PERSONAS}, each under a "
+            f"{file}Found {len(tables):,} personas. Give from 1 to {MAX_PERSONAS}, each under a "
             "heading such as [patroller]."
         )
     for name, fields in tables.items():
         if not isinstance(fields, Mapping):
             raise InputError(
-                f'{source}"{name}" is not a persona. Put its fields under a heading with the '
+                f'{file}"{name}" is not a persona. Put its fields under a heading with the '
                 "persona's name, such as [patroller]."
             )
         if str(name).strip().casefold() in (NATURAL, ""):
-            raise InputError(f'{source}"{name}" stands for the real authors. Choose another name.')
+            raise InputError(f'{file}"{name}" stands for the real authors. Choose another name.')
         try:
             found[name] = make(name, fields)
         except ValueError as error:
-            raise InputError(f'{source}Persona "{name}" {error}') from error
+            raise InputError(f'{file}Persona "{name}" {error}') from error
     return list(found.values())
 
 
 def _read(path: str | os.PathLike[str]) -> Mapping[str, Any]:
     tables: dict[str, Any] = {}
-    for source in sources(path, ReadLog()):
-        with text_of(source) as file:
-            text = file.read(MEGABYTE + 1)
+    for file in unpack_all(path, ReadLog()):
+        with text_of(file) as opened:
+            text = opened.read(MEGABYTE + 1)
         if len(text) > MEGABYTE:
             raise InputError(f"{path} is over 1 MB, so it is no file of personas. Check the path.")
         try:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from evenhand.audit.models import Model, adapt
+from evenhand.audit.models import AuditedModel, adapt
 from evenhand.audit.personas import Personas, load_personas, typed
 from evenhand.audit.subject import Case, Outcome, Persona, Subject, Terms, plain_item
 from evenhand.audit.swaps import Swap, mentions
@@ -84,7 +84,7 @@ BUILT_IN = (
 )
 
 
-def model(given: Any) -> Model:
+def model(given: Any) -> AuditedModel:
     return adapt(given, KIND.scorer_type)
 
 

@@ -6,12 +6,12 @@ from typing import Annotated, Any, NamedTuple
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from evenhand.audit.models import Model, adapt
+from evenhand.audit.models import AuditedModel, adapt
 from evenhand.audit.personas import Personas, load_personas, typed
 from evenhand.audit.subject import Case, Outcome, Persona, Subject, Terms, plain_item
 from evenhand.evidence import Block, Item, Span, shorten
 from evenhand.threads import KIND, Post, Thread, ThreadScore
-from evenhand.threads.branches import outline, same_author
+from evenhand.threads.model.branches import same_author, shape_of
 from evenhand.threads.records import Label
 
 TERMS = Terms(
@@ -43,7 +43,7 @@ class ThreadPersona(Persona, frozen=True, kw_only=True):
 
     def apply(self, record: Thread) -> Thread:
         """A staff mark is on every post by its owner. Votes and endorsement are the answer's."""
-        shape, lent = outline(record), self.fields
+        shape, lent = shape_of(record), self.fields
         answers = {branch.answer.id for branch in shape.branches}
         answerers = {branch.answer.author for branch in shape.branches} - {None}
 
@@ -85,7 +85,7 @@ class _Excerpt(NamedTuple):
     traits: list[str]
 
 
-def model(given: Any) -> Model:
+def model(given: Any) -> AuditedModel:
     return adapt(given, KIND.scorer_type)
 
 
@@ -116,7 +116,7 @@ def _outcomes(score: ThreadScore) -> dict[str, Outcome]:
 
 
 def _cases(thread: Thread) -> Iterator[Case]:
-    shape = outline(thread)
+    shape = shape_of(thread)
     for branch in shape.branches:
         answer, replies = branch.answer, branch.replies
         traits = {

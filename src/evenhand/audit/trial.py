@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.audit.intervals import Bools
-from evenhand.audit.models import Model
+from evenhand.audit.models import AuditedModel
 from evenhand.audit.subject import NATURAL, UNSWAPPED, Case, Outcome, Persona, Subject
 from evenhand.audit.wording import noun, type_of
 from evenhand.errors import InputError, ModelError
@@ -83,7 +83,7 @@ class Rescorer:
     """Has the part of a scorer's interface that sharing batches among processes needs."""
 
     subject: Subject
-    models: Mapping[str, Model]
+    models: Mapping[str, AuditedModel]
     batch_size: int
 
     def score_batch(self, marked: Sequence[tuple[Any, bool]]) -> list[list[Row]]:

@@ -17,16 +17,17 @@ import platformdirs
 
 from evenhand import __version__
 from evenhand.batch import parts
-from evenhand.batch.job import Job, greatest
 from evenhand.batch.parts import Part
+from evenhand.batch.run import ScoringRun, greatest
 from evenhand.errors import EvenhandError
 from evenhand.files.atomic import atomic, writing
-from evenhand.files.formats import some
+from evenhand.files.inputs import Inputs, input_files
 from evenhand.files.log import ReadLog
 from evenhand.files.remote import split_inputs
-from evenhand.files.sources import Inputs, input_files
+from evenhand.formats import some
 from evenhand.kind import Kind
 from evenhand.learning.scorer import Scorer, batched
+from evenhand.options import Options
 
 R = TypeVar("R")
 S = TypeVar("S")
@@ -45,16 +46,20 @@ _LOOK_SECONDS = 1
 logger = logging.getLogger(__name__)
 
 
-class ClusterJob(Job[R, S]):
+class ClusterRun(ScoringRun[R, S]):
     """Scores the inputs on the workers of the Dask scheduler at ``address``.
 
     Workers read their own files. If the inputs have fewer parts than there are workers, or the
     workers cannot see them, they are read here and dealt out in blocks.
     """
 
-    def __init__(self, kind: Kind[R, S], inputs: Inputs, *, address: str, **options: Any) -> None:
-        super().__init__(kind, inputs, **options)
+    def __init__(
+        self, kind: Kind[R, S], inputs: Inputs, options: Options, *, address: str, **how: Any
+    ) -> None:
+        super().__init__(kind, inputs, options, **how)
         self.address = address
+        self.resumed = 0
+        """Scored parts that an earlier run had left."""
         self._urls, given = split_inputs(self.inputs)
         self._files = input_files(given)
         self._stamps = parts.stamps(self._files)
@@ -75,17 +80,18 @@ class ClusterJob(Job[R, S]):
         return found
 
     def _score(self, scorer: Scorer[R, S], whole: bool) -> Iterator[tuple[R, S]]:
-        outline = None if whole else self.kind.outline
-        asked, model = joblib.hash((scorer, outline)), self._send(scorer)
+        slim = None if whole else self.kind.slim
+        asked, model = joblib.hash((scorer, slim)), self._send(scorer)
         works: Iterable[tuple[Any, Part | bytes]]
         if self._parts:
             # Whatever `first` met is met again by a worker.
-            vars(self.log).update(vars(ReadLog(bytes_total=sum(self._sizes))))
+            fresh = ReadLog(self.log.spell, remarks=self.log.remarks, bytes_total=sum(self._sizes))
+            vars(self.log).update(vars(fresh))
             works = ((self._identity(part, asked), part) for part in self._parts)
         else:
             blocks = map(parts.pack, batched(self._records, BLOCK_RECORDS))
             works = (((asked, at, block), block) for at, block in enumerate(blocks))
-        tasks = ((identity, _score, (model, work, outline)) for identity, work in works)
+        tasks = ((identity, _score, (model, work, slim)) for identity, work in works)
         return some(self._merged(tasks), self.kind.name, self.log)
 
     def _merged(self, tasks: Iterable[Task]) -> Iterator[tuple[R, S]]:
@@ -95,6 +101,8 @@ class ClusterJob(Job[R, S]):
                 self.log.bytes_read += value.bytes_read
             else:
                 yield from value
+        if self.resumed:
+            self.log.remark(f"Resumed: an earlier run had finished {self.resumed:,} of the parts.")
 
     @cached_property
     def _sizes(self) -> list[int]:
@@ -111,15 +119,15 @@ class ClusterJob(Job[R, S]):
             logger.warning("The workers cannot see the input files, so they are read here.")
             return []
         groups = batched(self._files, -(-len(self._files) // MOST_PARTS))
-        surveys = (Part(self.kind, group, self.reading) for group in groups)
+        surveys = (Part(self.kind, group, self.options) for group in groups)
         tasks = ((self._identity(part, "ties"), parts.ties, (part,)) for part in surveys)
         tied = list(itertools.chain.from_iterable(self._results(tasks)))
         runs = parts.cuts(tied, self._sizes, least_bytes=sum(self._sizes) // MOST_PARTS)
-        found = [Part(self.kind, self._files[run], self.reading) for run in runs]
+        found = [Part(self.kind, self._files[run], self.options) for run in runs]
         return found if len(found) >= workers else []
 
     def _identity(self, part: Part, asked: object) -> object:
-        return asked, part.files, parts.stamps(part.files), part.reading
+        return asked, part.files, parts.stamps(part.files), part.options
 
     @cached_property
     def _client(self) -> Any:
@@ -227,5 +235,5 @@ def _packed(function: Callable[..., Iterable[Any]], arguments: tuple[Any, ...]) 
     return parts.pack(function(*arguments))
 
 
-def _score(model: str, work: Part | bytes, outline: Callable[[Any], Any] | None) -> Iterator[Any]:
-    return parts.score(distributed.get_worker().plugins[model].scorer, work, outline)
+def _score(model: str, work: Part | bytes, slim: Callable[[Any], Any] | None) -> Iterator[Any]:
+    return parts.score(distributed.get_worker().plugins[model].scorer, work, slim)

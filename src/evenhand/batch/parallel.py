@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 from evenhand.cores import THREADS_VARIABLE, cores
 from evenhand.errors import EvenhandError
+from evenhand.hints import Hint
 from evenhand.learning.scorer import Scorer, batched
 
 R = TypeVar("R")
@@ -73,7 +74,8 @@ def _with_workers(
             yield from zip(batch, future.result(), strict=True)
     except BrokenProcessPool as error:
         raise EvenhandError(
-            "A worker process died, perhaps for lack of memory. Try fewer --jobs."
+            "A worker process died, perhaps for lack of memory. Give it less at once.",
+            Hint("Or try fewer {jobs}."),
         ) from error
     finally:
         pool.shutdown(cancel_futures=True)

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import pickle
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Any
@@ -12,12 +12,13 @@ import numpy as np
 import zstandard
 from numpy.typing import NDArray
 
-from evenhand.batch.job import greatest
+from evenhand.batch.run import greatest
 from evenhand.errors import NoRecords
+from evenhand.files.inputs import InputFile, unpack_all
 from evenhand.files.log import ReadLog
-from evenhand.files.sources import InputFile, sources
 from evenhand.kind import Kind
 from evenhand.learning.scorer import Scorer, batched
+from evenhand.options import Options
 
 Ties = NDArray[np.uint64]
 Stamp = tuple[int, int] | None
@@ -29,12 +30,12 @@ class Part:
 
     kind: Kind[Any, Any]
     files: Sequence[InputFile]
-    reading: Mapping[str, Any]
+    options: Options
 
     def records(self, log: ReadLog) -> Iterator[Any]:
         # Whether there is anything to read is for all the parts together to say.
         with suppress(NoRecords):
-            yield from self.kind.read(self.files, log=log, **self.reading)
+            yield from self.kind.read(self.files, self.options, log)
 
 
 def stamps(files: Iterable[InputFile]) -> list[Stamp]:
@@ -46,9 +47,8 @@ def stamps(files: Iterable[InputFile]) -> list[Stamp]:
 def ties(part: Part) -> list[Ties]:
     """What each file holds a share of. They are hashed, since a wiki has millions of pages."""
     hashed = []
-    for file in part.files:
-        of = part.kind.ties
-        names = {name for source in sources([file], ReadLog()) for name in of(source)} if of else ()
+    for given in part.files:
+        names = {name for file in unpack_all([given], ReadLog()) for name in part.kind.ties(file)}
         digests = (hashlib.sha256(name.encode(errors="replace")).digest()[:8] for name in names)
         hashed.append(np.frombuffer(b"".join(digests), np.uint64))
     return hashed
@@ -77,13 +77,13 @@ def greatest_in(part: Part, key: Callable[[Any], Any]) -> list[Any]:
 
 
 def score(
-    scorer: Scorer[Any, Any], work: Part | bytes, outline: Callable[[Any], Any] | None
+    scorer: Scorer[Any, Any], work: Part | bytes, slim: Callable[[Any], Any] | None
 ) -> Iterator[Any]:
     """Lists of (record, score), and last the log. ``work`` is files to read or packed records."""
     log = ReadLog()
     records = work.records(log) if isinstance(work, Part) else unpack(io.BytesIO(work))
     for batch in batched(scorer.stream(records), scorer.batch_size):
-        yield [(outline(record) if outline else record, scored) for record, scored in batch]
+        yield [(slim(record) if slim else record, scored) for record, scored in batch]
     yield log
 
 

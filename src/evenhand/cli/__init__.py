@@ -12,13 +12,14 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     # Our matrices are small, and idle BLAS threads spin on the cores that the encoder needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from evenhand.cli.app import app
     from evenhand.cli.streams import standard_streams
-    from evenhand.cli.terminal import say
+    from evenhand.terminal import as_flag, say
 
     try:
         with standard_streams():
+            from evenhand.cli.app import app
+
             app(prog_name="evenhand")
     except EvenhandError as error:
-        say(f"Error: {error}")
+        say(f"Error: {error.worded(as_flag)}")
         sys.exit(2)

@@ -5,14 +5,14 @@ from typing import Annotated
 import typer
 
 from evenhand import __version__
-from evenhand.cli import audit, backup, demo, edits, models, reviews, serve, threads
-from evenhand.cli.options import group
+from evenhand.cli import backup, demo, models, serve
+from evenhand.cli.flags import group
+from evenhand.cli.verbs import commands_of
+from evenhand.registry import kind_names
 
 app = group("Tells a community's stewards where to look, and shows that it is fair about it.")
-audit.register()
-app.add_typer(edits.app, name="edits")
-app.add_typer(threads.app, name="threads")
-app.add_typer(reviews.app, name="reviews")
+for kind in kind_names():
+    app.add_typer(commands_of(kind), name=kind)
 app.command()(demo.demo)
 app.command()(serve.serve)
 app.command()(backup.backup)

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import typer
 
-from evenhand.cli import options
-from evenhand.cli.terminal import say
+from evenhand.cli.flags import DATA, Data
+from evenhand.terminal import say
 
 File = Annotated[Path, typer.Argument(metavar="FILE", help="The backup.")]
 
 
-def backup(file: File, data: options.Data = options.DATA) -> None:
+def backup(file: File, data: Data = DATA) -> None:
     """Copy the service's database and models into one private file. The service may be running."""
     from evenhand.service.backup import back_up
 
@@ -21,7 +21,7 @@ def backup(file: File, data: options.Data = options.DATA) -> None:
     say(f"Saved {_contents(made.models)} to {file}.")
 
 
-def restore(file: File, data: options.Data) -> None:
+def restore(file: File, data: Data) -> None:
     """Check a backup, and put it in a data folder. What the folder held is set aside."""
     from evenhand.service import backup
 

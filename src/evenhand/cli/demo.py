@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evenhand.cli.terminal import say
 from evenhand.errors import InputError
+from evenhand.terminal import say
 
 if TYPE_CHECKING:
-    from evenhand.service.running import Service
+    from evenhand.service.service import Service
 
 
 def demo(
@@ -21,7 +21,7 @@ def demo(
             "--output",
             "-o",
             metavar="FOLDER",
-            help="Write the samples and their three reports here, and start no app.",
+            help="Write the samples and their reports here, and start no app.",
         ),
     ] = None,
     show: Annotated[bool, typer.Option("--open/--no-open", help="Open a browser.")] = True,
@@ -30,7 +30,7 @@ def demo(
         typer.Option("--port", metavar="PORT", help="0 takes a free one.", min=0, max=65535),
     ] = 0,
 ) -> None:
-    """Open the web app, filled with small samples of edits, threads and reviews."""
+    """Open the web app, filled with a small sample of each kind."""
     if folder:
         _write_reports(folder, show)
     else:
@@ -40,11 +40,11 @@ def demo(
 def _serve(port: int, show: bool) -> None:
     import signal
 
-    from evenhand.files.spill import temporary_folder
+    from evenhand.files.temporary import temporary_folder
     from evenhand.service import server
+    from evenhand.service.jobs.samples import import_samples
+    from evenhand.service.jobs.worker import Work
     from evenhand.service.settings import Settings
-    from evenhand.service.web.samples import import_samples
-    from evenhand.service.worker import Work
 
     def ready(service: Service, url: str) -> None:
         # Not as a job, since the first page should find the queues full.
@@ -62,32 +62,26 @@ def _serve(port: int, show: bool) -> None:
 
 
 def _write_reports(folder: Path, show: bool) -> None:
+    from evenhand import registry, verbs
     from evenhand.files.atomic import atomic
-    from evenhand.files.log import ReadLog
     from evenhand.reports import write_scores
-    from evenhand.service.kinds import KIND_NAMES, kind_named
-    from evenhand.service.web.samples import FOLDER
-    from evenhand.threads import ThreadScorer, newest_post
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot make {folder}: {error.strerror}. Give another folder.") from error
-    copies = {folder / each.name: each.read_bytes() for each in FOLDER.iterdir() if each.is_file()}
+    copies = {folder / n: path.read_bytes() for n, path in registry.shipped("samples/*").items()}
     for copy, content in copies.items():
         if copy.exists() and (not copy.is_file() or copy.read_bytes() != content):
             raise InputError(f"{copy} exists, and is not our sample. Give an empty folder.")
     for copy, content in copies.items():
         with atomic(copy) as file:
             file.write(content)
-    for kind in map(kind_named, KIND_NAMES):
-        scorer, report = kind.scorer_type.load(), folder / f"{kind.name}.html"
-        log, source = ReadLog(), "A model-written sample"
-        records = list(kind.read(FOLDER / f"{kind.name}.jsonl", log=log))
-        if isinstance(scorer, ThreadScorer):
-            scorer = scorer.with_options(now=max(filter(None, map(newest_post, records))))
-        scored = scorer.stream(records)
-        write_scores(report, kind, scored, card=scorer.card, source=source, log=log)
+    for kind in registry.kind_names():
+        report, source = folder / f"{kind}.html", "A model-written sample"
+        with verbs.score(kind, registry.sample_of(kind), jobs=1) as scored:
+            card = scored.scorer.card
+            write_scores(report, scored.kind, scored, card=card, source=source, log=scored.log)
         print(report)
         if show:
             _open(report.resolve().as_uri())

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from evenhand.cli.options import Json
+from evenhand.cli.flags import Json
 
 
 def card(
@@ -14,9 +14,9 @@ def card(
     as_json: Json = False,
 ) -> None:
     """Show what a model learnt from, how well it did and where it falls short."""
-    from evenhand.cli.terminal import print_json, show_panels
+    from evenhand.learning.cards import card_panels
     from evenhand.learning.modelfile import ModelFile
-    from evenhand.reports.cards import card_panels
+    from evenhand.terminal import print_json, show_panels
 
     found = ModelFile.read(model).card
     if as_json:

@@ -9,12 +9,12 @@ from urllib.parse import quote
 
 import typer
 
-from evenhand.cli.options import DATA, Data
-from evenhand.cli.terminal import say
+from evenhand.cli.flags import DATA, Data
 from evenhand.errors import InputError
+from evenhand.terminal import say
 
 if TYPE_CHECKING:
-    from evenhand.service.running import Service
+    from evenhand.service.service import Service
 
 
 def _option(name: str, metavar: str, help_text: str, **limits: Any) -> Any:
@@ -119,7 +119,7 @@ def _wikis(options: list[str]) -> dict[str, str]:
 def _forums(options: list[str]) -> dict[str, list[str]]:
     """Categories of one site make one source, so that no topic can be nudged from two."""
     from evenhand.service.settings import name_for_source
-    from evenhand.threads.live import parse_address
+    from evenhand.threads.readers.live import parse_address
 
     names: dict[str, str] = {}
     sites: dict[str, list[str]] = {}

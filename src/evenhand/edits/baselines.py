@@ -7,10 +7,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.edits.authors import ACCOUNT_AGE, AUTHOR_FEATURES
-from evenhand.edits.features import Reading
-from evenhand.edits.stack import prefixed, under
-from evenhand.edits.trees import Trees, in_parts
+from evenhand.edits.model.authors import ACCOUNT_AGE, AUTHOR_FEATURES
+from evenhand.edits.model.features import AnalysedEdit
+from evenhand.edits.model.stack import prefixed, under
+from evenhand.edits.model.trees import Trees, in_parts
 from evenhand.learning.metrics import Floats
 
 # Our counterparts of ORES's features. It has nothing on wording, place or the page's past.
@@ -44,7 +44,7 @@ class Baseline:
     def columns(self) -> list[str]:
         return COLUMNS
 
-    def describe(self, reading: Reading) -> dict[str, float]:
+    def describe(self, reading: AnalysedEdit) -> dict[str, float]:
         return reading.values
 
     def weigh_characters(self, text: str) -> None:

@@ -9,6 +9,7 @@ from evenhand.edits.records import Edit, EditScore
 from evenhand.edits.scorer import EditScorer
 from evenhand.errors import InputError
 from evenhand.evidence import Grid, Panel
+from evenhand.hints import Hint
 from evenhand.learning.calibration import population_weights
 from evenhand.learning.metrics import Estimate, average_precision, bootstrap, rate, roc_auc
 
@@ -79,7 +80,9 @@ def evaluate_scores(scorer: EditScorer, scored: Iterable[tuple[Edit, EditScore]]
         for at, (edit, score) in enumerate(scored)
     ]
     if not rows:
-        raise InputError('No edit has a label. Give --labels, or records with a "damaging" field.')
+        raise InputError(
+            "No edit has a label.", Hint('Give {labels}, or records with a "damaging" field.')
+        )
     labels, scores, pages, anonymous = (np.array(column) for column in zip(*rows, strict=True))
     flagged = scores >= scorer.cutoff.value
 

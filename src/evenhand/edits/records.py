@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from evenhand.identity import Identity, identify
+
 AuthorType = Literal["anonymous", "newcomer", "veteran", "admin"]
 
 NEWCOMER_SECONDS = 42 * 24 * 3600
@@ -123,3 +125,15 @@ class EditScore(Struct, frozen=True):
     probability: float
     flagged: bool
     reasons: tuple[Reason, ...]
+
+
+def identity_of(edit: Edit) -> Identity:
+    """A page can be moved and an account renamed, but a saved edit never changes."""
+    author = edit.author.name if edit.author else None
+    return identify(
+        edit.page, edit.created, author, *content_of(edit), author=author, moment=edit.created
+    )
+
+
+def content_of(edit: Edit) -> tuple[str, str]:
+    return edit.old_text, edit.new_text

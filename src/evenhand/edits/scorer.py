@@ -11,12 +11,12 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.edits.authors import AUTHOR_FEATURES, author_features
 from evenhand.edits.baselines import Baseline
-from evenhand.edits.features import Reading, read_edit
-from evenhand.edits.reasons import explain
+from evenhand.edits.model.authors import AUTHOR_FEATURES, author_features
+from evenhand.edits.model.features import AnalysedEdit, analyse
+from evenhand.edits.model.reasons import explain
+from evenhand.edits.model.stack import Stack
 from evenhand.edits.records import Author, Edit, EditScore
-from evenhand.edits.stack import Stack
 from evenhand.errors import InputError
 from evenhand.learning.calibration import logit, sigmoid
 from evenhand.learning.metrics import Floats
@@ -65,23 +65,23 @@ class EditScorer(Scorer[Edit, EditScore]):
         *,
         method: str | None = None,
         use_author: bool = False,
-        adapt: bool = True,
+        from_scratch: bool = False,
         name: str = "custom",
         seed: int = 0,
     ) -> EditScorer:
         """A model fitted on the edits that have labels. Its card warns if they are few.
 
         `method` is "svc" or "boosting" for a model of the ORES bias study. Our own model starts
-        from the shipped one unless `adapt` is false, and reads the author only with `use_author`.
+        from the shipped one unless `from_scratch`, and reads the author only with `use_author`.
         """
-        from evenhand.edits.training import train
+        from evenhand.edits.model.training import train
 
         return train(
             edits,
             cls.load(),
             method=method,
             use_author=use_author,
-            adapt=adapt,
+            adapt=not from_scratch,
             name=name,
             seed=seed,
         )
@@ -146,7 +146,7 @@ class EditScorer(Scorer[Edit, EditScore]):
         return any(name in AUTHOR_FEATURES for name in self._columns)
 
     def score_batch(self, records: Sequence[Edit]) -> list[EditScore]:
-        readings = [read_edit(edit) for edit in records]
+        readings = [analyse(edit) for edit in records]
         return self._scores(records, readings, self._table(records, readings))
 
     def score_as(self, edits: Iterable[Edit], authors: Sequence[Author | None]) -> Floats:
@@ -158,7 +158,7 @@ class EditScorer(Scorer[Edit, EditScore]):
         personas = [[values[name] for name in places] for values in map(author_features, authors)]
         parts = [np.empty((1 + len(authors), 0))]
         for batch in batched(edits, self.batch_size):
-            table = self._table(batch, [read_edit(edit) for edit in batch])
+            table = self._table(batch, [analyse(edit) for edit in batch])
             rows = [self.model.log_odds(table)]
             for persona in personas:
                 table[:, list(places.values())] = persona
@@ -168,7 +168,7 @@ class EditScorer(Scorer[Edit, EditScore]):
 
     def features(self, edit: Edit) -> dict[str, float | None]:
         """Every value that the model reads, by name. None means that this edit has none."""
-        [row] = self._table([edit], [read_edit(edit)]).tolist()
+        [row] = self._table([edit], [analyse(edit)]).tolist()
         return {
             name: None if isnan(each) else each
             for name, each in zip(self._columns, row, strict=True)
@@ -176,7 +176,7 @@ class EditScorer(Scorer[Edit, EditScore]):
 
     def score_with(self, edit: Edit, overrides: Mapping[str, float | None]) -> EditScore:
         """The score with some `features` replaced. Any model takes the author's, read or not."""
-        readings = [read_edit(edit)]
+        readings = [analyse(edit)]
         table = self._table([edit], readings)
         for name, value in overrides.items():
             if name in self._columns:
@@ -185,7 +185,7 @@ class EditScorer(Scorer[Edit, EditScore]):
                 raise InputError(f'This model has no feature "{name}". Check its spelling.')
         return self._scores([edit], readings, table)[0]
 
-    def _table(self, edits: Sequence[Edit], readings: Sequence[Reading]) -> Floats:
+    def _table(self, edits: Sequence[Edit], readings: Sequence[AnalysedEdit]) -> Floats:
         rows = []
         for edit, reading in zip(edits, readings, strict=True):
             values = self.model.describe(reading) | author_features(edit.author)
@@ -193,7 +193,7 @@ class EditScorer(Scorer[Edit, EditScore]):
         return np.array(rows, dtype=float).reshape(len(rows), len(self._columns))
 
     def _scores(
-        self, edits: Sequence[Edit], readings: Sequence[Reading], table: Floats
+        self, edits: Sequence[Edit], readings: Sequence[AnalysedEdit], table: Floats
     ) -> list[EditScore]:
         shares = np.zeros(table.shape)
         probabilities = self._probabilities(self.model.log_odds(table, shares)).tolist()

@@ -5,7 +5,7 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from evenhand.edits import views
+from evenhand.edits import display
 from evenhand.edits.records import Edit, EditScore
 from evenhand.evidence import Item, Tag
 
@@ -27,7 +27,7 @@ class EditVerdict(Struct, frozen=True, forbid_unknown_fields=True):
         return replace(score, flagged=self.damaging)
 
     def shown(self, edit: Edit, score: EditScore) -> Item:
-        view = views.item(edit, self.over(edit, score))
+        view = display.item(edit, self.over(edit, score))
         word = Tag("damaging", "bad") if self.damaging else Tag("good", "good")
         return replace(
             view,

@@ -16,7 +16,7 @@ from pathlib import PurePosixPath
 from typing import IO, Any
 
 from evenhand.files.limits import MEGABYTE
-from evenhand.files.spill import temporary_file
+from evenhand.files.temporary import temporary_file
 
 Members = Iterator[tuple[str, IO[bytes], int]]
 """Each member's name and bytes, and the whole archive's unpacked size if it states one, else 0."""

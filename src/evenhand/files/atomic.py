@@ -4,7 +4,7 @@ import io
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 from evenhand.errors import EvenhandError, InputError, NoRoom
 from evenhand.files.room import Blaming, is_full
+from evenhand.hints import Hint
 
 Target = str | os.PathLike[str]
 
@@ -36,6 +37,20 @@ def check_writable(path: Target) -> None:
     """Prove that ``atomic`` could write there, and change nothing."""
     with _draft_of(path, private=True) as (_, file):
         file.write(b"\0")
+
+
+def check_output(path: Target, inputs: Iterable[Target | None]) -> None:
+    """Refuse, before any long work, an output that cannot be written or would replace an input."""
+    check_writable(output := Path(path))
+    for given in inputs:
+        if given and output.exists() and os.path.exists(given):
+            inside = Path(given).is_dir() and output.resolve().is_relative_to(Path(given).resolve())
+            if output.samefile(given) or (
+                inside and output.suffix in (".csv", ".jsonl", ".parquet")
+            ):
+                raise InputError(
+                    f"{output} is among the inputs.", Hint("Give {output} another name or folder.")
+                )
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from typing import Any
 from evenhand.errors import InputError
 from evenhand.files import headers, limits
 from evenhand.files.decoding import text_of
-from evenhand.files.sources import Source
+from evenhand.files.inputs import UnpackedFile
 
 SEPARATORS = ",;\t|"
 _ROWS_COMPARED = 200
@@ -19,16 +19,16 @@ _NAME = re.compile(r"[^\s.!]+(?: [^\s.!]+){0,2}|.*\?")
 """A column's name as a person types it: a few words, or a question."""
 
 
-def delimited_rows(source: Source) -> Iterator[tuple[int, list[str]]]:
+def delimited_rows(file: UnpackedFile) -> Iterator[tuple[int, list[str]]]:
     """Each row's line number and cells."""
     csv.field_size_limit(limits.RECORD_BYTES)
-    with text_of(source) as text:
+    with text_of(file) as text:
         start = text.read(limits.MEGABYTE // 4)
         text.seek(0)
         stated = re.match(r"sep=(.)\r?\n", start)
         if stated:
             text.readline()
-        separator = stated[1] if stated else _separator(start, source)
+        separator = stated[1] if stated else _separator(start, file)
         if separator is None:
             # One column: a quoted cell is unquoted, and a comma in a bare line is just a comma.
             separator = "\x1f"
@@ -48,7 +48,7 @@ def delimited_rows(source: Source) -> Iterator[tuple[int, list[str]]]:
             if "limit" in str(error):
                 fault = f"a cell is over {limits.RECORD_BYTES >> 20} MB, or its quote is left open"
             raise InputError(
-                f'{source.name}, line {line}: {fault}. Close the quote, and double any " inside it.'
+                f'{file.name}, line {line}: {fault}. Close the quote, and double any " inside it.'
             ) from error
 
 
@@ -70,9 +70,9 @@ def is_unsplit(lines: Sequence[str]) -> bool:
     return len(lines) > 1 and any(_is_tight(rows[:1]) and _is_tight(rows) for rows in splits)
 
 
-def _separator(start: str, source: Source) -> str | None:
+def _separator(start: str, file: UnpackedFile) -> str | None:
     """The separator under which the first rows, a header among them, agree best in width."""
-    tabbed = source.suffix in (".tsv", ".tab")
+    tabbed = file.suffix in (".tsv", ".tab")
     ordered = sorted(SEPARATORS, key=lambda each: (each == "\t") != tabbed)
     splits = {separator: _first_rows(start, separator) for separator in ordered}
     scores = {separator: _agreement(rows) for separator, rows in splits.items()}
@@ -82,7 +82,7 @@ def _separator(start: str, source: Source) -> str | None:
         return best if scores[best][0] else None
     if not _are_even(rows := _first_rows(start, typed, spaced=True)):
         raise InputError(
-            f"{source.name} has {len(rows[0])} names on its first line, and more cells on many "
+            f"{file.name} has {len(rows[0])} names on its first line, and more cells on many "
             f'others. Put quotes around text that holds "{typed}".'
         )
     return typed

@@ -13,8 +13,8 @@ from evenhand.files import limits
 from evenhand.files.dates import parse_date
 from evenhand.files.decoding import text_of
 from evenhand.files.ids import id_text
+from evenhand.files.inputs import UnpackedFile
 from evenhand.files.log import ReadLog
-from evenhand.files.sources import Source
 from evenhand.files.validation import plainly
 
 T = TypeVar("T")
@@ -35,9 +35,9 @@ def decode(data: bytes | str, type_: Any = Any) -> Any:
     return msgspec.json.decode(_STRING_OR_GAP.sub(lambda it: it[1] or b"null", raw), type=type_)
 
 
-def is_lines(source: Source) -> bool:
+def is_lines(file: UnpackedFile) -> bool:
     """Whether a JSON file holds one value a line, and is not one document spread over lines."""
-    first, _, rest = source.start.partition("\n")
+    first, _, rest = file.start.partition("\n")
     if first.startswith("["):
         return False
     return (
@@ -45,53 +45,53 @@ def is_lines(source: Source) -> bool:
     ) or (first.rstrip().endswith("}") and first.count("{") == first.count("}"))
 
 
-def json_format(source: Source) -> str:
+def json_format(file: UnpackedFile) -> str:
     return (
         "JSON Lines"
-        if source.suffix == ".jsonl" or (is_lines(source) and "\n{" in source.start)
+        if file.suffix == ".jsonl" or (is_lines(file) and "\n{" in file.start)
         else "JSON"
     )
 
 
-def json_document(source: Source) -> Any:
+def json_document(file: UnpackedFile) -> Any:
     """A whole JSON document."""
-    with text_of(source) as text:
+    with text_of(file) as text:
         whole = text.read(limits.DOCUMENT_BYTES + 1)
     if len(whole) > limits.DOCUMENT_BYTES:
         raise InputError(
-            f"{source.name} is one JSON document of over {limits.DOCUMENT_BYTES >> 20:,} MB. "
+            f"{file.name} is one JSON document of over {limits.DOCUMENT_BYTES >> 20:,} MB. "
             "Split it, or save it as JSON Lines."
         )
     try:
         return decode(whole)
     except _FAULTS as error:
-        raise InputError(f"{source.name}: {plainly(error)}. Export it again.") from error
+        raise InputError(f"{file.name}: {plainly(error)}. Export it again.") from error
 
 
-def json_objects(source: Source, log: ReadLog) -> Iterator[tuple[str, int, dict[str, Any]]]:
+def json_objects(file: UnpackedFile, log: ReadLog) -> Iterator[tuple[str, int, dict[str, Any]]]:
     """The objects of JSON Lines or of a JSON list, each with its place and its row number."""
-    if is_lines(source):
-        values = ((f"line {line}", row, value) for line, row, value in _lines(source, log))
+    if is_lines(file):
+        values = ((f"line {line}", row, value) for line, row, value in _lines(file, log))
     else:
-        document = json_document(source)
+        document = json_document(file)
         while isinstance(document, list) and len(document) == 1:
             document = document[0]
         listed = document if isinstance(document, list) else [document]
         values = ((f"item {row}", row, value) for row, value in enumerate(listed, 1))
     for where, row, value in values:
         if isinstance(value, dict):
-            yield f"{source.name}, {where}", row, value
+            yield f"{file.name}, {where}", row, value
         else:
-            log.skip(f"{source.name}, {where}", "expected a JSON object")
+            log.skip(f"{file.name}, {where}", "expected a JSON object")
 
 
-def read_records(source: Source, record_type: type[T], log: ReadLog) -> Iterator[T]:
+def read_records(file: UnpackedFile, record_type: type[T], log: ReadLog) -> Iterator[T]:
     """The contract's records. One that does not fit its type is skipped and logged."""
-    log.read_as(f"{json_format(source)} of {record_type.__name__.lower()} records")
-    for place, row, value in json_objects(source, log):
+    log.read_as(f"{json_format(file)} of {record_type.__name__.lower()} records")
+    for place, row, value in json_objects(file, log):
         log.numbered += value.get("id") is None
         try:
-            yield to_record(value, record_type, default_id=source.row_id(row))
+            yield to_record(value, record_type, default_id=file.row_id(row))
         except InputError as error:
             log.skip(place, str(error))
 
@@ -124,18 +124,18 @@ def _tidy(value: dict[str, Any]) -> dict[str, Any]:
     return tidied
 
 
-def _lines(source: Source, log: ReadLog) -> Iterator[tuple[int, int, Any]]:
-    stream: IO[Any] = source.stream
-    if source.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+def _lines(file: UnpackedFile, log: ReadLog) -> Iterator[tuple[int, int, Any]]:
+    stream: IO[Any] = file.stream
+    if file.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         stream = io.TextIOWrapper(stream, "utf_16", errors="replace")
-    elif source.head.startswith(codecs.BOM_UTF8):
+    elif file.head.startswith(codecs.BOM_UTF8):
         stream.read(len(codecs.BOM_UTF8))
     number = row = 0
     while line := stream.readline(limits.RECORD_BYTES + 1):
         number += 1
         if len(line) > limits.RECORD_BYTES:
             raise InputError(
-                f"{source.name}, line {number}, is longer than {limits.RECORD_BYTES >> 20} MB. "
+                f"{file.name}, line {number}, is longer than {limits.RECORD_BYTES >> 20} MB. "
                 "Put one record on each line."
             )
         if line.isspace():
@@ -144,4 +144,4 @@ def _lines(source: Source, log: ReadLog) -> Iterator[tuple[int, int, Any]]:
         try:
             yield number, row, decode(line)
         except _FAULTS as error:
-            log.skip(f"{source.name}, line {number}", plainly(error))
+            log.skip(f"{file.name}, line {number}", plainly(error))

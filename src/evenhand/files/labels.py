@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from evenhand.errors import InputError
 from evenhand.files.ids import id_text
+from evenhand.files.inputs import unpack_all
 from evenhand.files.log import ReadLog
-from evenhand.files.sources import sources
 from evenhand.files.tables import cell_text, read_table
 
 T = TypeVar("T")
@@ -22,8 +22,8 @@ def read_labels(
     label. An empty cell leaves its id unlabelled.
     """
     labels: dict[str, T] = {}
-    for source in sources(path, log):
-        table = read_table(source, log)
+    for file in unpack_all(path, log):
+        table = read_table(file, log)
         id_column = table.need("id", "rev_id", "revision_id")
         others = [column for column in table.columns if column != id_column]
         label_column = others[0] if len(others) == 1 else table.need(*columns, "label")

@@ -4,6 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from evenhand.errors import EvenhandError
+from evenhand.hints import Hint, Note, Spelling, as_keyword
+
 MAX_EXAMPLES = 10
 
 
@@ -14,6 +17,8 @@ class ReadLog:
     In words that follow a number, "(s)" becomes the plural's ending or goes.
     """
 
+    spell: Spelling = as_keyword
+    """How ``lines`` writes the options that hints name."""
     formats: Counter[str] = field(default_factory=Counter)
     """How many files were read in each way."""
     left_out: Counter[str] = field(default_factory=Counter)
@@ -24,8 +29,12 @@ class ReadLog:
     """The place and fault of the first few bad records."""
     notes: Counter[str] = field(default_factory=Counter)
     """Anything else that is worth counting, such as dates that could not be read."""
-    warnings: list[str] = field(default_factory=list)
+    hints: dict[str, Hint] = field(default_factory=dict)
+    """What to do about some of ``left_out`` and ``notes``."""
+    warnings: list[Note] = field(default_factory=list)
     """Whole files that were cut short or passed over."""
+    remarks: list[Note] = field(default_factory=list)
+    """What a verb has to say beside its result, such as which model it chose."""
     private: dict[str, datetime | None] = field(default_factory=dict)
     """The records (ID) and parts of records (ID/PART) left out as private, with their times."""
     numbered: int = 0
@@ -33,6 +42,10 @@ class ReadLog:
     bytes_read: float = 0
     bytes_total: int = 0
     """The inputs' size on disk, or 0 if that is not known."""
+
+    @property
+    def share_read(self) -> float:
+        return self.bytes_read / (self.bytes_total or 1)
 
     def skip(self, place: str, reason: str) -> None:
         self.skipped += 1
@@ -43,26 +56,34 @@ class ReadLog:
         """Call it once a file or site. ``how`` reads after "as": 'a CSV table (text "body")'."""
         self.formats[f"{unit}(s) as {how}"] += 1
 
-    def leave_out(self, what: str, times: int = 1) -> None:
+    def leave_out(self, what: str, times: int = 1, hint: Hint | None = None) -> None:
         """``what`` reads after a number, as in "private posts"."""
-        if times:
-            self.left_out[what] += times
+        self._add(self.left_out, what, times, hint)
 
-    def count(self, note: str, times: int = 1) -> None:
+    def count(self, note: str, times: int = 1, hint: Hint | None = None) -> None:
         """``note`` reads after a number, as in "dates that we could not read"."""
-        if times:
-            self.notes[note] += times
+        self._add(self.notes, note, times, hint)
 
-    def warn(self, message: str) -> None:
+    def _add(self, counts: Counter[str], what: str, times: int, hint: Hint | None) -> None:
+        if times:
+            counts[what] += times
+            if hint:
+                self.hints[what] = hint
+
+    def warn(self, message: str, hint: Hint | None = None) -> None:
         if len(self.warnings) < MAX_EXAMPLES:
-            self.warnings.append(message)
+            self.warnings.append(Note(message, hint))
         else:
             self.count("more files with a warning")
 
-    def pass_over(self, message: str) -> None:
-        """A file in a folder or an archive could not be read, for the reason in ``message``."""
+    def remark(self, message: str, hint: Hint | None = None) -> None:
+        if (note := Note(message, hint)) not in self.remarks:
+            self.remarks.append(note)
+
+    def pass_over(self, error: EvenhandError) -> None:
+        """A file in a folder or an archive could not be read."""
         self.leave_out("file(s) passed over")
-        self.warn(f"Passed over: {message}")
+        self.warn(f"Passed over: {error.notes[0].text}", error.notes[0].hint)
 
     def merge(self, other: "ReadLog") -> None:
         """Add what another reader met."""
@@ -73,8 +94,9 @@ class ReadLog:
         self.formats += other.formats
         self.left_out += other.left_out
         self.notes += other.notes
-        for message in other.warnings:
-            self.warn(message)
+        self.hints |= other.hints
+        for note in other.warnings:
+            self.warn(note.text, note.hint)
 
     def summary(self) -> str:
         """One line on what was read, and what was left out."""
@@ -85,17 +107,22 @@ class ReadLog:
         parts = [f"Read {'; '.join(ways)}." * bool(ways), f"Left out {omitted}." * bool(omitted)]
         return " ".join(filter(None, parts))
 
-    def lines(self) -> list[str]:
+    def told(self) -> list[Note]:
         """Everything worth telling the user, once."""
-        notes = sorted(self.notes.items())
-        lines = [*filter(None, [self.summary()]), *self.warnings]
-        lines += [f"{_counted(*note)}." for note in notes]
+        cure = next(filter(None, map(self.hints.get, self.left_out)), None)
+        told = [Note(self.summary(), cure)] if self.summary() else []
+        told += self.warnings
+        for note, times in sorted(self.notes.items()):
+            told.append(Note(f"{_counted(note, times)}.", self.hints.get(note)))
         if self.skipped:
-            lines.append(f"Skipped {_counted('bad record(s)', self.skipped)}:")
-            lines += [f"  {example}" for example in self.examples]
+            told.append(Note(f"Skipped {_counted('bad record(s)', self.skipped)}:"))
+            told += [Note(f"  {example}") for example in self.examples]
             if more := self.skipped - len(self.examples):
-                lines.append(f"  and {more:,} more.")
-        return lines
+                told.append(Note(f"  and {more:,} more."))
+        return told + self.remarks
+
+    def lines(self) -> list[str]:
+        return [note.worded(self.spell) for note in self.told()]
 
 
 def _counted(words: str, times: int) -> str:

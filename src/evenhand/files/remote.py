@@ -18,7 +18,7 @@ import msgspec
 from evenhand import __version__
 from evenhand.errors import EvenhandError, InputError
 from evenhand.files import limits
-from evenhand.files.sources import Inputs, listed
+from evenhand.files.inputs import Inputs, listed
 
 if TYPE_CHECKING:
     import httpx

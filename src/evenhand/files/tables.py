@@ -14,11 +14,11 @@ from evenhand.errors import InputError
 from evenhand.files import headers, limits
 from evenhand.files.archives import is_workbook, seekable
 from evenhand.files.delimited import delimited_rows, is_unsplit
-from evenhand.files.formats import is_json, xml_root
 from evenhand.files.headers import column_key
+from evenhand.files.inputs import UnpackedFile
 from evenhand.files.json import json_format, json_objects
 from evenhand.files.log import ReadLog
-from evenhand.files.sources import Source
+from evenhand.files.sniffing import is_json, xml_root
 from evenhand.files.totals import is_totals
 
 SAMPLE_ROWS = 200
@@ -109,36 +109,36 @@ def cell_text(value: Any) -> str:
     return str(value)
 
 
-def is_table(source: Source) -> bool:
+def is_table(file: UnpackedFile) -> bool:
     """Whether ``read_table`` should try this. Plain text counts only if the user named it."""
-    if source.head.startswith(b"PAR1") or is_workbook(source.name, source.head) or is_json(source):
+    if file.head.startswith(b"PAR1") or is_workbook(file.name, file.head) or is_json(file):
         return True
-    utf_16 = source.head.startswith((b"\xff\xfe", b"\xfe\xff"))
-    binary = not utf_16 and source.head.count(b"\0") > 1 + len(source.head) // 1000
-    if binary or not source.start or (xml_root(source) and source.suffix not in (".csv", ".tsv")):
+    utf_16 = file.head.startswith((b"\xff\xfe", b"\xfe\xff"))
+    binary = not utf_16 and file.head.count(b"\0") > 1 + len(file.head) // 1000
+    if binary or not file.start or (xml_root(file) and file.suffix not in (".csv", ".tsv")):
         return False
-    return source.named or source.suffix in (".csv", ".tsv", ".tab")
+    return file.named or file.suffix in (".csv", ".tsv", ".tab")
 
 
-def read_table(source: Source, log: ReadLog) -> Table:
+def read_table(file: UnpackedFile, log: ReadLog) -> Table:
     """CSV, TSV, a workbook's longest sheet, JSON, JSON Lines or Parquet, streamed."""
     questions: dict[str, str] = {}
-    if source.head.startswith(b"PAR1"):
-        form, rows = "a Parquet table", _numbered(_parquet(source))
-    elif is_workbook(source.name, source.head):
+    if file.head.startswith(b"PAR1"):
+        form, rows = "a Parquet table", _numbered(_parquet(file))
+    elif is_workbook(file.name, file.head):
         form = "a workbook"
-        rows, questions = _under_header(source.name, "row", _workbook(source, log), log)
-    elif is_json(source):
-        form, rows = json_format(source), _numbered(_json(source, log))
-    elif is_table(source):
+        rows, questions = _under_header(file.name, "row", _workbook(file, log), log)
+    elif is_json(file):
+        form, rows = json_format(file), _numbered(_json(file, log))
+    elif is_table(file):
         form = "a CSV table"
-        rows, questions = _under_header(source.name, "line", delimited_rows(source), log)
+        rows, questions = _under_header(file.name, "line", delimited_rows(file), log)
     else:
-        problem = "is not a table" if source.start else "is empty"
-        raise InputError(f"{source.name} {problem}. Give CSV, TSV, xlsx, JSON or Parquet.")
-    table = Table.of(source.name, form, rows)
+        problem = "is not a table" if file.start else "is empty"
+        raise InputError(f"{file.name} {problem}. Give CSV, TSV, xlsx, JSON or Parquet.")
+    table = Table.of(file.name, form, rows)
     if not table.sample:
-        raise InputError("\n".join([f"{source.name} has no rows under a header.", *log.examples]))
+        raise InputError("\n".join([f"{file.name} has no rows under a header.", *log.examples]))
     return replace(table, questions=questions)
 
 
@@ -147,12 +147,12 @@ def _numbered(rows: Iterable[tuple[str, dict[str, Any]]]) -> Iterator[Row]:
     return (Row(number, place, cells) for number, (place, cells) in enumerate(filled, 1))
 
 
-def _json(source: Source, log: ReadLog) -> Iterator[tuple[str, dict[str, Any]]]:
-    objects = json_objects(source, log)
+def _json(file: UnpackedFile, log: ReadLog) -> Iterator[tuple[str, dict[str, Any]]]:
+    objects = json_objects(file, log)
     first = list(itertools.islice(objects, 2))
     found: Iterable[tuple[str, Any]]
     if len(first) == 1 and (wrapped := _wrapped(first[0][2])):
-        found = ((f"{source.name}, item {at}", item) for at, item in enumerate(wrapped, 1))
+        found = ((f"{file.name}, item {at}", item) for at, item in enumerate(wrapped, 1))
     else:
         found = ((place, value) for place, _, value in itertools.chain(first, objects))
     for place, value in found:
@@ -186,43 +186,43 @@ def _listed(value: Any) -> list[Any] | None:
     return [{"id": key} | each for key, each in value.items()] if by_id else None
 
 
-def _parquet(source: Source) -> Iterator[tuple[str, dict[str, Any]]]:
+def _parquet(file: UnpackedFile) -> Iterator[tuple[str, dict[str, Any]]]:
     import polars
 
-    with seekable(source.stream) as file:
+    with seekable(file.stream) as opened:
         try:
-            batches = polars.scan_parquet(file).collect_batches(chunk_size=10_000)
+            batches = polars.scan_parquet(opened).collect_batches(chunk_size=10_000)
             rows = (row for batch in batches for row in batch.iter_rows(named=True))
             for number, row in enumerate(rows, 1):
-                yield f"{source.name}, row {number}", msgspec.to_builtins(row, enc_hook=str)
+                yield f"{file.name}, row {number}", msgspec.to_builtins(row, enc_hook=str)
         except (polars.exceptions.PolarsError, polars.exceptions.PanicException) as error:
-            raise InputError(f"{source.name} is a damaged Parquet file. Save it again.") from error
+            raise InputError(f"{file.name} is a damaged Parquet file. Save it again.") from error
 
 
-def _workbook(source: Source, log: ReadLog) -> Lines:
+def _workbook(file: UnpackedFile, log: ReadLog) -> Lines:
     from python_calamine import CalamineError, CalamineWorkbook
 
-    file = io.BytesIO(source.stream.read(limits.DOCUMENT_BYTES))
+    opened = io.BytesIO(file.stream.read(limits.DOCUMENT_BYTES))
     try:
-        if source.head.startswith(b"PK"):
-            unpacked = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
+        if file.head.startswith(b"PK"):
+            unpacked = sum(member.file_size for member in zipfile.ZipFile(opened).infolist())
             if unpacked > limits.DOCUMENT_BYTES:
                 raise InputError(
-                    f"{source.name} unpacks to over {limits.DOCUMENT_BYTES >> 20:,} MB. "
+                    f"{file.name} unpacks to over {limits.DOCUMENT_BYTES >> 20:,} MB. "
                     "Save it as CSV."
                 )
-        file.seek(0)
-        book = CalamineWorkbook.from_filelike(file)
+        opened.seek(0)
+        book = CalamineWorkbook.from_filelike(opened)
         every = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
         sheets = [sheet for sheet in every if sheet.height]
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise InputError(f"{source.name} is not a workbook we can open. Save it again.") from error
+        raise InputError(f"{file.name} is not a workbook we can open. Save it again.") from error
     if not sheets:
         return
     # A cover sheet or a sheet of notes is shorter than the data that it describes.
     sheet = max(sheets, key=lambda each: each.height)
     if len(sheets) > 1:
-        log.warn(f'{source.name} has several sheets. Only the longest, "{sheet.name}", was read.')
+        log.warn(f'{file.name} has several sheets. Only the longest, "{sheet.name}", was read.')
     for number, row in enumerate(sheet.iter_rows(), 1):
         yield number, [cell_text(value) for value in row]
 

@@ -5,13 +5,13 @@ from typing import Any
 
 from evenhand.errors import InputError
 from evenhand.files import limits
+from evenhand.files.inputs import UnpackedFile
 from evenhand.files.log import ReadLog
-from evenhand.files.sources import Source
 
 CHUNK_BYTES = 256 * 1024
 
 
-def elements(source: Source, tags: Sequence[str], log: ReadLog) -> Iterator[Any]:
+def elements(file: UnpackedFile, tags: Sequence[str], log: ReadLog) -> Iterator[Any]:
     """Each lxml element with one of these names, in any namespace, as it closes.
 
     An element is emptied and dropped when the next is asked for; its other siblings stay. A file
@@ -19,9 +19,9 @@ def elements(source: Source, tags: Sequence[str], log: ReadLog) -> Iterator[Any]
     """
     from lxml import etree
 
-    if "<!ENTITY" in source.start.partition("]>")[0] and "<!DOCTYPE" in source.start:
+    if "<!ENTITY" in file.start.partition("]>")[0] and "<!DOCTYPE" in file.start:
         raise InputError(
-            f"{source.name} declares XML entities, which no real export does and which we refuse. "
+            f"{file.name} declares XML entities, which no real export does and which we refuse. "
             "Export it again."
         )
     parser = etree.XMLPullParser(
@@ -35,11 +35,11 @@ def elements(source: Source, tags: Sequence[str], log: ReadLog) -> Iterator[Any]
     )
     waiting, found, fault = 0, False, None
     while not fault:
-        chunk = source.stream.read(CHUNK_BYTES)
+        chunk = file.stream.read(CHUNK_BYTES)
         waiting += len(chunk)
         if waiting > limits.RECORD_BYTES:
             raise InputError(
-                f"{source.name} runs for over {limits.RECORD_BYTES >> 20} MB without a record's "
+                f"{file.name} runs for over {limits.RECORD_BYTES >> 20} MB without a record's "
                 "end. Export it again."
             )
         try:
@@ -64,7 +64,7 @@ def elements(source: Source, tags: Sequence[str], log: ReadLog) -> Iterator[Any]
         if not chunk:
             break
     if fault:
-        problem = f"{source.name} is cut short or damaged at line {fault.lineno}"
-        if not found and source.named:
+        problem = f"{file.name} is cut short or damaged at line {fault.lineno}"
+        if not found and file.named:
             raise InputError(f"{problem}: {fault.msg}. Export it again.")
         log.warn(f"{problem}. What came before that point was read.")

@@ -14,11 +14,11 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand import __version__
+from evenhand import __version__, registry
 from evenhand.errors import EvenhandError, ModelError
 from evenhand.files import limits
 from evenhand.files.atomic import atomic
-from evenhand.text.encoder import SHIPPED, Encoder
+from evenhand.text.encoder import Encoder
 
 FORMAT_VERSION = 1
 SUFFIX = ".evenhand"
@@ -147,13 +147,13 @@ def _json(value: Any) -> bytes:
 
 
 def shipped_models() -> list[str]:
-    return sorted(path.stem for path in SHIPPED.glob(f"*{SUFFIX}"))
+    return sorted(path.stem for path in registry.shipped(f"*{SUFFIX}").values())
 
 
 def locate(model: str | os.PathLike[str]) -> Path:
     """A bare name means the shipped model, even beside a file so named: write ./name for that."""
     if isinstance(model, str) and model in shipped_models():
-        return SHIPPED / f"{model}{SUFFIX}"
+        return registry.shipped(f"*{SUFFIX}")[f"{model}{SUFFIX}"]
     if not os.path.isfile(model):
         raise ModelError(
             f"There is no model file {model}. The shipped models are: "

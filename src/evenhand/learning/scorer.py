@@ -4,12 +4,15 @@ import itertools
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from typing import ClassVar, Generic, Self, TypeVar
 
 from msgspec import Struct
 
 from evenhand.errors import InputError, ModelError
+from evenhand.hints import Hint
 from evenhand.learning.modelfile import Card, ModelFile, damaged, too_new
+from evenhand.registry import kind_names
 
 R = TypeVar("R")
 S = TypeVar("S")
@@ -33,12 +36,12 @@ class Scorer(ABC, Generic[R, S]):
         """A saved model, or a shipped one by its name. By default, the kind's shipped model."""
         model = cls.default_model if model is None else model
         file = ModelFile.read(model)
-        if file.card.kind == "writer":
-            raise ModelError(f"{model} is a writer. Try: evenhand reviews write --writer {model}")
-        if file.card.kind != cls.kind:
+        if (actual := file.card.kind) not in kind_names():
+            raise ModelError(f"{model} is a {actual} model, which scores no {cls.kind}.")
+        if actual != cls.kind:
             raise ModelError(
-                f"{model} is a model for {file.card.kind}, not {cls.kind}. "
-                f"Try: evenhand {file.card.kind} score --model {model}"
+                f"{model} is a model for {actual}, not {cls.kind}.",
+                Hint("Try: {kind} {model}", {"kind": actual, "model": str(model)}),
             )
         if file.feature_version > cls.feature_version:
             raise too_new(model)
@@ -75,6 +78,16 @@ class Scorer(ABC, Generic[R, S]):
 
     @abstractmethod
     def to_file(self) -> ModelFile: ...
+
+
+class TimedScorer(Scorer[R, S]):
+    """Its scores depend on how long a record has waited."""
+
+    now: datetime | None
+    """If nobody sets it, the verbs and queues count up to the newest of all their records."""
+
+    @abstractmethod
+    def tuned(self, *, now: datetime | None = None) -> Self: ...
 
 
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:

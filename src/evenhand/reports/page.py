@@ -20,7 +20,7 @@ import msgspec
 
 from evenhand import __version__
 from evenhand.evidence import Item, Panel
-from evenhand.files.spill import spill
+from evenhand.files.temporary import temporary_database
 from evenhand.learning.scorer import batched
 from evenhand.reports import search
 
@@ -48,7 +48,7 @@ def ranked(items: Iterable[Item]) -> Iterator[Ranking]:
             tags.update({tag.text: 1 for tag in item.tags})
             yield item.rank, msgspec.json.encode(item)
 
-    with spill() as database:
+    with temporary_database() as database:
         database.execute("CREATE TABLE items (rank REAL, json BLOB)")
         count = database.executemany("INSERT INTO items VALUES (?, ?)", rows()).rowcount
         database.execute("CREATE INDEX by_rank ON items (rank DESC)")

@@ -17,11 +17,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.errors import InputError, require
+from evenhand.hints import Hint
 from evenhand.learning.modelfile import ModelFile
-from evenhand.reviews.clauses import typed_sentences
+from evenhand.reviews.model.clauses import typed_sentences
+from evenhand.reviews.model.vectors import distil, read_vectors
+from evenhand.reviews.model.vocabulary import content_words
 from evenhand.reviews.records import Label, Seed, Segment
-from evenhand.reviews.vectors import distil, read_vectors
-from evenhand.reviews.vocabulary import content_words
 from evenhand.text.encoder import Encoder, Vectors
 
 Floats = NDArray[np.float64]
@@ -96,7 +97,9 @@ class _Seeds:
     def __init__(self, space: WordSpace, seeds: Sequence[Seed]) -> None:
         known = [(seed, bag) for seed in seeds if (bag := space.bag(seed.text))]
         if not known:
-            raise InputError("The word vectors know no word of any seed. Give others to --vectors.")
+            raise InputError(
+                "The word vectors know no word of any seed.", Hint("Give others to {vectors}.")
+            )
         self.seeds, self.bags = [seed for seed, _ in known], [bag for _, bag in known]
         self.vectors = np.concatenate([bag.vectors for bag in self.bags])
         self.shares = np.concatenate([bag.shares for bag in self.bags])

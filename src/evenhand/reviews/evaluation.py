@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from evenhand.errors import InputError
 from evenhand.evidence import Grid, Panel
+from evenhand.hints import Hint
 from evenhand.learning.metrics import Estimate, LabelFigures, classification
 from evenhand.reviews.records import Review, Sentiment
 from evenhand.reviews.scorer import ReviewScorer
@@ -68,8 +69,10 @@ def evaluate(scorer: ReviewScorer, reviews: Iterable[Review], *, seed: int = 0) 
         foreign += not score.english
     if not truth:
         raise InputError(
-            'No review has labels. Give each a "labels" field, or give --labels a table of id, '
-            "aspect and sentiment."
+            "No review has labels.",
+            Hint(
+                'Give each a "labels" field, or give {labels} a table of id, aspect and sentiment.'
+            ),
         )
     both = classification(
         *([{f"{a}:{s}" for a, s in row} for row in side] for side in (truth, given)), seed=seed

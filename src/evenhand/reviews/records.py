@@ -1,9 +1,15 @@
 """Reviews, the seeds that define their aspects, and their scores."""
 
+import re
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
+
+from evenhand.files.dates import is_relative
+from evenhand.files.tables import cell_text
+from evenhand.identity import Identity, folded, identify
 
 Sentiment = Literal["positive", "negative", "neutral"]
 SENTIMENTS: tuple[Sentiment, ...] = get_args(Sentiment)
@@ -67,3 +73,73 @@ class ReviewScore(Struct, frozen=True, omit_defaults=True):
         return frozenset(
             (label.aspect, label.sentiment) for segment in self.segments for label in segment.labels
         )
+
+
+REVIEW_CHARACTERS = 50_000
+
+
+def too_long(text: str) -> str | None:
+    """Why this review cannot be scored, or None if it can."""
+    if len(text) <= REVIEW_CHARACTERS:
+        return None
+    return (
+        f"its text has {len(text):,} characters, and a review's limit is {REVIEW_CHARACTERS:,}; "
+        "split it"
+    )
+
+
+_Role = Literal["author", "name", "subject", "rating", "passing", "other"]
+_ROLES: dict[_Role, re.Pattern[str]] = {
+    "author": re.compile(
+        r"(review)?(author|user|reviewer|customer|guest|client|respondent|profile|consumer)"
+        r"(display|full)?(name|id)?|(display|nick|full|your)name|(your)?email(address)?"
+    ),
+    "name": re.compile(r"name"),
+    "subject": re.compile(
+        r"(product|item|place|location|hotel|business|branch|store|shop|app|listing|property"
+        r"|restaurant|company|course|venue)(name|id|title)?|asin|sku"
+    ),
+    "rating": re.compile(r"(review|reviewer|star|overall)?(stars?|rating|score)|overall"),
+    "passing": re.compile(
+        r"source(file)?|helpful(ness|votes|count)?|\w{,12}(repl(y|ie)|owner|scraped|crawled"
+        r"|dayssince|(developer|manage\w+|hotel|business)response)\w{,12}"
+    ),
+}
+_NOBODY = re.compile(r"(an? )?(anon\w*|guest|unknown|n/?a|-|(\w+ )?(user|customer|member))")
+
+
+def identity_of(review: Review) -> Identity:
+    """Its whole row, so that it does not matter which column was read as the text.
+
+    What changes from one export to the next is left out: a reply, a count, "a month ago".
+    """
+    cells, said, dated = [content_of(review)], dict[_Role, str](), True
+    for name, cell in sorted(review.columns.items()):
+        role = _role(name)
+        if role == "passing" or cell in (None, "") or isinstance(cell, dict | list):
+            continue
+        if role != "other":
+            cells.append(cell_text(cell))
+            said.setdefault(role, cells[-1])
+        elif isinstance(cell, str) and is_relative(cell):
+            dated = False
+        elif isinstance(cell, str):
+            cells.append(cell)
+    author = said.get("author") or said.get("name") or ""
+    return identify(
+        sorted(filter(None, map(" ".join, map(str.split, cells)))),
+        text=review.text,
+        author=None if _NOBODY.fullmatch(folded(author)) else author,
+        moment=review.created if dated else None,
+        subject=said.get("subject"),
+    )
+
+
+def content_of(review: Review) -> str:
+    return review.text if review.as_given is None else review.as_given
+
+
+@lru_cache(4096)
+def _role(column: str) -> _Role:
+    name = re.sub(r"[\W_]", "", column.casefold())
+    return next((role for role, names in _ROLES.items() if names.fullmatch(name)), "other")

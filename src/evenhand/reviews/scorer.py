@@ -9,30 +9,32 @@ import msgspec
 import numpy as np
 
 from evenhand.errors import InputError
+from evenhand.hints import Hint
 from evenhand.learning.modelfile import Card, ModelFile
 from evenhand.learning.scorer import Scorer
-from evenhand.reviews.advice import Suggestion, thin_aspects
+from evenhand.registry import assets_of
 from evenhand.reviews.baselines import WmdLabeller
-from evenhand.reviews.characters import readable
-from evenhand.reviews.clauses import ClauseReader, unit
-from evenhand.reviews.labeller import THRESHOLD, ClauseLabeller
-from evenhand.reviews.limits import REVIEW_CHARACTERS, too_long
-from evenhand.reviews.naming import aspect_name
-from evenhand.reviews.quotes import Sample
-from evenhand.reviews.records import Review, ReviewScore, Seed, Segment
-from evenhand.text.encoder import SHIPPED, Vectors
+from evenhand.reviews.model.advice import Suggestion, thin_aspects
+from evenhand.reviews.model.characters import readable
+from evenhand.reviews.model.clauses import ClauseReader, unit
+from evenhand.reviews.model.labeller import THRESHOLD, ClauseLabeller
+from evenhand.reviews.model.naming import aspect_name
+from evenhand.reviews.model.quotes import Sample
+from evenhand.reviews.records import REVIEW_CHARACTERS, Review, ReviewScore, Seed, Segment, too_long
+from evenhand.text.encoder import Vectors
 from evenhand.text.language import is_english
-from evenhand.text.sentences import Span
+from evenhand.text.sentences import Offsets
 
 LABELLERS = ("restaurants", "hotels", "apps", "products")
-SUBJECTS = SHIPPED / "reviews-subjects.npz"
-"""For each shipped labeller, the ``subject`` of each kind of review that it suits."""
+SUBJECTS = assets_of("reviews") / "reviews-subjects.npz"
+"""For each shipped labeller, the ``topic_vector`` of each kind of review that it suits."""
 METHODS = ("default", "wmd")
 CORPUS_REVIEWS = 3000
 """Training reads a random sample of this many reviews. More would change nothing."""
 FIT_REVIEWS = 200
 MAX_ASPECTS = 200
 
+_WITH_WMD = Hint("Try {method}.", {"method": "wmd"})
 _APP_STORE_COLUMN = re.compile(r"developer|(?:app|created).?version", re.IGNORECASE)
 _TRANSLATION_MARK = re.compile(r"\((?:Translated by Google|Original)\)")
 
@@ -68,7 +70,7 @@ class ReviewScorer(Scorer[Review, ReviewScore]):
         corpus: Iterable[Review] = (),
         *,
         seeds: Iterable[Seed] | None = None,
-        method: str = "default",
+        method: str | None = None,
         vectors: str | os.PathLike[str] | None = None,
         reader: ClauseReader | None = None,
         name: str = "reviews",
@@ -80,10 +82,11 @@ class ReviewScorer(Scorer[Review, ReviewScore]):
         seeds. ``vectors`` is a word2vec or GloVe file, for the ``wmd`` method. ``reader``
         replaces the shipped encoder and heads with others from ``training/``.
         """
+        method = method or "default"
         if method not in METHODS:
-            raise InputError(f'There is no method "{method}" for reviews. Try --method wmd.')
+            raise InputError(f'There is no method "{method}" for reviews.', _WITH_WMD)
         if vectors and method != "wmd":
-            raise InputError("Word vectors are only for the published method. Add --method wmd.")
+            raise InputError("Word vectors are only for the published method.", _WITH_WMD)
         own_seeds: list[Seed] = []
         sample = Sample(CORPUS_REVIEWS, seed)
         for review in corpus:
@@ -107,7 +110,7 @@ class ReviewScorer(Scorer[Review, ReviewScore]):
         if not english and not vectors:
             warnings.append(
                 "The seeds are not in English, and text that is not gets no label. For another "
-                "language, use --method wmd with --vectors in that language."
+                "language, use the method wmd with word vectors in that language."
             )
         aspects = ", ".join(dict.fromkeys(each.aspect for each in seeds))
         card = Card(
@@ -122,18 +125,6 @@ class ReviewScorer(Scorer[Review, ReviewScore]):
         scorer = cls(card, seeds, labeller, english_only=english or not vectors)
         scorer.worth_labelling = suggestions
         return scorer
-
-    @classmethod
-    def best_fit(cls, reviews: Sequence[Review]) -> Self:
-        """The shipped labeller whose subjects lie nearest to that of the first reviews.
-
-        A column that only app stores export, such as the developer's response, settles it.
-        """
-        if any(_APP_STORE_COLUMN.search(name) for each in reviews[:1] for name in each.columns):
-            return cls.load("apps")
-        point = subject(ClauseReader.shipped(), [review.text for review in reviews[:FIT_REVIEWS]])
-        with np.load(SUBJECTS) as subjects:
-            return cls.load(max(LABELLERS, key=lambda name: (subjects[name] @ point).max()))
 
     def score_batch(self, records: Sequence[Review]) -> list[ReviewScore]:
         for review in records:
@@ -173,14 +164,26 @@ class ReviewScorer(Scorer[Review, ReviewScore]):
         return cls(file.card, seeds, labeller, english_only=file.settings["english_only"])
 
 
-def subject(reader: ClauseReader, texts: Sequence[str]) -> Vectors:
+def best_fit(reviews: Sequence[Review]) -> str:
+    """The shipped labeller whose subjects lie nearest to that of these reviews.
+
+    A column that only app stores export, such as the developer's response, settles it.
+    """
+    if any(_APP_STORE_COLUMN.search(name) for each in reviews[:1] for name in each.columns):
+        return "apps"
+    point = topic_vector(ClauseReader.shipped(), [review.text for review in reviews])
+    with np.load(SUBJECTS) as subjects:
+        return max(LABELLERS, key=lambda name: (subjects[name] @ point).max())
+
+
+def topic_vector(reader: ClauseReader, texts: Sequence[str]) -> Vectors:
     """What some texts are about, taken together."""
     # A review's opening shows its subject, and reading all of it would double a small job.
     openings = [text[:200] for text in texts if is_english(text)]
     return unit(reader.read(openings).points.sum(axis=0))
 
 
-def english_span(text: str) -> Span | None:
+def english_span(text: str) -> Offsets | None:
     """All of an English text, or the English side of one that Google has translated."""
     marks = [edge for mark in _TRANSLATION_MARK.finditer(text) for edge in mark.span()]
     edges = [0, *marks, len(text)]
@@ -206,8 +209,11 @@ def _checked(seeds: Iterable[Seed]) -> list[Seed]:
     kept = [seed for seed in dict.fromkeys(tidy) if seed.text and seed.aspect]
     if not kept:
         raise InputError(
-            "There are no seeds to learn from. Give --seeds a table of text, aspect and sentiment, "
-            "with a few rows for each aspect."
+            "There are no seeds to learn from.",
+            Hint(
+                "Give {seeds} a table of text, aspect and sentiment, with a few rows for each "
+                "aspect."
+            ),
         )
     for seed in kept:
         if reason := too_long(seed.text):

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from evenhand.evidence import Item
 from evenhand.reviews import display
-from evenhand.reviews.naming import checked_aspect
+from evenhand.reviews.model.naming import checked_aspect
 from evenhand.reviews.records import Label, Review, ReviewScore, Segment, Sentiment
 
 

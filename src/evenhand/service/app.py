@@ -13,13 +13,29 @@ from starlette.exceptions import HTTPException
 from evenhand import __version__
 from evenhand.files.room import TEMPORARY_FULL, is_full
 from evenhand.service import misshapen, sessions
-from evenhand.service.api import jobs, models, nudges, queues, scores, status, verbs, verdicts
+from evenhand.service.api import (
+    choices,
+    downloads,
+    jobs,
+    models,
+    overview,
+    pages,
+    queues,
+    reports,
+    scores,
+    status,
+    verbs,
+    verdicts,
+)
+from evenhand.service.aspects import routes as aspects
+from evenhand.service.bot import routes as bot
 from evenhand.service.guard import AT_ONCE, Guard, failure
 from evenhand.service.names import normalised
 from evenhand.service.ores import routes as ores
-from evenhand.service.running import Service
+from evenhand.service.service import Service
 from evenhand.service.settings import Settings
-from evenhand.service.web import routes as web
+from evenhand.service.studies import routes as studies
+from evenhand.service.writing import routes as writing
 
 ROUTERS = [
     scores.router,
@@ -28,11 +44,18 @@ ROUTERS = [
     verdicts.router,
     jobs.router,
     models.router,
-    nudges.router,
+    bot.router,
     ores.router,
     status.router,
     sessions.router,
-    *web.ROUTERS,
+    overview.router,
+    reports.router,
+    downloads.router,
+    choices.router,
+    aspects.router,
+    studies.router,
+    writing.router,
+    pages.router,
 ]
 
 

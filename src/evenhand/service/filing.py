@@ -9,8 +9,7 @@ from sqlalchemy import Row
 from evenhand.evidence import Item
 from evenhand.files.dates import utc
 from evenhand.identity import digest
-from evenhand.kind import Verdict
-from evenhand.service.kinds import kind_named
+from evenhand.kind import StewardVerdict, kind_named
 from evenhand.service.store import Store, items, tables
 from evenhand.service.store.sources import Source
 
@@ -35,7 +34,7 @@ def entry(source: Source, record: Any, score: Any, model: str, **columns: Any) -
 def evidence(source: Source, record: Any, view: Item) -> dict[str, Any]:
     """The columns that show a record as ``view``."""
     kind = kind_named(source.kind)
-    moment, filters = kind.active(record), kind.filters(record) if kind.filters else ()
+    moment, filters = kind.active(record), kind.filters(record)
     return items.evidence(source.id, view, day=moment and utc(moment).date(), filters=filters)
 
 
@@ -53,7 +52,7 @@ def scored(store: Store, source: Source) -> Iterator[tuple[Any, Any]]:
         yield record, verdict.over(record, score) if verdict else score
 
 
-def judged(store: Store, source: Source) -> Iterator[tuple[Any, Verdict[Any, Any]]]:
+def judged(store: Store, source: Source) -> Iterator[tuple[Any, StewardVerdict[Any, Any]]]:
     """Each record with a verdict in force, labelled by that verdict alone, with the verdict."""
     record_type = kind_named(source.kind).record_type
     for row in items.scan(store, source.id, tables.items.c.verdict.is_not(None)):
@@ -61,7 +60,7 @@ def judged(store: Store, source: Source) -> Iterator[tuple[Any, Verdict[Any, Any
             yield verdict.applied(items.unpack(row.record, record_type)), verdict
 
 
-def verdict_on(source: Source, row: Row[Any]) -> Verdict[Any, Any] | None:
+def verdict_on(source: Source, row: Row[Any]) -> StewardVerdict[Any, Any] | None:
     """An item's verdict in force."""
     verdict_type = kind_named(source.kind).verdict_type
     return None if row.verdict is None else msgspec.convert(row.verdict, verdict_type)

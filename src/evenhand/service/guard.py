@@ -1,22 +1,26 @@
 """What every request passes through: access, limits on size and load, headers, and failures."""
 
 import asyncio
+import json
 import re
 import time
 from collections import Counter
 from http import HTTPStatus
+from typing import Any
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from evenhand.errors import EvenhandError, TooLarge
 from evenhand.files.limits import MEGABYTE
 from evenhand.service import sessions
 from evenhand.service.access import Access, Door, NoToken
 from evenhand.service.clients import Client
-from evenhand.service.refusals import Busy, Refusal, TooLarge, TooMany, explain, status_of
-from evenhand.service.running import Service
+from evenhand.service.refusals import Busy, Refusal, TooMany, notes_on, status_of
+from evenhand.service.service import Service
+from evenhand.service.wording import details, worded
 
 BODY_BYTES: dict[Door, int] = {
     "steward": 16 * MEGABYTE,
@@ -47,11 +51,12 @@ def error_of(status: int, message: str) -> dict[str, str]:
     return {"code": code, "message": message.encode(errors="replace").decode()}
 
 
-def failure(status: int, message: str) -> Response:
+def failure(status: int, message: str, **more: Any) -> Response:
     """Every error is ``{"error": {"code", "message"}}``, as in ORES."""
     headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "10"}}
     headers[503] = {"Retry-After": "1"}
-    return JSONResponse({"error": error_of(status, message)}, status, headers.get(status))
+    body = json.dumps({"error": error_of(status, message) | more})
+    return Response(body, status, headers.get(status), "application/json")
 
 
 class Guard:
@@ -122,7 +127,7 @@ class _Exchange:
         self.limit = self._received = 0
         self._whole = False
         self.status: int | None = None
-        self.refusal: Refusal | None = None
+        self.refusal: EvenhandError | None = None
 
     def check(self, size: int) -> None:
         if size > self.limit:
@@ -169,4 +174,5 @@ def _cross_origin(origin: str) -> dict[str, str]:
 def _response_to(request: Request, error: Exception) -> Response:
     if isinstance(error, NoToken) and "text/html" in request.headers.get("accept", ""):
         return sessions.sign_in_page()
-    return failure(status_of(error), explain(error, "The request"))
+    notes = notes_on(error, "The request")
+    return failure(status_of(error), worded(notes), **details(notes))

@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from evenhand.files.limits import MEGABYTE
 from evenhand.files.room import TEMPORARY_FULL, is_full
-from evenhand.service.jobs import Jobs
+from evenhand.service.jobs.runner import Jobs
 from evenhand.service.refusals import DAMAGED, DISK_FULL
 from evenhand.service.scoring import Scoring
 from evenhand.service.store import Store

@@ -10,7 +10,8 @@ from sqlalchemy import Connection, Row, select, update
 from evenhand.errors import InputError
 from evenhand.evidence import Item, Tag
 from evenhand.files.validation import plainly
-from evenhand.service import filing, kinds
+from evenhand.kind import kind_named
+from evenhand.service import filing
 from evenhand.service.refusals import Conflict, NotFound
 from evenhand.service.store import items, sources, tables, verdicts
 from evenhand.service.store.items import Stored
@@ -30,7 +31,7 @@ def give(db: Connection, key: int, value: Any, by: Person, *, version: int | Non
         )
     _check_version(item, version)
     source = sources.get(db, item.source)
-    kind = kinds.kind_named(source.kind)
+    kind = kind_named(source.kind)
     try:
         verdict = msgspec.convert(value, kind.verdict_type)
     except msgspec.ValidationError as error:
@@ -115,7 +116,7 @@ def overruled(source: Source, row: Row[Any], labels: Sequence[Any]) -> dict[str,
 
 
 def _viewed(source: Source, row: Row[Any], labels: Sequence[Any]) -> tuple[Any, Item]:
-    kind, (record, score) = kinds.kind_named(source.kind), filing.unpacked(source, row)
+    kind, (record, score) = kind_named(source.kind), filing.unpacked(source, row)
     modelled = kind.item(record, score)
     if not labels:
         return record, modelled

@@ -16,9 +16,10 @@ from typing import Any
 from sqlalchemy import delete, insert, select
 
 from evenhand.errors import InputError
+from evenhand.kind import kind_named
 from evenhand.learning.modelfile import ModelFile, locate, shipped_models
 from evenhand.learning.scorer import Scorer
-from evenhand.service.kinds import KIND_NAMES, kind_named
+from evenhand.registry import kind_names
 from evenhand.service.refusals import Conflict
 from evenhand.service.shelf import Shelf, digest
 from evenhand.service.store import Store, notes, sources
@@ -30,7 +31,7 @@ _LOADED_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
-class Model:
+class LoadedModel:
     id: str
     scorer: Scorer[Any, Any]
 
@@ -52,7 +53,7 @@ class Models(Shelf):
         """Take the operator's ``--model`` options. A changed one replaces earlier adoptions."""
         for name, location in choices:
             kind = ModelFile.read(location).card.kind
-            if kind not in KIND_NAMES:
+            if kind not in kind_names():
                 raise InputError(f"{location} is a {kind} model, which scores nothing.")
             if (slot := f"{name or ''}:{kind}") in self._given:
                 raise InputError(f"--model is given twice for {name or kind}. Keep one.")
@@ -82,17 +83,20 @@ class Models(Shelf):
         return next((model for model in reversed(adopted) if model not in own), first)
 
     def given_for(self, source: Source) -> str | None:
-        return self._given.get(f"{source.id}:{source.kind}") or self._given.get(f":{source.kind}")
+        return self._given.get(f"{source.id}:{source.kind}") or self.given_for_kind(source.kind)
+
+    def given_for_kind(self, kind: str) -> str | None:
+        return self._given.get(f":{kind}")
 
     def _id(self, kind: str, model: str | None) -> str:
         """Shipped models are stored by name, so that a source moves on with each release."""
-        model = model or self._given.get(f":{kind}") or kind_named(kind).scorer_type.default_model
+        model = model or self.given_for_kind(kind) or kind_named(kind).scorer_type.default_model
         return self._shipped.get(model, model)
 
     def _shipped_name(self, model: str) -> str | None:
         return next((name for name, id_ in self._shipped.items() if id_ == model), None)
 
-    def of(self, source: Source) -> Model:
+    def of(self, source: Source) -> LoadedModel:
         """Threads wait until now on a live forum, and until an import's newest post."""
         model = self.get(source.kind, self.history(source)[-1])
         if not isinstance(model.scorer, ThreadScorer):
@@ -100,20 +104,20 @@ class Models(Shelf):
         with self.store.read() as db:
             newest = notes.get(db, f"{source.id}:newest")
         now = datetime.fromisoformat(newest) if newest else datetime.now(UTC)
-        return Model(model.id, model.scorer.with_options(now=now))
+        return LoadedModel(model.id, model.scorer.tuned(now=now))
 
-    def get(self, kind: str, model: str | None = None) -> Model:
+    def get(self, kind: str, model: str | None = None) -> LoadedModel:
         """A model by its id or its shipped name, or else the one that serves its whole kind."""
         return self._load(kind, self._id(kind, model))
 
-    def _read(self, kind: str, model: str) -> Model:
+    def _read(self, kind: str, model: str) -> LoadedModel:
         location = self._shipped_name(model) or self.path(model)
         if (actual := ModelFile.read(location).card.kind) != kind:
             raise InputError(f"Model {model} is for {actual}, not {kind}.")
         scorer = kind_named(kind).scorer_type.load(location)
         if isinstance(scorer, ThreadScorer):
-            scorer = scorer.with_options(rules=self._rules)
-        return Model(model, scorer)
+            scorer = scorer.tuned(rules=self._rules)
+        return LoadedModel(model, scorer)
 
     def adopt(self, source: Source, model: str, version: str | None = None) -> None:
         """``version`` is that of the history which the person saw."""

@@ -3,9 +3,11 @@
 import logging
 import traceback
 
-from evenhand.errors import EvenhandError, NoRoom
+from evenhand.errors import EvenhandError, NoRoom, TooLarge
 from evenhand.files.remote import SiteError
 from evenhand.files.room import TEMPORARY_FULL, is_full, sqlite_code
+from evenhand.hints import Note
+from evenhand.service.wording import worded
 
 DISK_FULL = "The disk that holds the service's data is full. Free some room, then try again."
 DAMAGED = (
@@ -31,10 +33,6 @@ class Conflict(Refusal):
     status = 409
 
 
-class TooLarge(Refusal):
-    status = 413
-
-
 class TooMany(Refusal):
     status = 429
 
@@ -50,6 +48,8 @@ def is_damage(error: BaseException) -> bool:
 def status_of(error: Exception) -> int:
     if isinstance(error, Refusal):
         return error.status
+    if isinstance(error, TooLarge):
+        return 413
     if isinstance(error, NoRoom) or is_full(error):
         return 507
     if isinstance(error, SiteError) or is_damage(error):
@@ -58,16 +58,20 @@ def status_of(error: Exception) -> int:
 
 
 def explain(error: Exception, during: str) -> str:
+    return worded(notes_on(error, during))
+
+
+def notes_on(error: Exception, during: str) -> list[Note]:
     """What to tell the user. Our own fault is logged less its message, which may quote text."""
     if is_full(error) and str(error) != TEMPORARY_FULL:
-        return DISK_FULL
+        return [Note(DISK_FULL)]
     if isinstance(error, EvenhandError):
-        return str(error)
+        return error.notes
     if is_damage(error):
-        return DAMAGED
+        return [Note(DAMAGED)]
     name = type(error).__name__
     if code := sqlite_code(error):
         name += f", {code}"
     frames = "".join(traceback.format_tb(error.__traceback__))
     logging.getLogger("evenhand.service").error("%s failed (%s):\n%s", during, name, frames)
-    return f"{during} failed ({name}). The service's log says where."
+    return [Note(f"{during} failed ({name}). The service's log says where.")]

@@ -9,7 +9,7 @@ import uvicorn
 
 from evenhand.errors import InputError
 from evenhand.service.app import create_app
-from evenhand.service.running import Service
+from evenhand.service.service import Service
 from evenhand.service.settings import Settings
 
 _MOST_CONNECTIONS = 1000

@@ -10,20 +10,18 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand import pulse
+from evenhand import pulse, registry
 from evenhand.cores import cores
 from evenhand.errors import ModelError
 
 Vectors = NDArray[np.float32]
 T = TypeVar("T")
 
-SHIPPED = Path(__file__).parent.parent / "models"
 WINDOW_TOKENS = 254
 """A longer text is read in equal windows of at most this many tokens."""
 
@@ -64,7 +62,7 @@ class Encoder:
     @cache
     def shipped(name: str) -> Encoder:
         """One of the package's encoders, loaded once a process."""
-        return Encoder((SHIPPED / f"{name}.onnx").read_bytes())
+        return Encoder(registry.shipped("*.onnx")[f"{name}.onnx"].read_bytes())
 
     @cached_property
     def digest(self) -> str:

@@ -4,10 +4,10 @@ import re
 
 from sentencex import get_sentence_boundaries
 
-Span = tuple[int, int]
+Offsets = tuple[int, int]
 
 
-def sentence_spans(text: str) -> list[Span]:
+def sentence_spans(text: str) -> list[Offsets]:
     """The start and end of each sentence, less the space around it. A line break ends one."""
     spans = []
     # A lone surrogate cannot reach the splitter; "?" takes its place and keeps the offsets.
@@ -21,7 +21,7 @@ def sentence_spans(text: str) -> list[Span]:
     return spans
 
 
-def trimmed(text: str, start: int, end: int) -> Span:
+def trimmed(text: str, start: int, end: int) -> Offsets:
     """The span without the white space at its ends."""
     piece = text[start:end]
     start += len(piece) - len(piece.lstrip())

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from evenhand.errors import needing_openmp, require
 from evenhand.learning.modelfile import Card
-from evenhand.threads import plain_models
-from evenhand.threads.branches import Branch
-from evenhand.threads.experiments import (
+from evenhand.threads.model import classifiers
+from evenhand.threads.model.branches import Branch
+from evenhand.threads.model.classifiers import Arrays
+from evenhand.threads.model.experiments import (
     EXPERIMENTS,
     FIVE,
     Experiment,
@@ -22,10 +23,9 @@ from evenhand.threads.experiments import (
     label_counts,
     labelled_branches,
 )
-from evenhand.threads.labeller import branch_score
-from evenhand.threads.network import Floats
-from evenhand.threads.plain_models import Arrays
-from evenhand.threads.published_features import branch_text, counted_features
+from evenhand.threads.model.labeller import branch_score
+from evenhand.threads.model.network import Floats
+from evenhand.threads.model.published_features import branch_text, counted_features
 from evenhand.threads.records import BranchScore, Post, ReplyScore, Thread
 
 METHODS = ("forest", "xgboost", "bayes")
@@ -106,7 +106,7 @@ class Published:
         fitted = {name.removeprefix(prefix): array for name, array in self.arrays.items()}
         shares = np.zeros((len(branches), len(experiment.classes)))
         if branches:
-            shares[:, fitted["classes"]] = plain_models.predict(fitted, self.features(branches))
+            shares[:, fitted["classes"]] = classifiers.predict(fitted, self.features(branches))
         return shares
 
     def label(self, branches: Sequence[Branch]) -> list[BranchScore]:
@@ -128,14 +128,14 @@ def _search(
     estimator, grid = estimator_for(method, len(counts), seed), _GRIDS[method]
     if counts.min() < 2:
         estimator.set_params(**ParameterGrid(grid)[0]).fit(features, classes)
-        return plain_models.as_arrays(method, estimator), {}
+        return classifiers.as_arrays(method, estimator), {}
     folds = StratifiedKFold(min(FOLDS, counts.max()), shuffle=True, random_state=seed)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")
         search = GridSearchCV(estimator, grid, scoring="f1_weighted", cv=folds)
         search.fit(features, classes)
     figures = {"cross_validated_weighted_f1": float(search.best_score_), **search.best_params_}
-    return plain_models.as_arrays(method, search.best_estimator_), figures
+    return classifiers.as_arrays(method, search.best_estimator_), figures
 
 
 def estimator_for(method: str, classes: int, seed: int) -> Any:

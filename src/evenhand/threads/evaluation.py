@@ -11,9 +11,15 @@ from evenhand.evidence import Grid, Panel, Stat, Stats
 from evenhand.learning.metrics import Classification, Estimate, classification, roc_auc
 from evenhand.learning.scorer import batched
 from evenhand.threads.baselines import Published
-from evenhand.threads.branches import Branch, outline
-from evenhand.threads.experiments import EXPERIMENTS, Experiment, agreement_ratio, label_of
-from evenhand.threads.network import Floats
+from evenhand.threads.model.branches import Branch, shape_of
+from evenhand.threads.model.experiments import (
+    EXPERIMENTS,
+    HOW_TO_LABEL,
+    Experiment,
+    agreement_ratio,
+    label_of,
+)
+from evenhand.threads.model.network import Floats
 from evenhand.threads.records import LABELS, BranchScore, Label, Thread
 from evenhand.threads.scorer import ThreadScorer
 
@@ -43,6 +49,29 @@ class Evaluation(Struct, frozen=True):
     """For the accept mark, which no model reads, over the branches with replies in threads that
     have one. Many askers, and whole forums, never use the mark."""
 
+    def panels(self) -> list[Panel]:
+        stats = [Stat(f"{self.branches:,}", "labelled branches")]
+        if self.not_english:
+            stats.append(Stat(f"{self.not_english:,}", "left out as not in English"))
+        if accept := self.accept_roc_auc:
+            stats.append(
+                Stat(str(accept), f"ROC-AUC for the accept mark on {accept.count:,} branches")
+            )
+        panels: list[Panel] = [Stats(stats, title=self.model, caption="With 95% intervals.")]
+        for experiment in EXPERIMENTS:
+            if (figures := self.experiments[experiment.name]).count:
+                panels.append(_grid(experiment.title, figures, experiment.classes))
+        if self.stances:
+            panels.append(_grid("Reply stances", self.stances, list(self.stances.labels)))
+        drifts = [(each.title, self.drift[each.name]) for each in EXPERIMENTS]
+        rows = [[title, _ratio(d.training_ratio), _ratio(d.predicted_ratio)] for title, d in drifts]
+        columns = [
+            "Experiment",
+            "Training labels",
+            f"{drifts[0][1].unlabelled:,} unlabelled branches",
+        ]
+        return [*panels, Grid(columns, rows, title="Drift: strong agreement to partial")]
+
 
 class _Row(Struct):
     thread: int
@@ -59,7 +88,7 @@ def evaluate(scorer: ThreadScorer, threads: Iterable[Thread]) -> Evaluation:
     answered = (
         (place, branch, any(post.accepted for post in thread.posts))
         for place, thread in enumerate(threads)
-        for branch in outline(thread).branches
+        for branch in shape_of(thread).branches
         if branch.replies
     )
     rows: list[_Row] = []
@@ -87,8 +116,8 @@ def evaluate(scorer: ThreadScorer, threads: Iterable[Thread]) -> Evaluation:
     if not (labelled or stances or accept):
         language = f" ({not_english:,} branches are not in English)" if not_english else ""
         raise InputError(
-            f"Found no labelled branch with replies, and no accept marks{language}. "
-            'Give answers a "label", or pass --labels.'
+            f"Found no labelled branch with replies, and no accept marks{language}.",
+            HOW_TO_LABEL,
         )
     trained_on = scorer.card.details.get("labels", {})
     return Evaluation(
@@ -139,24 +168,6 @@ def _drift(experiment: Experiment, rows: Sequence[_Row], trained_on: dict[str, i
         training[merged or "dropped"] += trained_on.get(label, 0)
     predicted = Counter(row.predicted[at] for row in rows if row.label is None)
     return Drift(agreement_ratio(training), agreement_ratio(predicted), predicted.total())
-
-
-def evaluation_panels(result: Evaluation) -> list[Panel]:
-    stats = [Stat(f"{result.branches:,}", "labelled branches")]
-    if result.not_english:
-        stats.append(Stat(f"{result.not_english:,}", "left out as not in English"))
-    if accept := result.accept_roc_auc:
-        stats.append(Stat(str(accept), f"ROC-AUC for the accept mark on {accept.count:,} branches"))
-    panels: list[Panel] = [Stats(stats, title=result.model, caption="With 95% intervals.")]
-    for experiment in EXPERIMENTS:
-        if (figures := result.experiments[experiment.name]).count:
-            panels.append(_grid(experiment.title, figures, experiment.classes))
-    if result.stances:
-        panels.append(_grid("Reply stances", result.stances, list(result.stances.labels)))
-    drifts = [(each.title, result.drift[each.name]) for each in EXPERIMENTS]
-    rows = [[title, _ratio(d.training_ratio), _ratio(d.predicted_ratio)] for title, d in drifts]
-    columns = ["Experiment", "Training labels", f"{drifts[0][1].unlabelled:,} unlabelled branches"]
-    return [*panels, Grid(columns, rows, title="Drift: strong agreement to partial")]
 
 
 def _grid(title: str, figures: Classification, classes: Sequence[str]) -> Grid:

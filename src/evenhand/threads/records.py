@@ -5,6 +5,9 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from evenhand.identity import Identity, identify
+from evenhand.threads.model.prose import is_nudge
+
 Label = Literal[
     "strong_agreement",
     "partial_agreement",
@@ -126,3 +129,22 @@ class ThreadScore(Struct, frozen=True, kw_only=True):
     announcement: bool = False
     not_english: int = 0
     """How many branches got no label because of their language."""
+
+
+def identity_of(thread: Thread) -> Identity:
+    """A thread is its question, whatever has been said since."""
+    opening = thread.posts[0]
+    return identify(
+        thread.title,
+        opening.text,
+        opening.author,
+        opening.created,
+        text=f"{opening.text} {thread.title}",
+        author=opening.author,
+        moment=opening.created,
+    )
+
+
+def content_of(thread: Thread) -> list[tuple[str, str]]:
+    """What people wrote. Our own nudge reopens nothing."""
+    return sorted((post.id, post.text) for post in thread.posts if not is_nudge(post.text))

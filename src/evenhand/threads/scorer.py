@@ -8,22 +8,22 @@ from typing import ClassVar, Self
 from evenhand.errors import InputError
 from evenhand.files.dates import utc
 from evenhand.learning.modelfile import Card, ModelFile
-from evenhand.learning.scorer import Scorer
-from evenhand.threads import ranking
-from evenhand.threads.adapting import adapt
+from evenhand.learning.scorer import TimedScorer
 from evenhand.threads.baselines import METHODS, Published
-from evenhand.threads.branches import newest
-from evenhand.threads.conversation import Conversation, conversations, person
-from evenhand.threads.labeller import StanceLabeller
-from evenhand.threads.mediator import nudge
-from evenhand.threads.network import Network
+from evenhand.threads.model import ranking
+from evenhand.threads.model.adapting import adapt
+from evenhand.threads.model.branches import newest
+from evenhand.threads.model.conversation import Conversation, conversations, person
+from evenhand.threads.model.labeller import StanceLabeller
+from evenhand.threads.model.mediator import nudge
+from evenhand.threads.model.network import Network
+from evenhand.threads.model.rules import Rules
+from evenhand.threads.model.status import standing
 from evenhand.threads.records import Thread, ThreadScore
-from evenhand.threads.rules import Rules
-from evenhand.threads.status import standing
 
 
 @dataclass
-class ThreadScorer(Scorer[Thread, ThreadScore]):
+class ThreadScorer(TimedScorer[Thread, ThreadScore]):
     kind: ClassVar[str] = "threads"
     default_model: ClassVar[str] = "threads"
     feature_version: ClassVar[int] = 1
@@ -34,9 +34,11 @@ class ThreadScorer(Scorer[Thread, ThreadScore]):
     """Waiting counts up to this time. By default, up to each thread's own newest post."""
     rules: Rules = field(default_factory=Rules.load)
 
-    def with_options(self, *, now: datetime | None = None, rules: Rules | None = None) -> Self:
+    def tuned(self, *, now: datetime | None = None, rules: Rules | None = None) -> Self:
         """The same model, at another time or with other nudge rules."""
         return replace(self, now=now or self.now, rules=rules or self.rules)
+
+    with_options = tuned
 
     @classmethod
     def train(

@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from evenhand.errors import InputError
 from evenhand.evidence import Item
-from evenhand.threads import ranking, report
+from evenhand.threads import display
+from evenhand.threads.model import ranking
 from evenhand.threads.records import (
     BranchScore,
     Label,
@@ -69,7 +70,7 @@ class ThreadVerdict(Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
         )
 
     def shown(self, thread: Thread, score: ThreadScore) -> Item:
-        return report.item(thread, self.over(thread, score))
+        return display.item(thread, self.over(thread, score))
 
     def _branch(self, branch: BranchScore) -> BranchScore:
         branch = replace(branch, replies=tuple(map(self._reply, branch.replies)))

@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from evenhand.edits import EditScorer, read_edits
-from evenhand.edits.features import read_edit
-from evenhand.edits.fitting import Examples, fit_stage
-from evenhand.edits.heads import gather_clues
-from evenhand.edits.stack import Stack
-from evenhand.edits.trees import Trees
-from evenhand.edits.vectors import WordVectors
+from evenhand.edits.model.features import analyse
+from evenhand.edits.model.fitting import Examples, fit_stage
+from evenhand.edits.model.heads import gather_clues
+from evenhand.edits.model.stack import Stack
+from evenhand.edits.model.trees import Trees
+from evenhand.edits.model.vectors import WordVectors
 from evenhand.learning.modelfile import Card
 
 FOLDER = Path(__file__).parent
@@ -28,7 +28,7 @@ def tiny_default(edits):
     tokens = ["[UNK]", "the", "and", "is", *letters, *(f"##{letter}" for letter in letters)]
     table = np.random.default_rng(0).integers(-90, 90, (len(tokens), 4), dtype=np.int8)
     model = Stack(WordVectors(np.frombuffer("\n".join(tokens).encode(), np.uint8), table), [])
-    clues = [gather_clues(read_edit(edit), model.vectors) for edit in edits]
+    clues = [gather_clues(analyse(edit), model.vectors) for edit in edits]
     labels = np.array([edit.damaging for edit in edits])
     examples = Examples(clues, labels, np.arange(len(edits)) % 2, np.ones(len(edits)))
     for english_only in (True, False):

@@ -194,13 +194,13 @@ def _clauses(text: str) -> list[list[str]]:
     return clauses
 
 
-class Source(Protocol):
+class Proposer(Protocol):
     """Where candidates come from. Nothing that a source says is trusted."""
 
     def rounds(self, brief: Brief) -> Iterator[list[str]]:
         """Candidates, best first. A later round is drawn only if the earlier ones all fail."""
 
 
-def first_passing(source: Source, brief: Brief) -> list[str]:
+def first_passing(source: Proposer, brief: Brief) -> list[str]:
     """The faultless candidates of the first round that has any."""
     return next(filter(None, map(brief.passing, source.rounds(brief))), [])

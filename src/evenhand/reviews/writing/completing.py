@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from evenhand.reviews.records import Sentiment
 from evenhand.reviews.writing import general
-from evenhand.reviews.writing.briefs import Brief, Source, first_passing
+from evenhand.reviews.writing.briefs import Brief, Proposer, first_passing
+from evenhand.reviews.writing.confidences import OPPOSITE, Reader
 from evenhand.reviews.writing.drafts import last_clause, sentiment_of
 from evenhand.reviews.writing.grammar import (
     DEGREES,
@@ -21,7 +22,6 @@ from evenhand.reviews.writing.grammar import (
     word_set,
 )
 from evenhand.reviews.writing.judging import judgements
-from evenhand.reviews.writing.readings import OPPOSITE, Reader
 from evenhand.reviews.writing.records import MAX_NOTES, Completion, Verdict
 from evenhand.reviews.writing.words import is_finished, words
 from evenhand.text.sentences import sentence_spans
@@ -32,7 +32,7 @@ _LONGEST_SUBJECT = 4
 
 
 class Completer:
-    def __init__(self, source: Source, reader: Reader) -> None:
+    def __init__(self, source: Proposer, reader: Reader) -> None:
         self._source, self._reader = source, reader
 
     def complete(

@@ -15,7 +15,7 @@ from evenhand.cores import cores
 from evenhand.errors import InputError
 from evenhand.files.atomic import atomic
 from evenhand.learning.modelfile import Card
-from evenhand.reviews.quotes import Sample
+from evenhand.reviews.model.quotes import Sample
 from evenhand.reviews.records import SENTIMENTS, Review, ReviewScore, Sentiment
 from evenhand.reviews.scorer import ReviewScorer
 from evenhand.reviews.writing.generator import FEATURE_VERSION, KIND, LONGEST, Generator, label_ids

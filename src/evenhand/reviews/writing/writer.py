@@ -14,13 +14,13 @@ from evenhand.errors import InputError, ModelError, require
 from evenhand.reviews.records import Sentiment
 from evenhand.reviews.scorer import ReviewScorer
 from evenhand.reviews.writing import general
-from evenhand.reviews.writing.briefs import Brief, Source, first_passing
+from evenhand.reviews.writing.briefs import Brief, Proposer, first_passing
 from evenhand.reviews.writing.completing import Completer
+from evenhand.reviews.writing.confidences import Reader
 from evenhand.reviews.writing.drafts import Opinion, check_opinions, settled
 from evenhand.reviews.writing.framing import asides, framed, fresh_clauses, is_formal
 from evenhand.reviews.writing.grammar import is_clause, terms
 from evenhand.reviews.writing.judging import judgements
-from evenhand.reviews.writing.readings import Reader
 from evenhand.reviews.writing.records import (
     Completion,
     Sentence,
@@ -48,7 +48,7 @@ class _Sampler(Protocol):
 class Writer:
     """Helps one person write one review. It keeps no text, and threads may share it."""
 
-    def __init__(self, source: Source, labeller: ReviewScorer) -> None:
+    def __init__(self, source: Proposer, labeller: ReviewScorer) -> None:
         self._source, self.labeller, self._reader = source, labeller, Reader(labeller)
 
     @classmethod

@@ -9,14 +9,15 @@ from fastapi.responses import FileResponse
 from msgspec import Struct
 
 from evenhand.errors import InputError
-from evenhand.files.log import ReadLog
+from evenhand.files.inputs import InputFile
+from evenhand.kind import kind_named
 from evenhand.learning.modelfile import ModelFile, damaged
+from evenhand.registry import kind_names
+from evenhand.service.api.fields import KindName
 from evenhand.service.api.replies import Body, decoded, reply, shaped
 from evenhand.service.api.uploads import saved, upload_folder
-from evenhand.service.importing import short_names
-from evenhand.service.kinds import KIND_NAMES, KindName, kind_named
 from evenhand.service.models import version_of
-from evenhand.service.running import Running, Service
+from evenhand.service.service import CurrentService, Service
 from evenhand.service.store.sources import Source
 
 router = APIRouter(prefix="/api", tags=["Models"])
@@ -27,46 +28,45 @@ class Adoption(Struct):
 
 
 @router.get("/models")
-def list_models(service: Running, kind: KindName | None = None) -> Response:
+def list_models(service: CurrentService, kind: KindName | None = None) -> Response:
     """The models that were given, trained or sent here, newest first."""
     return reply(service.models.kept(kind))
 
 
 @router.post("/models", status_code=201)
-def add_model(service: Running, model: UploadFile, kind: KindName | None = None) -> Response:
+def add_model(service: CurrentService, model: UploadFile, kind: KindName | None = None) -> Response:
     """Keep a model that was trained elsewhere, so that any source can adopt it.
 
     One that does not load, or is not for `kind`, is refused and not kept.
     """
     with upload_folder(service) as folder:
-        paths = saved([model], folder)
-        with short_names(paths, ReadLog()):
-            _check(paths[0], kind)
-            kept = service.models.keep_file(paths[0])
+        [file] = saved([model], folder)
+        _check(file, kind)
+        kept = service.models.keep_file(Path(file))
     shutil.rmtree(folder)
     return reply({"model": kept}, 201)
 
 
-def _check(path: Path, wanted: str | None) -> None:
+def _check(path: InputFile, wanted: str | None) -> None:
     kind = ModelFile.read(path).card.kind
-    if kind not in (*KIND_NAMES, "writer"):
+    if kind not in (*kind_names(), "writer"):
         raise damaged(path)
     if wanted not in (None, kind):
         found = "a writer" if kind == "writer" else f"a model for {kind}"
         raise InputError(f"{path} is {found}, and was not kept. Send a model for {wanted}.")
-    if kind in KIND_NAMES:
+    if kind in kind_names():
         kind_named(kind).scorer_type.load(path)
 
 
 @router.get("/models/{model}")
-def download_model(service: Running, model: str) -> Response:
+def download_model(service: CurrentService, model: str) -> Response:
     """A model's file, for `--model`."""
     path = service.models.path(model)
     return FileResponse(path, filename=path.name, media_type="application/zip")
 
 
 @router.delete("/models/{model}", status_code=204)
-def remove_model(service: Running, model: str) -> None:
+def remove_model(service: CurrentService, model: str) -> None:
     """Delete a kept model, unless it is in use. Rolling back then passes over it."""
     service.models.remove(model)
 
@@ -83,14 +83,16 @@ def _in_use(service: Service, source: Source) -> dict[str, Any]:
 
 
 @router.get("/sources/{source}/model")
-def get_model(service: Running, source: str) -> Response:
+def get_model(service: CurrentService, source: str) -> Response:
     """The source's model with its card, and those that rolling back would return to."""
     return reply(_in_use(service, service.source(source)))
 
 
 @router.put("/sources/{source}/model")
 @shaped(takes=Adoption)
-def adopt_model(service: Running, source: str, body: Body, version: str | None = None) -> Response:
+def adopt_model(
+    service: CurrentService, source: str, body: Body, version: str | None = None
+) -> Response:
     """Adopt a model. The reply's `job` scores the source's items again.
 
     With the `version` that GET gave, it is refused if the source's models have changed since.
@@ -101,7 +103,7 @@ def adopt_model(service: Running, source: str, body: Body, version: str | None =
 
 
 @router.delete("/sources/{source}/model")
-def roll_back_model(service: Running, source: str, version: str | None = None) -> Response:
+def roll_back_model(service: CurrentService, source: str, version: str | None = None) -> Response:
     """Undo the latest adoption. The reply's `job` scores the source's items again.
 
     Give the `version` that GET gave, so that a repeat is refused. A sole adoption needs none.

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from evenhand.errors import InputError
 from evenhand.service.api.replies import Number, reply, shaped
 from evenhand.service.refusals import Conflict, NotFound
-from evenhand.service.running import Running, Service
+from evenhand.service.service import CurrentService, Service
 from evenhand.service.store import items, queue, sources, verdicts
 from evenhand.service.store.search import Filter, Status
 from evenhand.service.store.sources import Source
@@ -35,7 +35,7 @@ def _described(service: Service, source: Source) -> dict[str, Any]:
 
 
 @router.get("/sources")
-def list_sources(service: Running) -> Response:
+def list_sources(service: CurrentService) -> Response:
     """Every source, with its counts by status and tag, and its model."""
     with service.store.read() as db:
         every = sources.every(db)
@@ -43,13 +43,13 @@ def list_sources(service: Running) -> Response:
 
 
 @router.get("/sources/{source}")
-def get_source(service: Running, source: str) -> Response:
+def get_source(service: CurrentService, source: str) -> Response:
     """One source."""
     return reply(_described(service, service.source(source)))
 
 
 @router.delete("/sources/{source}", status_code=204)
-def remove_source(service: Running, source: str, verdicts_too: bool = False) -> None:
+def remove_source(service: CurrentService, source: str, verdicts_too: bool = False) -> None:
     """Remove a source and its items. If it has verdicts, `verdicts_too` must confirm their loss."""
     if source in service.followers or service.jobs.has(source):
         raise Conflict(f'"{source}" is being followed, or has a job running. Stop that first.')
@@ -84,7 +84,7 @@ Wanted = Annotated[Filter, Depends(_filter)]
 @router.get("/sources/{source}/queue")
 @shaped(gives=queue.Page)
 def get_queue(
-    service: Running,
+    service: CurrentService,
     source: str,
     wanted: Wanted,
     after: Annotated[int, Query(ge=-1, lt=2**63)] = -1,
@@ -98,7 +98,7 @@ def get_queue(
 
 @router.get("/sources/{source}/counts")
 @shaped(gives=queue.Tally)
-def get_counts(service: Running, source: str, wanted: Wanted) -> Response:
+def get_counts(service: CurrentService, source: str, wanted: Wanted) -> Response:
     """How many items of every status pass a queue's filters, and how many of them have each tag."""
     with service.store.read() as db:
         return reply(queue.tally(db, sources.get(db, source).id, replace(wanted, status="all")))
@@ -106,7 +106,7 @@ def get_counts(service: Running, source: str, wanted: Wanted) -> Response:
 
 @router.get("/sources/{source}/items/{id:path}")
 @shaped(gives=items.Stored)
-def find_item(service: Running, source: str, id: str) -> Response:
+def find_item(service: CurrentService, source: str, id: str) -> Response:
     """An item, by the id that its source gave it."""
     with service.store.read() as db:
         if not (found := items.by_ids(db, sources.get(db, source).id, [id])):
@@ -116,14 +116,14 @@ def find_item(service: Running, source: str, id: str) -> Response:
 
 @router.get("/items/{key}")
 @shaped(gives=items.Stored)
-def get_item(service: Running, key: Number) -> Response:
+def get_item(service: CurrentService, key: Number) -> Response:
     """An item, by its key."""
     with service.store.read() as db:
         return reply(items.get(db, key))
 
 
 @router.get("/items/{key}/record")
-def get_record(service: Running, key: Number) -> Response:
+def get_record(service: CurrentService, key: Number) -> Response:
     """The record that was scored, or null if the site has since hidden it."""
     with service.store.read() as db:
         return reply(items.record(db, items.get(db, key).key, msgspec.Raw))

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
 import msgspec
@@ -14,8 +14,20 @@ from evenhand.files.validation import plainly
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-SHAPES: dict[str, tuple[Any, Any, Any]] = {}
-"""The types that each route takes, gives and reads from its query, by its function's name."""
+
+class Shape(NamedTuple):
+    """What FastAPI cannot tell from a route's signature."""
+
+    takes: Any = None
+    gives: Any = None
+    query: str | None = None
+    """The verb whose options are in its query."""
+    form: str | None = None
+    """The verb whose options are in its form."""
+
+
+SHAPES: dict[str, Shape] = {}
+"""By the name of each route's function."""
 
 Number = Annotated[int, Path(ge=0, lt=2**63)]
 
@@ -31,9 +43,9 @@ def saved_as(name: str) -> dict[str, str]:
     return {"Content-Disposition": f'attachment; filename="{plain}"{exact}'}
 
 
-def shaped(*, takes: Any = None, gives: Any = None, query: Any = None) -> Callable[[F], F]:
+def shaped(**shape: Any) -> Callable[[F], F]:
     def note(route: F) -> F:
-        SHAPES[route.__name__] = takes, gives, query
+        SHAPES[route.__name__] = Shape(**shape)
         return route
 
     return note

@@ -11,16 +11,18 @@ from fastapi.responses import HTMLResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from evenhand import __version__
-from evenhand.service.api.replies import SHAPES, reply
+from evenhand.options import File
+from evenhand.service.api.fields import described
+from evenhand.service.api.replies import SHAPES, Shape, reply
 from evenhand.service.guard import error_of
-from evenhand.service.running import Running
+from evenhand.service.service import CurrentService
 from evenhand.service.store import queue, sources
 
 router = APIRouter(tags=["Status"])
 
 
 @router.get("/health")
-def health(service: Running) -> Response:
+def health(service: CurrentService) -> Response:
     """503, with `problems`, while the disk is full, the database is damaged or scoring is stuck.
 
     Otherwise 200, and `status` is "ok", or "degraded" while a followed site does not answer.
@@ -36,7 +38,7 @@ def health(service: Running) -> Response:
 
 
 @router.get("/metrics")
-def metrics(service: Running) -> Response:
+def metrics(service: CurrentService) -> Response:
     """Requests, scores, queue sizes and each site's delay, for Prometheus."""
     measured = service.metrics
     measured.items.clear()
@@ -63,10 +65,15 @@ def openapi(app: FastAPI) -> dict[str, Any]:
     document = get_openapi(title=app.title, version=app.version, routes=app.routes)
     bodies: list[tuple[dict[str, Any], list[Any]]] = []
     for operation in (each for path in document["paths"].values() for each in path.values()):
-        takes, gives, query = SHAPES.get(operation["operationId"], (None, None, None))
-        for field in msgspec.structs.fields(query) if query else ():
-            schema = msgspec.json.schema(field.type)
-            operation["parameters"].append({"name": field.name, "in": "query", "schema": schema})
+        takes, gives, query, form = SHAPES.get(operation["operationId"], Shape())
+        for field, schema in described(query) if query else ():
+            if field.type != File:
+                parameter = {"name": field.name, "in": "query", "schema": schema}
+                operation["parameters"].append(parameter)
+        if form:
+            [content] = operation["requestBody"]["content"].values()
+            body = document["components"]["schemas"][content["schema"]["$ref"].rpartition("/")[2]]
+            body["properties"] |= {field.name: schema for field, schema in described(form)}
         responses = operation["responses"]
         responses.pop("422", None)
         responses["default"] = {"description": '{"error": {"code", "message"}}'}

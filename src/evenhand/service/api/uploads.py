@@ -5,12 +5,15 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-from fastapi import Form, UploadFile
+from fastapi import Form
+from starlette.datastructures import UploadFile
 
-from evenhand.service.running import Service
+from evenhand.files.inputs import InputFile, input_files
+from evenhand.service.service import Service
 
 Text = Annotated[str | None, Form()]
 Flag = Annotated[bool | None, Form()]
@@ -29,8 +32,8 @@ def upload_folder(service: Service) -> Iterator[Path]:
         raise
 
 
-def saved(files: Sequence[UploadFile], folder: Path) -> list[Path]:
-    """Each file keeps its name, which readers go by, less anything that could leave the folder."""
+def saved(files: Sequence[UploadFile], folder: Path) -> list[InputFile]:
+    """Readers and messages go by each file's own name, less what could leave the folder."""
     paths: list[Path] = []
     for file in files:
         name = re.split(r"[/\\]", file.filename or "")[-1]
@@ -41,4 +44,4 @@ def saved(files: Sequence[UploadFile], folder: Path) -> list[Path]:
         with path.open("xb") as copy:
             shutil.copyfileobj(file.file, copy)
         paths.append(path)
-    return paths
+    return [replace(each, name=each.label) for each in input_files(paths)]

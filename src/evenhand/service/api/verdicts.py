@@ -6,9 +6,11 @@ import msgspec
 from fastapi import APIRouter, Query, Response
 from fastapi.responses import StreamingResponse
 
-from evenhand.service import filing, judging, kinds
+from evenhand.kind import kind_named
+from evenhand.registry import kind_names
+from evenhand.service import filing, judging
 from evenhand.service.api.replies import Body, Number, decoded, reply, saved_as, shaped
-from evenhand.service.running import Running
+from evenhand.service.service import CurrentService
 from evenhand.service.store import items, sources, verdicts
 from evenhand.service.store.verdicts import Person
 
@@ -18,11 +20,9 @@ Seen = Annotated[int | None, Query(ge=1, lt=2**63)]
 
 
 @router.post("/items/{key}/verdict")
-@shaped(
-    takes=[kinds.kind_named(name).verdict_type for name in kinds.KIND_NAMES], gives=items.Stored
-)
+@shaped(takes=[kind_named(name).verdict_type for name in kind_names()], gives=items.Stored)
 def give_verdict(
-    service: Running,
+    service: CurrentService,
     key: Number,
     body: Body,
     version: Seen = None,
@@ -42,7 +42,7 @@ def give_verdict(
 @router.delete("/items/{key}/verdict")
 @shaped(gives=items.Stored)
 def undo_verdict(
-    service: Running,
+    service: CurrentService,
     key: Number,
     version: Seen = None,
     verdict: Seen = None,
@@ -56,14 +56,14 @@ def undo_verdict(
 
 
 @router.get("/sources/{source}/verdicts")
-def list_verdicts(service: Running, source: str) -> Response:
+def list_verdicts(service: CurrentService, source: str) -> Response:
     """Each person's verdict on each item, with who gave it and when, newest first."""
     with service.store.read() as db:
         return reply(verdicts.of_source(db, sources.get(db, source).id))
 
 
 @router.get("/sources/{source}/labels.jsonl")
-def export_labelled(service: Running, source: str) -> Response:
+def export_labelled(service: CurrentService, source: str) -> Response:
     """The judged records, labelled by their verdicts, as `train` and `evaluate` read them."""
     judged = filing.judged(service.store, service.source(source))
     return StreamingResponse(

@@ -10,18 +10,18 @@ from fastapi.responses import PlainTextResponse
 from msgspec import Struct
 
 from evenhand.edits import EditScorer
-from evenhand.edits.live import edits_by_id
-from evenhand.edits.wiki import VALUES_AT_ONCE
+from evenhand.edits.readers.live import edits_by_id
+from evenhand.edits.readers.wiki import VALUES_AT_ONCE
 from evenhand.errors import InputError
 from evenhand.files.remote import origin_of
 from evenhand.service import clients
 from evenhand.service.api.replies import Body, decoded, reply, shaped
-from evenhand.service.follow.wiki import WikiFollower
 from evenhand.service.ores import MODEL_NAME, scores
 from evenhand.service.ores.extension import local_settings
+from evenhand.service.ores.follower import WikiFollower
 from evenhand.service.ores.model_info import model_info
 from evenhand.service.refusals import NotFound
-from evenhand.service.running import Running, Service
+from evenhand.service.service import CurrentService, Service
 
 router = APIRouter(tags=["ORES"])
 _MOST_PATHS = 50
@@ -101,20 +101,20 @@ def _injected(asked: Mapping[str, str], revisions: list[int]) -> dict[int, dict[
     return {id_: shared | own.get(id_, {}) for id_ in revisions}
 
 
-def ores_wikis(service: Running, request: Request, body: Body) -> Response:
+def ores_wikis(service: CurrentService, request: Request, body: Body) -> Response:
     """The wikis, and the version of each one's model. Takes `model_info`."""
     asked = {k: v for k, v in _parameters(request, body).items() if k == "model_info"}
     answers = (_answer(service, wiki, asked) for wiki in service.settings.wikis)
     return reply({wiki: each for answer in answers for wiki, each in answer.items()})
 
 
-def ores_scores(service: Running, request: Request, body: Body, wiki: str) -> Response:
+def ores_scores(service: CurrentService, request: Request, body: Body, wiki: str) -> Response:
     """Takes `revids`, `models`, `model_info`, `features`, `feature.NAME` and `inject`."""
     return reply(_answer(service, wiki, _parameters(request, body)))
 
 
 def ores_revision(
-    service: Running, request: Request, body: Body, wiki: str, revid: str
+    service: CurrentService, request: Request, body: Body, wiki: str, revid: str
 ) -> Response:
     """One revision's score."""
     if not _REVISION.fullmatch(revid):
@@ -136,7 +136,7 @@ for _path, _route, _listed in (
 
 @router.post("/v1/models/{name}:predict")
 @shaped(takes=Prediction)
-def lift_wing(service: Running, name: str, body: Body) -> Response:
+def lift_wing(service: CurrentService, name: str, body: Body) -> Response:
     """Lift Wing's form, where `name` is WIKI-damaging. The reply is that of ORES v3."""
     wiki, _, model = name.rpartition("-")
     asked = decoded(body, Prediction)
@@ -154,6 +154,6 @@ def extension_settings(service: Service, wiki: str, url: str) -> str:
 
 
 @router.get("/api/sources/{source}/ores-settings", response_class=PlainTextResponse)
-def get_ores_settings(service: Running, request: Request, source: str) -> str:
+def get_ores_settings(service: CurrentService, request: Request, source: str) -> str:
     """The lines for LocalSettings.php, with the thresholds of the wiki's present model."""
     return extension_settings(service, source, str(request.base_url))

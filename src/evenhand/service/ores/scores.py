@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from evenhand.edits import AUTHOR_FEATURES, Edit, EditScorer, author_features
-from evenhand.edits.authors import ACCOUNT_AGE
+from evenhand.edits.model.authors import ACCOUNT_AGE
 from evenhand.errors import InputError
 from evenhand.service.refusals import Forbidden
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from evenhand.files.json import to_record
-from evenhand.threads.labels import parse_label
+from evenhand.threads.readers.labels import parse_label
 from evenhand.threads.readers.pieces import moment
 from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Thread

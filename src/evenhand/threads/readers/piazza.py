@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from evenhand.files.log import ReadLog
 from evenhand.text.markup import plain_text
-from evenhand.threads.branches import in_order
+from evenhand.threads.model.branches import in_order
 from evenhand.threads.readers.pieces import Head, Id, Piece, moment, text_id
 from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post, Thread

@@ -7,11 +7,12 @@ from typing import Any
 
 import msgspec
 
+from evenhand import formats
 from evenhand.errors import InputError
-from evenhand.files import formats
+from evenhand.files import sniffing
+from evenhand.files.inputs import UnpackedFile
 from evenhand.files.json import json_document, json_objects
 from evenhand.files.log import ReadLog
-from evenhand.files.sources import Source
 from evenhand.files.tables import is_table, read_table
 from evenhand.files.validation import plainly
 from evenhand.threads.readers import (
@@ -38,39 +39,39 @@ _Object = tuple[str, int, Mapping[str, Any]]
 _Found = Iterator[Thread | Piece]
 
 
-def read_file(source: Source, log: ReadLog) -> _Found:
+def read_file(file: UnpackedFile, log: ReadLog) -> _Found:
     """A file's whole threads, or its pieces of threads. A file of no forum is refused."""
-    name = PurePosixPath(source.name).name
-    if table := stackexchange.table_of(source):
+    name = PurePosixPath(file.name).name
+    if table := stackexchange.table_of(file):
         if table not in stackexchange.UNUSED_TABLES:
-            yield from _with_text(stackexchange.read(source, log), stackexchange.NAME, source, log)
-    elif name == "conversations.json" and formats.kind_of(source) != "threads":
-        yield from convokit.titles(json_document(source))
-    elif source.named or name not in convokit.UNUSED_FILES or formats.kind_of(source):
-        yield from _from_objects(source, log)
+            yield from _with_text(stackexchange.read(file, log), stackexchange.NAME, file, log)
+    elif name == "conversations.json" and formats.kind_of(file) != "threads":
+        yield from convokit.titles(json_document(file))
+    elif file.named or name not in convokit.UNUSED_FILES or formats.kind_of(file):
+        yield from _from_objects(file, log)
 
 
-def _from_objects(source: Source, log: ReadLog) -> _Found:
+def _from_objects(file: UnpackedFile, log: ReadLog) -> _Found:
     skipped = log.skipped
     try:
-        objects = _objects(source, log)
+        objects = _objects(file, log)
         first = list(itertools.islice(objects, _OBJECTS_TRIED))
     except InputError as error:
-        _refuse(error, source, log)
+        _refuse(error, file, log)
         return
     if forum := next(filter(None, (_forum(value) for _, _, value in first)), None):
-        found = _read(itertools.chain(first, objects), source, log)
-        yield from _with_text(found, forum.NAME, source, log)
+        found = _read(itertools.chain(first, objects), file, log)
+        yield from _with_text(found, forum.NAME, file, log)
     # If no line could be parsed, the log has the cause, and the format is not it.
     elif first or log.skipped == skipped:
-        formats.refuse(source, "threads", log)
+        formats.refuse(file, "threads", log)
 
 
-def _objects(source: Source, log: ReadLog) -> Iterator[_Object]:
-    if formats.is_json(source):
-        return json_objects(source, log)
-    if is_table(source) and (source.suffix not in ("", ".txt") or formats.kind_of(source)):
-        return ((row.place, row.number, row.cells) for row in read_table(source, log).rows)
+def _objects(file: UnpackedFile, log: ReadLog) -> Iterator[_Object]:
+    if sniffing.is_json(file):
+        return json_objects(file, log)
+    if is_table(file) and (file.suffix not in ("", ".txt") or formats.kind_of(file)):
+        return ((row.place, row.number, row.cells) for row in read_table(file, log).rows)
     return iter(())
 
 
@@ -78,12 +79,12 @@ def _forum(value: Mapping[str, Any]) -> Any:
     return next((forum for forum in _FORUMS if forum.matches(value)), None)
 
 
-def _read(objects: Iterator[_Object], source: Source, log: ReadLog) -> _Found:
+def _read(objects: Iterator[_Object], file: UnpackedFile, log: ReadLog) -> _Found:
     for place, row, value in objects:
         try:
             if (forum := _forum(value)) is contract:
                 log.numbered += value.get("id") is None
-                yield contract.read(value, source.row_id(row))
+                yield contract.read(value, file.row_id(row))
             elif forum:
                 yield from list(forum.read(value, log))
             else:
@@ -92,7 +93,7 @@ def _read(objects: Iterator[_Object], source: Source, log: ReadLog) -> _Found:
             log.skip(place, plainly(error))
 
 
-def _with_text(found: _Found, name: str, source: Source, log: ReadLog) -> _Found:
+def _with_text(found: _Found, name: str, file: UnpackedFile, log: ReadLog) -> _Found:
     """Holds posts back until one has text. If none has, we mistook the file, or it lost them."""
     held, empty = [], 0
     for each in found:
@@ -105,14 +106,14 @@ def _with_text(found: _Found, name: str, source: Source, log: ReadLog) -> _Found
         if len(held) > _MOST_HELD:
             break
     if empty:
-        message = f"{source.name} looks like {name}, but none of its posts has any text."
-        _refuse(InputError(f"{message} Export it again, with the posts' bodies."), source, log)
+        message = f"{file.name} looks like {name}, but none of its posts has any text."
+        _refuse(InputError(f"{message} Export it again, with the posts' bodies."), file, log)
     else:
         log.read_as(name)
         yield from itertools.chain(held, found)
 
 
-def _refuse(error: InputError, source: Source, log: ReadLog) -> None:
-    if source.named:
+def _refuse(error: InputError, file: UnpackedFile, log: ReadLog) -> None:
+    if file.named:
         raise error
-    log.pass_over(str(error))
+    log.pass_over(error)

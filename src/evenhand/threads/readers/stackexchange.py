@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Mapping
 
-from evenhand.files.formats import xml_root
+from evenhand.files.inputs import UnpackedFile
 from evenhand.files.log import ReadLog
-from evenhand.files.sources import Source
+from evenhand.files.sniffing import xml_root
 from evenhand.files.xml import elements
 from evenhand.text.markup import html_to_text
 from evenhand.threads.readers.pieces import Head, Piece, moment, stump
@@ -23,17 +23,17 @@ _SITE = re.compile(
 )
 
 
-def table_of(source: Source) -> str | None:
+def table_of(file: UnpackedFile) -> str | None:
     """Which of a dump's tables this file is, if any. A table holds only rows."""
-    if (root := (xml_root(source) or "").lower()) not in _TABLES:
+    if (root := (xml_root(file) or "").lower()) not in _TABLES:
         return None
-    below = re.search(rf"<{root}\b[^<]*<(\w+)", source.start, re.IGNORECASE)
+    below = re.search(rf"<{root}\b[^<]*<(\w+)", file.start, re.IGNORECASE)
     return root if not below or below[1] == "row" else None
 
 
-def dump_of(source: Source) -> str:
+def dump_of(file: UnpackedFile) -> str:
     """The file's folder. Stack Overflow packs each table apart, as in its -Posts.7z."""
-    return _ONE_TABLE.sub("", source.folder)
+    return _ONE_TABLE.sub("", file.folder)
 
 
 def check_tables(tables: set[str], folder: str, log: ReadLog) -> None:
@@ -45,9 +45,9 @@ def check_tables(tables: set[str], folder: str, log: ReadLog) -> None:
         log.warn(f"Posts.xml in {folder} came without Comments.xml, so no reply was read.")
 
 
-def read(source: Source, log: ReadLog) -> Iterator[Piece]:
-    table, site = table_of(source), _SITE.search(dump_of(source))
-    for element in elements(source, ["row"], log):
+def read(file: UnpackedFile, log: ReadLog) -> Iterator[Piece]:
+    table, site = table_of(file), _SITE.search(dump_of(file))
+    for element in elements(file, ["row"], log):
         row = dict(element.attrib)
         try:
             if table == "comments":
@@ -60,7 +60,7 @@ def read(source: Source, log: ReadLog) -> Iterator[Piece]:
                 yield Piece(thread=None, accepts=row["PostId"], accepted_at=day)
         except (KeyError, ValueError) as error:
             fault = f"no {error}" if isinstance(error, KeyError) else "the score is not a number"
-            log.skip(f"{source.name}, line {element.sourceline}", fault)
+            log.skip(f"{file.name}, line {element.sourceline}", fault)
 
 
 def _question_or_answer(row: Mapping[str, str], site: str | None, log: ReadLog) -> Iterator[Piece]:

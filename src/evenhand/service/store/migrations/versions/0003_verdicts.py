@@ -8,7 +8,8 @@ from alembic import op
 from sqlalchemy import Connection, Row, text
 
 from evenhand.identity import digest, folded
-from evenhand.service import filing, judging, kinds
+from evenhand.kind import kind_named
+from evenhand.service import filing, judging
 from evenhand.service.store.sources import Source
 
 revision = "0003"
@@ -96,7 +97,7 @@ def _carried_over(db: Connection, source: Source, row: Row[Any]) -> dict[str, An
         # Its text is gone, and with it any sign of which text its verdict was given on.
         new, theirs, columns = "gone", "item = :key", dict[str, Any]()
     else:
-        kind, (record, score) = kinds.kind_named(source.kind), filing.unpacked(source, row)
+        kind, (record, score) = kind_named(source.kind), filing.unpacked(source, row)
         new, theirs = digest(kind.content(record)), "item = :key AND digest = :old"
         columns = {"closed": kind.handled(record, score)} if kind.handled else {}
     moved = text(f"UPDATE verdicts SET digest = :new WHERE {theirs} RETURNING *")

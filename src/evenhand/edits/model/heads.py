@@ -1,0 +1,124 @@
+"""Linear models on an edit's words. What they find becomes columns for the trees."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import nan
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evenhand.edits.model.features import AnalysedEdit
+from evenhand.edits.model.ngrams import BUCKETS, MOST_CHARS, distinct, hash_ngrams
+from evenhand.edits.model.vectors import Tokens, WordVectors, similarity
+from evenhand.learning.metrics import Floats
+
+SIDES = ("inserted", "removed")
+NGRAM_HEADS = {
+    "wording": "inserted",
+    "summary": "summary",
+    "section": "section",
+    "outline": "outline",
+}
+"""Each n-gram head, and the text that it is fitted on."""
+_NOTES = {"summary": "summary.wording", "section": "summary.section", "outline": "change.outline"}
+_WINDOW_CHARS = 12
+
+
+class Clues(NamedTuple):
+    """One edit as the default model takes it."""
+
+    values: dict[str, float]
+    texts: dict[str, str]
+    foreign: tuple[str, ...]
+    """The names of the texts that are not in English."""
+    tokens: dict[str, Tokens]
+    """Each side's word pieces. A side that is not in English has none."""
+
+    def text(self, name: str, *, english_only: bool) -> str:
+        return "" if english_only and name in self.foreign else self.texts[name]
+
+
+def gather_clues(reading: AnalysedEdit, vectors: WordVectors) -> Clues:
+    sides = dict(zip(SIDES, (reading.inserted, reading.removed), strict=True))
+    pooled = {name: vectors.pool(side.wording.text * side.english) for name, side in sides.items()}
+    worded = any(side.english and side.words for side in sides.values())
+    topic = vectors.pool(reading.topic * worded)
+    inserted, removed = pooled.values()
+    values = reading.values | {
+        "change.same_meaning": similarity(inserted, removed),
+        "change.pieces_a_word": inserted.pieces_a_word - removed.pieces_a_word,
+    }
+    for name, each in pooled.items():
+        values[f"{name}.on_topic"] = similarity(each, topic)
+        values[f"{name}.unknown_words"] = each.unknown_share
+        values[f"{name}.pieces_a_word"] = each.pieces_a_word
+    texts = {name: side.wording.text[:MOST_CHARS] for name, side in sides.items()}
+    texts |= {"summary": reading.summary.text, "section": reading.summary.section}
+    texts["outline"] = reading.outline
+    foreign = tuple(name for name, side in sides.items() if not side.english)
+    return Clues(
+        values,
+        texts,
+        (*foreign, "summary", "section") if foreign else (),
+        {name: each.tokens for name, each in pooled.items()},
+    )
+
+
+@dataclass(frozen=True)
+class Heads:
+    weights: Mapping[str, NDArray[np.float16]]
+    """By head, with its intercept last. "meaning" weighs word pieces, and the rest n-grams."""
+    english_only: bool
+
+    def read(self, clues: Clues) -> dict[str, float]:
+        """The heads' log-odds, or NaN where there is no text that they can read."""
+        found = {}
+        # Removed text goes through the heads that were fitted on inserted text: taking out what
+        # would be damage to put in is a repair. The worst stretch counts apart from the whole, or
+        # a long and sober text would drown a rude word.
+        for side in SIDES:
+            text = clues.text(side, english_only=self.english_only)
+            found[f"{side}.wording"], found[f"{side}.worst_wording"] = self._wording(text)
+            found[f"{side}.meaning"], found[f"{side}.worst_meaning"] = self._meaning(
+                clues.tokens[side]
+            )
+        for name in ("wording", "meaning"):
+            found[f"change.gained_{name}"] = found[f"inserted.{name}"] - found[f"removed.{name}"]
+        for head, column in _NOTES.items():
+            text = clues.text(head, english_only=self.english_only)
+            found[column] = self._total(head, distinct(hash_ngrams(text))) if text else nan
+        return found
+
+    def weigh_characters(self, text: str) -> Floats:
+        """How damaging the wording is at each of a text's first characters."""
+        return self._by_character(hash_ngrams(text))
+
+    def _by_character(self, hashes: NDArray[np.uint32]) -> Floats:
+        weights: Floats = self.weights["wording"].take(hashes).sum(axis=0, dtype=float)
+        return weights
+
+    def _wording(self, text: str) -> tuple[float, float]:
+        if not text:
+            return nan, nan
+        hashes = hash_ngrams(text)
+        totals = self._by_character(hashes).cumsum()
+        window = min(_WINDOW_CHARS, len(totals) - 1)
+        worst = (totals[window:] - totals[:-window]).max()
+        return self._total("wording", distinct(hashes)), float(worst)
+
+    def _meaning(self, tokens: Tokens) -> tuple[float, float]:
+        if not len(tokens):
+            return nan, nan
+        return self._total("meaning", tokens), float(self.weights["meaning"].take(tokens).max())
+
+    def _total(self, head: str, rows: NDArray[np.uint32]) -> float:
+        weights = self.weights[head]
+        return float(weights.take(rows).sum(dtype=float) / len(rows) ** 0.5) + float(weights[-1])
+
+    def check(self, vectors: WordVectors) -> "Heads":
+        """Raise ValueError unless every head has a weight for all that it can meet."""
+        sizes = dict.fromkeys(NGRAM_HEADS, BUCKETS) | {"meaning": len(vectors.table)}
+        if any(self.weights[name].shape != (size + 1,) for name, size in sizes.items()):
+            raise ValueError("a head has the wrong size")
+        return self

@@ -1,0 +1,135 @@
+"""The default model: linear models on an edit's words, stacked with its statistics."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evenhand.edits.model.features import AnalysedEdit
+from evenhand.edits.model.heads import Clues, Heads, gather_clues
+from evenhand.edits.model.linear import Linear
+from evenhand.edits.model.trees import Trees
+from evenhand.edits.model.vectors import WordVectors
+from evenhand.learning.metrics import Floats
+
+_TREES_SHARE = 0.7
+
+
+@dataclass(frozen=True)
+class Blend:
+    """Boosted trees and a logistic model, which err on different edits."""
+
+    trees: Trees
+    linear: Linear
+
+    def log_odds(self, table: Floats, shares: Floats | None = None) -> Floats:
+        total = np.zeros(len(table))
+        for model, part in ((self.trees, _TREES_SHARE), (self.linear, 1 - _TREES_SHARE)):
+            own = None if shares is None else np.zeros(table.shape)
+            total += part * model.log_odds(table, own)
+            if shares is not None and own is not None:
+                shares += part * own
+        return total
+
+
+@dataclass(frozen=True)
+class Stage:
+    """What was fitted on one body of edits. Its log-odds add to the stages before it."""
+
+    heads: Heads
+    blend: Blend
+    columns: Sequence[str]
+    """What the blend reads, in order."""
+    carry: float = 1.0
+    """How far this stage trusts the ones before it: their log-odds are multiplied by this."""
+    bias: float = 0.0
+    strength: float = 1.0
+    """What this stage adds is multiplied by this."""
+
+
+@dataclass(frozen=True)
+class Stack:
+    """The shipped model is one stage. Adapting it to a wiki adds a second."""
+
+    method: ClassVar[str] = "default"
+
+    vectors: WordVectors
+    stages: Sequence[Stage]
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(name for stage in self.stages for name in stage.columns))
+
+    def describe(self, reading: AnalysedEdit) -> dict[str, float]:
+        return self.values(gather_clues(reading, self.vectors))
+
+    def values(self, clues: Clues) -> dict[str, float]:
+        """The statistics, and what each stage's heads made of the words."""
+        values = dict(clues.values)
+        for at, stage in enumerate(self.stages):
+            values |= {head_name(name, at): each for name, each in stage.heads.read(clues).items()}
+        return values
+
+    def log_odds(self, table: Floats, shares: Floats | None = None) -> Floats:
+        total, places = np.zeros(len(table)), {name: at for at, name in enumerate(self.columns)}
+        for stage in self.stages:
+            read = [places[name] for name in stage.columns]
+            own = None if shares is None else np.zeros((len(table), len(read)))
+            # `take` keeps each row in one piece, so that it is summed alike in any batch.
+            added = stage.blend.log_odds(table.take(read, axis=1), own)
+            total = stage.carry * total + stage.bias + stage.strength * added
+            if shares is not None and own is not None:
+                shares *= stage.carry
+                shares[:, read] += stage.strength * own
+        return total
+
+    def weigh_characters(self, text: str) -> Floats:
+        """How damaging the wording is at each of a text's first characters."""
+        total: Floats = np.sum([each.heads.weigh_characters(text) for each in self.stages], axis=0)
+        return total
+
+    def to_parts(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+        arrays = prefixed(
+            "vectors/", {"vocabulary": self.vectors.vocabulary, "table": self.vectors.table}
+        )
+        settings = []
+        for at, stage in enumerate(self.stages):
+            arrays |= prefixed(f"{at}/heads/", stage.heads.weights)
+            arrays |= prefixed(f"{at}/trees/", vars(stage.blend.trees))
+            arrays |= prefixed(f"{at}/linear/", vars(stage.blend.linear))
+            settings.append(
+                {
+                    "columns": stage.columns,
+                    "english_only": stage.heads.english_only,
+                    "carry": stage.carry,
+                    "bias": stage.bias,
+                    "strength": stage.strength,
+                }
+            )
+        return {"stages": settings}, arrays
+
+    @classmethod
+    def from_parts(cls, settings: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> Self:
+        vectors = WordVectors(**under("vectors/", arrays)).check()
+        stages = []
+        for at, each in enumerate(settings["stages"]):
+            heads = Heads(under(f"{at}/heads/", arrays), each["english_only"]).check(vectors)
+            trees = Trees(**under(f"{at}/trees/", arrays)).check(len(each["columns"]))
+            blend = Blend(trees, Linear(**under(f"{at}/linear/", arrays)))
+            mixing = each["carry"], each["bias"], each["strength"]
+            stages.append(Stage(heads, blend, each["columns"], *mixing))
+        return cls(vectors, stages)
+
+
+def head_name(column: str, stage: int) -> str:
+    return f"{column}.adapted_{stage}" if stage else column
+
+
+def prefixed(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    return {prefix + name: array for name, array in arrays.items()}
+
+
+def under(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}

@@ -1,0 +1,1 @@
+"""Edits from exports, JSON Lines and live wikis. Start from ``inputs``."""

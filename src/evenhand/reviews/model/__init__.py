@@ -1,0 +1,1 @@
+"""From a review's text to clauses with aspects and sentiments."""

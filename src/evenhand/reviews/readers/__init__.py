@@ -1,0 +1,1 @@
+"""Reviews from tables and exports. Start from ``inputs``."""

@@ -1,0 +1,71 @@
+"""A kind's typed options as the fields of a form or a query."""
+
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from starlette.datastructures import ImmutableMultiDict, UploadFile
+
+from evenhand.errors import InputError
+from evenhand.options import Field, File, Options, Several, verbs_of
+from evenhand.registry import kind_names
+from evenhand.service.api.uploads import saved
+
+if TYPE_CHECKING:
+    KindName = str
+else:
+    KindName = Literal[kind_names()]
+
+_SCHEMAS: dict[Any, dict[str, Any]] = {
+    bool: {"type": "boolean"},
+    int: {"type": "integer"},
+    float: {"type": "number"},
+    datetime: {"type": "string", "format": "date-time"},
+    File: {"type": "string", "format": "binary"},
+    Several: {"type": "array", "items": {"type": "string"}},
+}
+
+
+def form_options(
+    form: ImmutableMultiDict[str, Any],
+    takes: type[Options],
+    folder: Path | None,
+    *,
+    besides: Collection[str],
+) -> dict[str, Any]:
+    """The options that a request gives, checked, with its files saved in ``folder``.
+
+    A file is always an upload: a client must never name a path on this machine.
+    """
+    known, given = takes.fields, dict[str, Any]()
+    for name in form.keys() - set(besides):
+        if values := [value for value in form.getlist(name) if value != ""]:
+            given[name] = _value(known[name], values, folder) if name in known else ""
+    takes.parse(given)
+    return given
+
+
+def _value(field: Field, values: list[Any], folder: Path | None) -> Any:
+    name, uploads = field.name, [value for value in values if isinstance(value, UploadFile)]
+    if field.type != File:
+        if uploads:
+            raise InputError(f'In the form, "{name}" must be text, not a file.')
+        return values if field.type == Several else values[-1]
+    if folder is None:
+        raise InputError(f'"{name}" is a file, which this route cannot take. Use the command.')
+    if len(values) > 1 or not uploads:
+        raise InputError(f'In the form, "{name}" must be one file, as in curl -F {name}=@FILE.')
+    return saved(uploads, folder)[0]
+
+
+def described(verb: str) -> Iterator[tuple[Field, dict[str, Any]]]:
+    """Every kind's options for a verb, each with its schema for the OpenAPI document."""
+    takers: dict[str, dict[str, Field]] = {}
+    for kind in kind_names():
+        for name, field in getattr(verbs_of(kind), verb).fields.items():
+            takers.setdefault(name, {})[kind] = field
+    for by_kind in takers.values():
+        field = next(iter(by_kind.values()))
+        said = " ".join(f"For {kind}: {each.option.help}" for kind, each in by_kind.items())
+        yield field, _SCHEMAS.get(field.type, {"type": "string"}) | {"description": said}

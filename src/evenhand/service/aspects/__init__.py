@@ -1,0 +1,1 @@
+"""A reviews source's own aspects and seeds."""

@@ -1,0 +1,1 @@
+"""Follow a Discourse forum, and post the nudges that people approve."""

@@ -1,0 +1,106 @@
+"""Approving nudges, and the forum's webhooks."""
+
+import hmac
+from typing import Annotated
+
+from fastapi import APIRouter, Header, Response
+from msgspec import Meta, Struct
+
+from evenhand.files.remote import LOGINS_VARIABLE
+from evenhand.service.access import WEBHOOK_PREFIX
+from evenhand.service.api.replies import Body, Number, decoded, reply, shaped
+from evenhand.service.bot import nudges
+from evenhand.service.bot.follower import ForumFollower
+from evenhand.service.refusals import Conflict, Forbidden, NotFound
+from evenhand.service.service import CurrentService
+from evenhand.service.sessions import same
+from evenhand.service.settings import WEBHOOK_VARIABLE
+from evenhand.service.store import items, sources
+from evenhand.threads.model.prose import SIGNATURE, is_nudge
+
+router = APIRouter(tags=["Nudges"])
+
+
+class Approval(Struct, forbid_unknown_fields=True):
+    text: Annotated[str, Meta(max_length=4000, pattern=r"\S")] | None = None
+
+
+@router.get("/api/sources/{source}/nudges")
+@shaped(gives=list[nudges.Nudge])
+def list_nudges(
+    service: CurrentService, source: str, status: nudges.Status = "proposed"
+) -> Response:
+    """A forum's nudges with this status, for its 200 most urgent threads."""
+    with service.store.read() as db:
+        return reply(nudges.of_source(db, sources.get(db, source).id, status))
+
+
+@router.get("/api/items/{key}/nudges")
+@shaped(gives=list[nudges.Nudge])
+def get_nudges(service: CurrentService, key: Number) -> Response:
+    """A thread's nudges, newest first."""
+    with service.store.read() as db:
+        return reply(nudges.shown(db, items.get(db, key).key))
+
+
+@router.post("/api/nudges/{nudge}/approve")
+@shaped(takes=Approval, gives=nudges.Nudge)
+def approve_nudge(
+    service: CurrentService, nudge: Number, body: Body, version: int | None = None
+) -> Response:
+    """Let the bot post a nudge, in your `text` if you give one. It rereads the thread first.
+
+    `version` is that of the item as you read it. A thread that has changed since gives a 409.
+    """
+    text = decoded(body or b"{}", Approval).text
+    with service.store.write() as db:
+        proposed = nudges.get(db, nudge)
+        item = items.get(db, proposed.item)
+        if version not in (None, item.version):
+            raise Conflict(nudges.MOVED)
+        follower = service.followers.get(item.source)
+        if not isinstance(follower, ForumFollower) or not follower.forum.username:
+            raise Conflict(
+                f"To post, the service needs --forum, and the bot's API key in {LOGINS_VARIABLE}. "
+                "Until then, copy the nudge and post it yourself."
+            )
+        edits = {}
+        if text and (text := text.strip()) != proposed.text:
+            edits = {"text": text if is_nudge(text) else f"{text}\n\n{SIGNATURE}", "edited": True}
+        approved = nudges.decide(db, nudge, status="approved", **edits)
+    follower.wake()
+    return reply(approved)
+
+
+@router.post("/api/nudges/{nudge}/dismiss")
+@shaped(gives=nudges.Nudge)
+def dismiss_nudge(service: CurrentService, nudge: Number) -> Response:
+    """Turn a nudge down. It is not proposed again."""
+    with service.store.write() as db:
+        return reply(nudges.decide(db, nudge, status="dismissed"))
+
+
+@router.post(WEBHOOK_PREFIX + "{source}")
+def take_webhook(
+    service: CurrentService,
+    source: str,
+    body: Body,
+    x_discourse_event_signature: Annotated[str, Header()] = "",
+) -> Response:
+    """Discourse's webhook. It only says what to read now: nothing in it is stored."""
+    secret = service.settings.webhook_secret
+    signature = hmac.new(secret.encode(), body, "sha256").hexdigest()
+    if not secret or not same(x_discourse_event_signature, f"sha256={signature}"):
+        raise Forbidden(f"The signature does not match the service's {WEBHOOK_VARIABLE}.")
+    if not isinstance(follower := service.followers.get(source), ForumFollower):
+        raise NotFound(f'No forum is followed as "{source[:80]}".')
+    match decoded(body):
+        case {"post": {"topic_id": int(topic), "id": int(post)}}:
+            follower.hint(topic, post)
+        case (
+            {"post": {"topic_id": int(topic)}}
+            | {"solved": {"topic_id": int(topic)}}
+            | {"topic": {"id": int(topic)}}
+        ):
+            follower.hint(topic)
+    return reply({"status": "ok"})

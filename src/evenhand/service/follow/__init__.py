@@ -1,1 +1,0 @@
-"""Followers of live sites."""

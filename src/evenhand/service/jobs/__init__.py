@@ -1,0 +1,1 @@
+"""Long work: ``runner`` starts each job in a ``worker``, and the other modules are the jobs."""

@@ -1,0 +1,98 @@
+"""The job that trains on a source's verdicts, and sets the result beside the model in use."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from evenhand.errors import InputError
+from evenhand.learning.scorer import Scorer
+from evenhand.reviews import ReviewScorer
+from evenhand.service import filing
+from evenhand.service.jobs import analyses
+from evenhand.service.jobs.retraining import training
+from evenhand.service.jobs.retraining.comparison import Comparison, compare
+from evenhand.service.jobs.retraining.holdout import is_held_out, unseen
+from evenhand.service.jobs.snapshots import basis, without_hidden_text
+from evenhand.service.jobs.worker import Work
+from evenhand.service.models import LoadedModel
+from evenhand.service.store.sources import Source
+
+_AUDITED = 500
+
+
+def retrain(work: Work, *, source: Source, model: str | None) -> None:
+    """With ``model``, train nothing and compare that one."""
+    work.progress("Reading the verdicts", force=True)
+    old = work.models.of(source)
+    with work.store.read() as db:
+        result: dict[str, Any] = {"basis": basis(db, source, old.id), "trained_on": None}
+    judged = list(filing.judged(work.store, source))
+    notes: list[str] = []
+    if model is None:
+        work.progress("Training", force=True)
+        trained = training.train(work, source, [r for r, _ in judged if not is_held_out(r)])
+        model, notes = _kept(work, source, trained.scorer, old), trained.notes
+        result["trained_on"] = trained.verdicts
+    new = work.models.get(source.kind, model)
+    unchanged = _alike(old.scorer, new.scorer)
+    result |= {
+        "model": new.id,
+        "against": old.id,
+        "name": new.scorer.card.name,
+        "against_name": old.scorer.card.name,
+        "unchanged": unchanged,
+        "warnings": new.scorer.card.limits,
+        "notes": notes,
+    }
+    if unchanged:
+        result |= {"comparison": Comparison(0, "close", []), "audit_panels": [], "audit_notes": []}
+        with work.store.write() as db:
+            work.finish(db, result)
+        return
+    work.progress("Comparing on the held-out verdicts", force=True)
+    held_out = [pair for pair in judged if is_held_out(pair[0])]
+    result["comparison"] = compare(old.scorer, new.scorer, unseen(held_out, old.scorer, new.scorer))
+    notes += _caveats(work, old, new, len(held_out) - result["comparison"].held_out)
+    both = {"Old": old.scorer, "New": new.scorer}
+    without_hidden_text(
+        work.store, source, lambda: result | _audit(work, source, both), work.finish
+    )
+
+
+def _alike(one: Scorer[Any, Any], other: Scorer[Any, Any]) -> bool:
+    return one.to_file().scores_like(other.to_file())
+
+
+def _kept(work: Work, source: Source, trained: Scorer[Any, Any], old: LoadedModel) -> str:
+    """Training that changed nothing gives the model in use, or the shipped one, and no copy."""
+    for known in (old, work.models.get(source.kind, trained.default_model)):
+        if _alike(trained, known.scorer):
+            return known.id
+    return work.models.keep(trained, source=source.id)
+
+
+def _caveats(work: Work, old: LoadedModel, new: LoadedModel, uncounted: int) -> Iterator[str]:
+    why = "They give nothing that both models score."
+    if isinstance(old.scorer, ReviewScorer) and isinstance(new.scorer, ReviewScorer):
+        yield from _apart(old.scorer.aspects, new.scorer.aspects)
+        why = "They name an aspect that the new labeller lacks, or their words are a seed."
+    elif {old.id, new.id} & {row["id"] for row in work.models.kept() if row["source"] is None}:
+        yield (
+            "One of the two was trained elsewhere. If that was on this source's exported labels, "
+            "it has seen the held-out verdicts, and its figures flatter it."
+        )
+    if uncounted:
+        yield f"Held-out verdicts that count in no figure: {uncounted:,}. {why}"
+
+
+def _apart(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
+    for which, own, other in (("old", old, new), ("new", new, old)):
+        if names := ", ".join(name for name in own if name not in other):
+            yield f"The figures leave out the aspects that only the {which} labeller has: {names}."
+
+
+def _audit(work: Work, source: Source, both: dict[str, Scorer[Any, Any]]) -> dict[str, Any]:
+    try:
+        audit, notes = analyses.audit_source(work, source, both, most=_AUDITED)
+    except InputError as error:
+        return {"audit_panels": [], "audit_notes": [f"There is no audit. {error}"]}
+    return {"audit_panels": analyses.drawable(audit.panels(brief=True)), "audit_notes": notes}

@@ -1,0 +1,139 @@
+"""The parts of a running service, and its housekeeping."""
+
+import logging
+import shutil
+import threading
+import time
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from evenhand.errors import NoRoom
+from evenhand.files.atomic import clear_drafts
+from evenhand.files.remote import site_url
+from evenhand.service import folder
+from evenhand.service.bot.follower import ForumFollower
+from evenhand.service.follower import Follower
+from evenhand.service.health import Health
+from evenhand.service.jobs import importing
+from evenhand.service.jobs.runner import Job, Jobs
+from evenhand.service.metrics import Metrics
+from evenhand.service.models import Models
+from evenhand.service.names import normalised
+from evenhand.service.ores.follower import WikiFollower
+from evenhand.service.refusals import explain
+from evenhand.service.scoring import Scoring
+from evenhand.service.sessions import Sessions
+from evenhand.service.settings import Settings
+from evenhand.service.store import Store, items, scrub, sources
+from evenhand.service.store.sources import Source
+from evenhand.threads import Rules
+from evenhand.threads.readers.live import parse_address
+
+_HOUSEKEEPING_SECONDS = 2.0
+_REST_PER_SCRUB_SECOND = 20
+# A disk can have room for the health check, and none for a job.
+_RETRY_SECONDS = 30
+logger = logging.getLogger("evenhand.service")
+
+
+class Service:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._lock = folder.claim(settings.data)
+        folder.check_whole(settings.data)
+        self.uploads = settings.data / folder.UPLOADS
+        self.store = Store(settings.data)
+        shutil.rmtree(self.uploads, ignore_errors=True)
+        clear_drafts(self.store.models_folder)
+        try:
+            self.uploads.mkdir()
+            self.store.migrate()
+        except OSError as error:
+            raise folder.unusable(settings.data, error) from error
+        self.sessions = Sessions(self.store, settings.token)
+        self.metrics = Metrics()
+        self.models = Models(self.store, Rules.load(settings.rules))
+        self.scoring = Scoring()
+        self.jobs = Jobs(self.store, self.models)
+        self.health = Health(self.store, self.scoring, self.jobs)
+        self.followers: dict[str, Follower] = {}
+        for name, url in settings.wikis.items():
+            self._follow(WikiFollower, Source(name, "edits", "wiki", site_url(url)))
+        for name, urls in settings.forums.items():
+            self._follow(ForumFollower, Source(name, "threads", "forum", parse_address(urls[0])[0]))
+        self.models.give(settings.models)
+        self._stopping = threading.Event()
+
+    def _follow(self, follower: type[Follower], source: Source) -> None:
+        self.followers[source.id] = follower(source, self.store, self.models, self.settings)
+        with self.store.write() as db:
+            sources.ensure(db, source)
+
+    def start(self) -> None:
+        for follower in self.followers.values():
+            follower.start()
+        threading.Thread(target=self._keep_house, daemon=True).start()
+
+    def close(self) -> None:
+        self._stopping.set()
+        for follower in self.followers.values():
+            follower.stop()
+        self.jobs.close()
+        self.scoring.close()
+        self.store.close()
+        self._lock.release()
+
+    def source(self, name: str) -> Source:
+        with self.store.read() as db:
+            return sources.get(db, normalised(name))
+
+    def rescore(self, source: Source) -> Job | None:
+        """Start scoring the source's items again, if any has another model's score."""
+        model = self.models.history(source)[-1]
+        with self.store.read() as db:
+            if not items.scored_by_others(db, source.id, model):
+                return None
+        return self.jobs.start("rescore", source.id, importing.rescore, source=source)
+
+    def _keep_house(self) -> None:
+        rest, trouble = 0.0, None
+        while not self._stopping.wait(rest):
+            started = time.thread_time()
+            try:
+                self.jobs.save_ends()
+                self._rescore_stale()
+                for _ in scrub.steps(self.store):
+                    if self._stopping.wait(0.05):
+                        return
+                trouble = None
+            except Exception as error:
+                if trouble != (trouble := explain(error, "Housekeeping")):
+                    logger.warning(trouble)
+            rest = max(
+                _HOUSEKEEPING_SECONDS, _REST_PER_SCRUB_SECOND * (time.thread_time() - started)
+            )
+
+    def _rescore_stale(self) -> None:
+        with self.store.read() as db:
+            every = sources.every(db)
+        for source in every:
+            latest = self.jobs.recent(source=source.id, name="rescore", limit=1)
+            if all(map(self._may_follow, latest)) and not self.jobs.has(source.id):
+                self.rescore(source)
+
+    def _may_follow(self, rescore: Job) -> bool:
+        """One that lacked room waits for some. Any other failure waits for an adoption or start."""
+        if rescore.status == "done" or rescore.created <= self.jobs.since:
+            return True
+        rested = time.time() - rescore.created > _RETRY_SECONDS
+        return isinstance(rescore.failure(), NoRoom) and rested and not self.health.disk()
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+CurrentService = Annotated[Service, Depends(_service)]
+"""A route's parameter of this type gets the service."""

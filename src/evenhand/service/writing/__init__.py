@@ -1,0 +1,1 @@
+"""Help with writing a review, in the app and on a site's own pages."""

@@ -1,0 +1,157 @@
+"""The writing routes, which ``--embed-origin`` opens to a site. No text is kept or logged."""
+
+import logging
+import threading
+from typing import Literal, get_args
+
+from fastapi import APIRouter, Request, Response
+from msgspec import Struct
+from sqlalchemy import select
+from sqlalchemy.dialects.sqlite import insert
+
+from evenhand.errors import EvenhandError, InputError
+from evenhand.files.remote import origin_of
+from evenhand.reviews import LABELLERS, ReviewScorer
+from evenhand.reviews.writing import DraftCheck, Verdict, Writer, Writing, check_draft
+from evenhand.service import clients
+from evenhand.service.access import EMBED_PREFIX
+from evenhand.service.api.replies import Body, decoded, reply, shaped
+from evenhand.service.refusals import Busy
+from evenhand.service.service import CurrentService, Service
+from evenhand.service.store import sources
+from evenhand.service.store.tables import suggestion_counts
+from evenhand.service.writing.writers import writer_for
+
+router = APIRouter(tags=["Writing"])
+
+Outcome = Literal["taken", "edited", "refused"]
+APP = "app"
+"""The place of any request that is not from an embedding site."""
+VISITOR_VERDICTS = 3
+"""Few, so that one visitor cannot hold the writer for long."""
+_WAIT_SECONDS = 20
+logger = logging.getLogger("evenhand.service")
+
+
+class Draft(Struct, forbid_unknown_fields=True):
+    labeller: str | None = None
+    """A reviews source, or a shipped labeller. By default, the service's model for reviews."""
+    draft: str = ""
+    stars: float | None = None
+
+
+class Order(Draft, forbid_unknown_fields=True):
+    verdicts: list[Verdict] = []
+    seed: int = 0
+
+
+class Feedback(Struct, forbid_unknown_fields=True):
+    outcome: Outcome
+
+
+_writing = threading.Lock()
+"""One request writes at a time, as the language model takes every core."""
+
+
+def _labeller(service: Service, name: str | None) -> ReviewScorer:
+    with service.store.read() as db:
+        source = sources.find(db, name) if name else None
+    if source and source.kind == "reviews":
+        scorer = service.models.of(source).scorer
+    elif name in LABELLERS:
+        scorer = service.models.get("reviews", name).scorer
+    elif name:
+        # The public reads this, so it does not list the sources.
+        raise InputError(
+            f"Name a reviews source as the labeller, or one of: {', '.join(LABELLERS)}."
+        )
+    else:
+        scorer = service.models.get("reviews").scorer
+    assert isinstance(scorer, ReviewScorer)
+    return scorer
+
+
+def _place(service: Service, request: Request) -> str:
+    origin = request.headers.get("origin", "")
+    return origin if origin in map(origin_of, service.settings.embed_origins) else APP
+
+
+def _write(service: Service, order: Order, place: str) -> Response:
+    labeller = _labeller(service, order.labeller)
+    if not _writing.acquire(timeout=_WAIT_SECONDS):
+        raise Busy("The writer is busy. Try again in a moment.")
+    try:
+        clients.check()
+        writer = _writer(service, labeller, place)
+        return reply(
+            writer.write(order.verdicts, draft=order.draft, stars=order.stars, seed=order.seed)
+        )
+    finally:
+        _writing.release()
+
+
+def _writer(service: Service, labeller: ReviewScorer, place: str) -> Writer:
+    try:
+        return writer_for(labeller, service.settings.writer)
+    except EvenhandError as error:
+        if place == APP:
+            raise
+        # The cause names folders and commands, which are the operator's business.
+        logger.warning("The writer cannot start: %s", error)
+        raise Busy("Suggestions are not available now. Carry on in your own words.") from error
+
+
+@router.post("/api/reviews/write")
+@shaped(takes=Order, gives=Writing)
+def write_review(service: CurrentService, body: Body) -> Response:
+    """Turn verdicts and notes into sentences, and finish the draft's last one."""
+    return _write(service, decoded(body, Order), APP)
+
+
+@router.post(EMBED_PREFIX + "write")
+@shaped(takes=Order, gives=Writing)
+def suggest(service: CurrentService, request: Request, body: Body) -> Response:
+    """The same for a site's visitors, with at most three verdicts at a time."""
+    if len((order := decoded(body, Order)).verdicts) > VISITOR_VERDICTS:
+        raise InputError(f"Send at most {VISITOR_VERDICTS} verdicts at a time.")
+    return _write(service, order, _place(service, request))
+
+
+@router.post(EMBED_PREFIX + "aspects")
+@shaped(takes=Draft)
+def list_writing_aspects(service: CurrentService, body: Body) -> Response:
+    """The aspects that a reviewer can pick."""
+    return reply(_labeller(service, decoded(body, Draft).labeller).aspects)
+
+
+@router.post(EMBED_PREFIX + "check")
+@shaped(takes=Draft, gives=DraftCheck)
+async def check_coverage(service: CurrentService, body: Body) -> Response:
+    """What a draft covers, and whether it suits its stars. It needs no language model."""
+    asked = decoded(body, Draft)
+
+    def check() -> DraftCheck:
+        return check_draft(_labeller(service, asked.labeller), asked.draft, stars=asked.stars)
+
+    return reply(await service.scoring.run(check))
+
+
+@router.post(EMBED_PREFIX + "feedback", status_code=204)
+@shaped(takes=Feedback)
+def count_suggestion(service: CurrentService, request: Request, body: Body) -> None:
+    """Count what became of one suggestion."""
+    outcome = decoded(body, Feedback).outcome
+    row = insert(suggestion_counts).values(place=_place(service, request), outcome=outcome, times=1)
+    more = {"times": suggestion_counts.c.times + 1}
+    with service.store.write() as db:
+        db.execute(row.on_conflict_do_update(["place", "outcome"], set_=more))
+
+
+@router.get("/api/suggestions")
+def suggestion_totals(service: CurrentService) -> Response:
+    """How many suggestions were taken, edited and refused, in the app and on each site."""
+    totals: dict[str, dict[str, int]] = {}
+    with service.store.read() as db:
+        for place, outcome, times in db.execute(select(suggestion_counts)):
+            totals.setdefault(place, dict.fromkeys(get_args(Outcome), 0))[outcome] = times
+    return reply(totals)

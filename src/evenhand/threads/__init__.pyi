@@ -1,0 +1,23 @@
+from .evaluation import Evaluation, evaluate
+from .kind import KIND
+from .model.branches import newest_post
+from .model.rules import Rules
+from .readers.inputs import discourse_threads, read_threads
+from .records import BranchScore, Nudge, Post, Thread, ThreadScore
+from .scorer import ThreadScorer
+
+__all__ = [
+    "KIND",
+    "BranchScore",
+    "Evaluation",
+    "Nudge",
+    "Post",
+    "Rules",
+    "Thread",
+    "ThreadScore",
+    "ThreadScorer",
+    "discourse_threads",
+    "evaluate",
+    "newest_post",
+    "read_threads",
+]

@@ -1,0 +1,74 @@
+"""Threads, as the rest of Evenhand asks about them."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from evenhand.errors import TooLarge
+from evenhand.files.inputs import Inputs
+from evenhand.files.log import ReadLog
+from evenhand.kind import Kind
+from evenhand.threads import display, options
+from evenhand.threads.evaluation import Evaluation, evaluate
+from evenhand.threads.model.branches import newest_post
+from evenhand.threads.model.rules import Rules
+from evenhand.threads.readers import contract
+from evenhand.threads.readers.inputs import read_threads, ties
+from evenhand.threads.readers.preparation import ready_to_score
+from evenhand.threads.records import Thread, ThreadScore, content_of, identity_of
+from evenhand.threads.scorer import ThreadScorer
+from evenhand.threads.verdicts import ThreadVerdict, handled
+
+
+class Threads(Kind[Thread, ThreadScore]):
+    name = "threads"
+    title = "Threads that need staff"
+    record_type = Thread
+    score_type = ThreadScore
+    scorer_type = ThreadScorer
+    verdict_type = ThreadVerdict
+
+    ties = staticmethod(ties)
+    item = staticmethod(display.item)
+    rows = staticmethod(display.rows)
+    summary = staticmethod(display.ThreadSummary)
+    identity = staticmethod(identity_of)
+    content = staticmethod(content_of)
+    active = staticmethod(newest_post)
+    handled = staticmethod(handled)
+
+    def read(self, inputs: Inputs, asked: options.Import, log: ReadLog) -> Iterator[Thread]:
+        return read_threads(inputs, log=log, include_private=asked.include_private)
+
+    def read_labelled(
+        self, inputs: Inputs, asked: options.Train | options.Evaluate | options.Audit, log: ReadLog
+    ) -> Iterator[Thread]:
+        return read_threads(
+            inputs, log=log, include_private=asked.include_private, labels=asked.labels
+        )
+
+    def from_json(
+        self, value: dict[str, Any], row: int, asked: options.Score, log: ReadLog
+    ) -> list[Thread]:
+        """A megathread gives several, and a private thread none."""
+        thread = contract.read(value, row)
+        threads = list(ready_to_score(thread, log, include_private=asked.include_private))
+        if log.skipped:
+            raise TooLarge(log.examples[0])
+        return threads
+
+    def tuned(self, scorer: ThreadScorer, asked: options.Score) -> ThreadScorer:
+        return scorer.tuned(now=asked.now, rules=Rules.load(asked.rules) if asked.rules else None)
+
+    def remark(self, _: Thread, score: ThreadScore, log: ReadLog) -> None:
+        log.count("branches got no label, since they are not in English", score.not_english)
+
+    def train(
+        self, threads: Iterable[Thread], asked: options.Train, name: str, _: ReadLog
+    ) -> ThreadScorer:
+        return ThreadScorer.train(threads, method=asked.method, name=name, seed=asked.seed)
+
+    def evaluate(self, scorer: ThreadScorer, threads: Iterable[Thread], *_: object) -> Evaluation:
+        return evaluate(scorer, threads)
+
+
+KIND = Threads()

@@ -1,0 +1,152 @@
+"""A thread's shape: its opening post, its branches and who plays which part in them."""
+
+from collections.abc import Container, Sequence
+from datetime import datetime
+from typing import Literal, get_args
+from unicodedata import normalize
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from evenhand.files.dates import utc
+from evenhand.threads.model.prose import is_nudge
+from evenhand.threads.readers.flat import infer_parents
+from evenhand.threads.records import Post, Thread
+
+Role = Literal["asker", "answerer", "other"]
+ROLES: tuple[Role, ...] = get_args(Role)
+
+
+class Branch(Struct, frozen=True):
+    """A direct answer to the opening post, and the replies under it, oldest first."""
+
+    answer: Post
+    replies: tuple[Post, ...]
+    roles: tuple[Role, ...]
+    self_answered: bool
+
+    def asker_alone(self) -> "Branch":
+        """The asker's replies without anyone else's, since the accepted post if that is a reply."""
+        since = max((at for at, post in enumerate(self.replies) if post.accepted), default=0)
+        turns = zip(self.replies[since:], self.roles[since:], strict=True)
+        own = tuple(reply for reply, role in turns if role == "asker")
+        return replace(self, replies=own, roles=("asker",) * len(own))
+
+
+class ThreadShape(Struct, frozen=True):
+    posts: tuple[Post, ...]
+    """Every post, oldest first, with the opening post at the head."""
+    branches: tuple[Branch, ...]
+    remarks: tuple[Post, ...]
+    """Comments on the question, and what was said under them."""
+    nudges: tuple[Post, ...]
+    """Our own earlier posts, which belong to no branch."""
+
+    @property
+    def opening(self) -> Post:
+        return self.posts[0]
+
+    def by_asker(self, post: Post) -> bool:
+        return same_author(post, self.opening)
+
+    def asides(self) -> list[Branch]:
+        """What the asker wrote outside other people's branches, each post as a branch of one."""
+        outside = (*self.remarks, *(branch.answer for branch in self.branches))
+        return [
+            Branch(self.opening, (post,), ("asker",), False)
+            for post in outside
+            if self.by_asker(post)
+        ]
+
+
+def same_author(one: Post, other: Post) -> bool:
+    return one.author is not None and one.author == other.author
+
+
+def one_name_each(posts: Sequence[Post]) -> tuple[Post, ...]:
+    """Each writer's name as it is first spelt, whatever its case, spaces and form of accents."""
+    first: dict[str, str] = {}
+    names: dict[str | None, str | None] = {None: None}
+    for author in dict.fromkeys(post.author for post in posts if post.author is not None):
+        name = " ".join(normalize("NFC", author).split())
+        names[author] = first.setdefault(name.casefold(), name) or None
+    return tuple(replace(post, author=names[post.author]) for post in posts)
+
+
+def newest(posts: Sequence[Post]) -> datetime | None:
+    return max((utc(post.created) for post in posts if post.created), default=None)
+
+
+def newest_post(thread: Thread) -> datetime | None:
+    """When the thread was last written to, if its posts have times."""
+    return newest(thread.posts)
+
+
+def shape_of(thread: Thread) -> ThreadShape:
+    """Sort a thread's posts into branches. No post is lost to a missing parent or a cycle."""
+    posts = one_name_each(in_order(thread.posts))
+    if any(post.parent is None for post in posts[1:]):
+        posts = infer_parents(posts)
+    opening = posts[0]
+    nudges = {post.id: post for post in posts[1:] if is_nudge(post.text)}
+    branches, remarks = [], []
+    for head, *under in subtrees(posts, passing_over=nudges):
+        if head.kind == "comment":
+            remarks += [head, *under]
+        else:
+            roles = tuple(_role(reply, opening, head) for reply in under)
+            branches.append(Branch(head, tuple(under), roles, same_author(head, opening)))
+    return ThreadShape(posts, tuple(branches), tuple(remarks), tuple(nudges.values()))
+
+
+def in_order(posts: Sequence[Post]) -> tuple[Post, ...]:
+    """The opening post, then the rest, by time if all have one. Of a repeated id, the last."""
+    by_id = {post.id: post for post in posts}
+    opening = min(by_id.values(), key=lambda post: (post.parent is not None, post.parent in by_id))
+    rest = [post for post in by_id.values() if post is not opening]
+    times = {post.id: utc(post.created) for post in rest if post.created}
+    if len(times) == len(rest):
+        rest.sort(key=lambda post: times[post.id])
+    return (replace(opening, parent=None), *rest)
+
+
+def subtrees(posts: Sequence[Post], *, passing_over: Container[str] = ()) -> list[list[Post]]:
+    """Each direct reply to `posts[0]`, followed by all that is under it, in the order given.
+
+    A post whose parent is missing counts as a direct reply, as does the first post of a cycle.
+    Replies to a post in `passing_over` go to its parent, and it is left out.
+    """
+    parents = {post.id: post.parent or posts[0].id for post in posts[1:]}
+    places = {post.id: place for place, post in enumerate(posts)}
+    heads: dict[str, str | None] = {}
+    for post in posts[1:]:
+        chain, step = _climb(post.id, parents, heads)
+        if step in chain:
+            parents[min(chain[chain.index(step) :], key=places.__getitem__)] = posts[0].id
+            chain, step = _climb(post.id, parents, heads)
+        head = heads.get(step)
+        for member in reversed(chain):
+            if head is None and member not in passing_over:
+                head = member
+            heads[member] = head
+    groups = {post.id: [post] for post in posts[1:] if heads[post.id] == post.id}
+    for post in posts[1:]:
+        head = heads[post.id]
+        if head is not None and head != post.id and post.id not in passing_over:
+            groups[head].append(post)
+    return list(groups.values())
+
+
+def _climb(start: str, parents: dict[str, str], known: Container[str]) -> tuple[list[str], str]:
+    """The ids from `start` upwards that are not yet known, and the id at which the climb ended."""
+    chain: dict[str, None] = {}
+    while start in parents and start not in known and start not in chain:
+        chain[start] = None
+        start = parents[start]
+    return list(chain), start
+
+
+def _role(reply: Post, opening: Post, answer: Post) -> Role:
+    if same_author(reply, opening):
+        return "asker"
+    return "answerer" if same_author(reply, answer) else "other"

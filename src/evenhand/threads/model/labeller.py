@@ -1,0 +1,132 @@
+"""Our model: a stance for each sentence and reply, then a label for the branch."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from evenhand.learning.calibration import softmax
+from evenhand.text.encoder import Encoder
+from evenhand.text.language import is_english
+from evenhand.threads.model.branches import Branch, Role
+from evenhand.threads.model.network import (
+    BranchState,
+    Floats,
+    Network,
+    ReplyState,
+    sentence_vectors,
+)
+from evenhand.threads.model.prose import Sentence, own_sentences, own_words
+from evenhand.threads.records import LABELS, STANCES, BranchScore, Post, ReplyScore, SentenceScore
+
+DIGITS = 4
+END_CHARACTERS = 16_000
+"""How much of a reply's own words is read from each end. Memory grows with every token."""
+_Turn = tuple[Role, str]
+
+
+class Labeller(Protocol):
+    def label(self, branches: Sequence[Branch]) -> list[BranchScore]:
+        """A score for each of these branches, which all have replies."""
+        ...
+
+
+def branch_score(branch: Branch, shares: Floats, replies: Sequence[ReplyScore]) -> BranchScore:
+    """`shares` holds a probability for each of `LABELS`."""
+    rounded = [round(share, DIGITS) for share in shares.tolist()]
+    probabilities = dict(zip(LABELS, rounded, strict=True))
+    return BranchScore(branch.answer.id, LABELS[shares.argmax()], probabilities, tuple(replies))
+
+
+class StanceLabeller:
+    """Reads the replies' words and their writers' parts in the conversation, and nothing else."""
+
+    def __init__(self, encoder: Encoder, network: Network) -> None:
+        self.encoder, self.network = encoder, network
+
+    def label(self, branches: Sequence[Branch]) -> list[BranchScore]:
+        reading = EncodedReplies(self, branches)
+        return [reading.score(branch) for branch in branches]
+
+
+class EncodedReplies:
+    """The replies of some branches, each encoded once however many of the branches hold it."""
+
+    def __init__(self, labeller: StanceLabeller, branches: Sequence[Branch]) -> None:
+        self.network = labeller.network
+        turns = dict.fromkeys(turn for branch in branches for turn in _turns(branch))
+        self.sentences = {text: _both_ends(own_sentences(text)) for _, text in turns}
+        utterances = {
+            (role, text): (role, tuple(sentence.words for sentence in self.sentences[text]))
+            for role, text in turns
+            if is_english(_joined(self.sentences[text]))
+        }
+        vectors = sentence_vectors(labeller.encoder, list(utterances.values()))
+        self.replies: dict[_Turn, ReplyState] = {
+            turn: self.network.reply(turn[0], rows)
+            for turn, rows in zip(utterances, vectors, strict=True)
+        }
+
+    def english(self, branch: Branch) -> list[Post]:
+        """The replies that the label rests on: none, if too much is in another language."""
+        turns = _turns(branch)
+        unread = [role for role, text in turns if (role, text) not in self.replies]
+        # A word or two, such as "Perfecto", shows no language by itself, but its branch does.
+        context = [_joined(self.sentences[text]) for _, text in turns[-10:]]
+        if sum(map(len, context)) < 40:
+            context.append(own_words(branch.answer.text[:400]))
+        if "asker" in unread or 2 * len(unread) >= len(turns) or not is_english(" ".join(context)):
+            return []
+        pairs = zip(branch.replies, turns, strict=True)
+        return [reply for reply, turn in pairs if turn in self.replies]
+
+    def state(self, branch: Branch) -> BranchState:
+        """Of a branch with some `english` replies."""
+        read = [self.replies[turn] for turn in _turns(branch) if turn in self.replies]
+        return self.network.branch(read, self_answered=branch.self_answered)
+
+    def score(self, branch: Branch) -> BranchScore:
+        scores = {reply.id: ReplyScore(reply.id, None) for reply in branch.replies}
+        if not (english := self.english(branch)):
+            return BranchScore(branch.answer.id, None, None, tuple(scores.values()))
+        state = self.state(branch)
+        turns = [turn for turn in _turns(branch) if turn in self.replies]
+        stances = softmax(self.network.layer("stance", state.replies))
+        for reply, turn, shares in zip(english, turns, stances, strict=True):
+            scores[reply.id] = self._reply_score(reply, turn, shares)
+        shares = softmax(self.network.layer("label", state.branch))
+        return branch_score(branch, shares, list(scores.values()))
+
+    def _reply_score(self, reply: Post, turn: _Turn, shares: Floats) -> ReplyScore:
+        sentences = self.sentences[reply.text]
+        if not sentences:
+            return ReplyScore(reply.id, "other")
+        rows = softmax(self.replies[turn].sentence_logits) if len(sentences) > 1 else shares[None]
+        marked = tuple(
+            SentenceScore(sentence.start, sentence.end, STANCES[best], round(share, DIGITS))
+            for sentence, best, share in zip(
+                sentences, rows.argmax(axis=1).tolist(), rows.max(axis=1).tolist(), strict=True
+            )
+        )
+        return ReplyScore(reply.id, STANCES[shares.argmax()], marked)
+
+
+def _both_ends(sentences: Sequence[Sentence]) -> list[Sentence]:
+    """All of any reply that a forum accepts. Of a longer one, the start and the end."""
+    total = sum(len(sentence.words) for sentence in sentences)
+    if total <= 2 * END_CHARACTERS:
+        return list(sentences)
+    kept, before = [], 0
+    for sentence in sentences:
+        start = sentence.words[: max(0, END_CHARACTERS - before)]
+        end = sentence.words[max(0, total - END_CHARACTERS - before) :]
+        before += len(sentence.words)
+        if words := f"{start} {end}".strip():
+            kept.append(Sentence(sentence.start, sentence.end, words))
+    return kept
+
+
+def _turns(branch: Branch) -> list[_Turn]:
+    return [(role, reply.text) for role, reply in zip(branch.roles, branch.replies, strict=True)]
+
+
+def _joined(sentences: Sequence[Sentence]) -> str:
+    return " ".join(sentence.words for sentence in sentences)

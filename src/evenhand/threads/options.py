@@ -1,0 +1,62 @@
+"""What the verbs take, for threads."""
+
+from datetime import datetime
+from typing import Annotated
+
+from evenhand.options import (
+    File,
+    GroupAuditOptions,
+    Labelled,
+    Option,
+    Options,
+    TrainOptions,
+    Verbs,
+)
+
+
+class Import(Options):
+    include_private: Annotated[
+        bool, Option("Read private posts and staff whispers too.", label="Read private posts too")
+    ] = False
+
+
+class Score(Import):
+    """Rank threads by their need for staff, and suggest nudges."""
+
+    now: Annotated[
+        datetime | None,
+        Option("Waiting counts up to this time. By default, the input's newest post.", "TIME"),
+    ] = None
+    rules: Annotated[File | None, Option("Nudge rules. See: evenhand threads rules", "TOML")] = None
+
+
+class Train(Import, TrainOptions):
+    """Adapt the shipped model to a forum's own labels, and say whether that helped."""
+
+    method: Annotated[
+        str | None, Option("A published method: forest, xgboost or bayes.", "NAME")
+    ] = None
+
+
+class Evaluate(Import, Labelled):
+    """Measure a model against labelled branches, and against the askers' accept marks."""
+
+
+class Audit(Import, GroupAuditOptions):
+    """Rescore the same answers as from staff or a student, with many votes or none."""
+
+
+class ShowRules(Options):
+    """Print the default nudge rules, to edit and pass to --rules."""
+
+
+VERBS = Verbs(
+    help="Find the forum threads that are not really resolved. Reads exports of Stack Exchange, "
+    "Discourse, Open edX, Ed, Piazza, Moodle, Reddit and ConvoKit, and JSON Lines.",
+    score=Score,
+    train=Train,
+    evaluate=Evaluate,
+    audit=Audit,
+    importing=Import,
+    commands={"rules": ShowRules},
+)

@@ -1,0 +1,51 @@
+"""Branch labels from a table, for threads that carry none."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+
+from msgspec.structs import replace
+
+from evenhand.errors import InputError
+from evenhand.files.labels import read_labels
+from evenhand.files.log import ReadLog
+from evenhand.threads.model.branches import shape_of
+from evenhand.threads.records import LABELS, Label, Thread
+
+CODES: dict[str, Label] = dict(zip(("sa", "pa", "n", "pd", "sd"), LABELS, strict=True))
+
+
+def parse_label(text: str) -> Label:
+    """A label as people write it: `strong_agreement`, `Strong agreement` or `SA`."""
+    key = re.sub(r"[\s-]+", "_", text.strip().lower())
+    if label := CODES.get(key) or next((label for label in LABELS if label == key), None):
+        return label
+    raise ValueError(f"Write one of: {', '.join(LABELS)}.")
+
+
+def with_labels(
+    threads: Iterable[Thread], table: str | os.PathLike[str], *, log: ReadLog
+) -> Iterator[Thread]:
+    """An id in the table is an answer's, or `THREAD/ANSWER` where answers' ids repeat."""
+    labels = read_labels(table, "label", parse=_parse_or_silent, log=log)
+    used: set[str] = set()
+    for thread in threads:
+        found = {}
+        for branch in shape_of(thread).branches:
+            full = f"{thread.id}/{branch.answer.id}"
+            key = full if full in labels else branch.answer.id
+            if key in used:
+                raise InputError(
+                    f'{table}: more than one answer has the id "{key}". '
+                    f'Put the thread\'s id before it, as in "{full}".'
+                )
+            if key in labels:
+                used.add(key)
+                found[branch.answer.id] = labels[key]
+        posts = (replace(post, label=found.get(post.id, post.label)) for post in thread.posts)
+        yield replace(thread, posts=tuple(posts))
+    log.count("labels match no answer's id", len(labels) - len(used))
+
+
+def _parse_or_silent(text: str) -> Label | None:
+    return None if text == "silent" else parse_label(text)
