@@ -8,8 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.service import kills
-from tests.service.mediawiki import MediaWiki
+from harness import kills
+from harness.mediawiki import MediaWiki
 
 
 def main(argv=None):

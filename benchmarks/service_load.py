@@ -19,7 +19,7 @@ from pathlib import Path
 import msgspec
 
 from evenhand.edits import read_edits
-from tests.service.harness import Served, eventually
+from harness.service import Served, eventually
 
 FLOOR_PER_SECOND, FLOOR_P95_MS = 200, 50
 HISTORIES = ("Holy_Grail-1000-1999.xml.7z", "Microsoft-5000-5999.xml.7z")

@@ -11,8 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.service.harness import Served
-from tests.service.mediawiki import MediaWiki
+from harness.mediawiki import MediaWiki
+from harness.service import Served
 
 OWN_NAMES = ("features", "environment", "params")
 """Objects whose keys belong to the model, and not to the protocol."""

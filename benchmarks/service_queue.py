@@ -20,7 +20,7 @@ from msgspec.structs import replace
 from evenhand.edits import KIND, EditScorer, read_edits
 from evenhand.learning.scorer import batched
 from evenhand.service.store import Store, items, queue, sources
-from tests.service.harness import Served
+from harness.service import Served
 
 FLOOR_MS = 200
 AUTHORS = [f"author: {group}" for group in ("anonymous", "newcomer", "veteran", "admin")]

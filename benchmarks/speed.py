@@ -20,7 +20,7 @@ from evenhand.audit import audit_records
 from evenhand.batch import score_all
 from evenhand.learning.scorer import batched
 from evenhand.reviews.writing import Verdict, Writer
-from tests.service.harness import Served
+from harness.service import Served
 
 PACKAGES = {"edits": edits, "threads": threads, "reviews": reviews}
 LABELLED = {

@@ -15,8 +15,8 @@ import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
-from benchmarks.web_browser import chromium
-from tests.service.harness import Served, eventually
+from harness.browser import DESKTOP, chromium
+from harness.service import Served, eventually
 
 FLOOR_MS = 100
 STEPS = 200
@@ -59,8 +59,9 @@ def main(argv=None):
     with (
         tempfile.TemporaryDirectory() as scratch,
         Served(options.keep or Path(scratch)) as served,
-        chromium() as page,
+        chromium() as browser,
     ):
+        page = browser.new_page(viewport=DESKTOP)
         stored = {source["id"] for source in served.get("/api/sources")}
         for kind in QUEUES.keys() - stored:
             with gzip.open(options.data / QUEUES[kind][0]) as lines:

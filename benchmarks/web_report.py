@@ -15,10 +15,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from benchmarks.web_browser import chromium
 from evenhand.edits import KIND, EditScorer, read_edits
 from evenhand.evidence import Tag
 from evenhand.reports.page import ranked, write_page
+from harness.browser import DESKTOP, chromium
 
 FLOOR_SECONDS = 3
 """To open it."""
@@ -46,7 +46,8 @@ def main(argv=None):
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--items", type=int, default=100_000)
     options = parser.parse_args(argv)
-    with tempfile.TemporaryDirectory() as scratch, chromium() as page:
+    with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
+        page = browser.new_page(viewport=DESKTOP)
         write(report := Path(scratch, "report.html"), options.data, options.items)
         print(f"| {options.items:,} items, {report.stat().st_size / 1e6:.0f} MB | Time |")
         print("|---|---|")

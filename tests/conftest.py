@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from evenhand.registry import shipped
+from harness.browser import chromium
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
@@ -44,14 +45,8 @@ def samples(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def browser():
-    from playwright.sync_api import sync_playwright
-
-    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    with sync_playwright() as playwright:
-        # Without Chromium on the path, Playwright looks for its own copy and says how to get one.
-        launched = playwright.chromium.launch(executable_path=chromium)
+    with chromium() as launched:
         yield launched
-        launched.close()
 
 
 @pytest.fixture

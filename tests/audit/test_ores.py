@@ -10,9 +10,9 @@ import pytest
 from evenhand.audit import Ores, audit_records
 from evenhand.edits import read_edits
 from evenhand.errors import InputError, ModelError
+from harness.mediawiki import MediaWiki
+from harness.service import Served
 from tests.audit.planted import edit, ladder
-from tests.service.harness import Served
-from tests.service.mediawiki import MediaWiki
 
 ANON = "feature.revision.user.is_anon"
 

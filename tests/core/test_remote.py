@@ -10,7 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from evenhand.files.remote import Pace, Site, SiteError
-from tests.service.harness import eventually
+from harness.service import eventually
 
 
 @pytest.fixture

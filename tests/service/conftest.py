@@ -1,8 +1,8 @@
 import pytest
 
-from tests.service.discourse import Discourse
-from tests.service.harness import Served
-from tests.service.mediawiki import MediaWiki
+from harness.discourse import Discourse
+from harness.mediawiki import MediaWiki
+from harness.service import Served
 
 
 @pytest.fixture(scope="session")

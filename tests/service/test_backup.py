@@ -20,7 +20,7 @@ from evenhand.service.backup import back_up, restore
 from evenhand.service.service import Service
 from evenhand.service.settings import Settings
 from evenhand.service.store import Store, notes
-from tests.service.harness import Served
+from harness.service import Served
 
 SEEDS = assets_of("reviews") / "samples/seeds.csv"
 DATABASE, MANIFEST, MODEL = (

@@ -8,8 +8,8 @@ import pytest
 
 from evenhand.files.log import ReadLog
 from evenhand.threads import read_threads
-from tests.service.discourse import KEY, Discourse
-from tests.service.harness import Served, eventually
+from harness.discourse import KEY, Discourse
+from harness.service import Served, eventually
 
 SECRET = "the webhook's secret"
 

@@ -14,7 +14,7 @@ from evenhand.reviews.records import REVIEW_CHARACTERS
 from evenhand.service.ores import scores as ores
 from evenhand.service.scoring import TURN_BYTES
 from evenhand.text.encoder import Encoder
-from tests.service.harness import Within, eventually, sent
+from harness.service import Within, eventually, sent
 
 THREADS = max(2, cores())
 

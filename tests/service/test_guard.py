@@ -11,7 +11,7 @@ import pytest
 from evenhand.errors import InputError
 from evenhand.files.remote import Site, SiteError, login_for
 from evenhand.service.guard import AT_ONCE, EMBED_REQUESTS_A_MINUTE
-from tests.service.harness import Served, eventually
+from harness.service import Served, eventually
 
 TOKEN = "a-token-that-is-long-enough"
 SHOP = "https://shop.example"

@@ -15,8 +15,8 @@ import pytest
 
 from evenhand.edits import EditScorer
 from evenhand.service.store import notes
+from harness.service import Served, Within, eventually
 from tests.service import stalling
-from tests.service.harness import Served, Within, eventually
 
 EDITS = [{"id": str(n), "old_text": "Tea.", "new_text": f"Tea {n}. " * 99} for n in range(300)]
 VERDICT = {"damaging": True}

@@ -10,7 +10,7 @@ from evenhand.reviews import ReviewScorer, Seed
 from evenhand.service.models import Models
 from evenhand.service.store import Store
 from evenhand.threads import Rules
-from tests.service.harness import Served, eventually
+from harness.service import Served, eventually
 
 REVIEW = [{"id": "1", "text": "The soup was cold."}]
 

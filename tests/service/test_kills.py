@@ -1,4 +1,4 @@
-from tests.service import kills
+from harness import kills
 
 
 def test_sigkill_under_load_loses_nothing_and_repeats_no_nudge(tmp_path, wiki):

@@ -13,7 +13,7 @@ from evenhand.errors import InputError
 from evenhand.service.api.replies import saved_as
 from evenhand.service.names import name_for_file, source_name
 from evenhand.service.settings import Settings
-from tests.service.harness import Served
+from harness.service import Served
 
 NAME = 'Café "Луиджи" 口コミ 100% #1?'
 DECOMPOSED = unicodedata.normalize("NFD", NAME)

@@ -10,7 +10,7 @@ import pytest
 
 from evenhand.edits import EditScorer
 from evenhand.service.ores.extension import local_settings
-from tests.service.harness import Served
+from harness.service import Served
 
 PAGE = "The '''badger''' is a short-legged [[omnivore]] that digs a sett."
 ANON = "feature.revision.user.is_anon"

@@ -10,7 +10,7 @@ from itertools import pairwise
 import pytest
 
 from evenhand.reviews import ReviewScorer, Seed
-from tests.service.harness import Served, eventually
+from harness.service import Served, eventually
 
 TEA = "Tea is a drink made from leaves."
 EDITS = [

@@ -4,7 +4,7 @@ import gzip
 import json
 from pathlib import Path
 
-from tests.service.harness import Served
+from harness.service import Served
 
 
 def upgraded(folder, name):

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from datetime import datetime, timedelta
 
-from tests.service.harness import Served, eventually
+from harness.service import Served, eventually
 
 TEA = "Tea is a drink made from leaves."
 RUDE = {"id": "41", "page": "Tea", "old_text": TEA, "new_text": f"{TEA} u r all stupid poop LOL!!!"}

@@ -11,9 +11,9 @@ from evenhand.edits.readers.wiki import Wiki
 from evenhand.errors import EvenhandError
 from evenhand.files.log import ReadLog
 from evenhand.files.remote import Site, SiteError
+from harness.mediawiki import BOT_PASSWORD, MediaWiki
+from harness.service import Served, eventually
 from tests.edits import pages
-from tests.service.harness import Served, eventually
-from tests.service.mediawiki import BOT_PASSWORD, MediaWiki
 
 OTTER = "'''Otters''' are [[mammal]]s that live in rivers.\n\n== Diet ==\nThey eat fish."
 SCRAWL = "LOL u r all stupid poop hahaha!!!"

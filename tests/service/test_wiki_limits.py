@@ -5,8 +5,8 @@ import json
 import pytest
 
 from evenhand.edits import read_edits
-from tests.service.harness import Served, eventually
-from tests.service.mediawiki import MediaWiki
+from harness.mediawiki import MediaWiki
+from harness.service import Served, eventually
 from tests.service.wikimedia import Wikimedia
 
 PAGES, SPAM = 25, 20

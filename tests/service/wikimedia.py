@@ -8,7 +8,7 @@ from contextlib import closing
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from tests.service.mediawiki import BOT_PASSWORD
+from harness.mediawiki import BOT_PASSWORD
 
 A_MINUTE_WITHOUT_A_CONTACT = 10
 LONGEST_ADDRESS = 8000

@@ -4,8 +4,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.service.discourse import Discourse
-from tests.service.harness import Served
+from harness.discourse import Discourse
+from harness.service import Served
 from tests.web import records
 from tests.web.checks import WAIT_MILLISECONDS
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.service.harness import eventually
+from harness.service import eventually
 from tests.web import records
 from tests.web.checks import MARKUP, PHONE, press, shows, sound, verdicts
 

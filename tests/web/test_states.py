@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.service.harness import Served
+from harness.service import Served
 from tests.web.checks import MARKUP, press, shows, sound
 
 TOKEN = "a-token-that-is-long-enough-to-be-taken"

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.service.harness import eventually
+from harness.service import eventually
 from tests.web import records
 from tests.web.checks import MARKUP, press, shows, sound, verdicts
 

@@ -3,7 +3,7 @@
 import httpx
 from playwright.sync_api import expect
 
-from tests.service.harness import Served, eventually
+from harness.service import Served, eventually
 from tests.web.checks import MARKUP, press, sound
 
 DRAFT = f"{MARKUP}\nThe soup was delicious."

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import httpx
 
-from tests.service.harness import eventually, free_port
+from harness.service import eventually, free_port
 
 INSTALLED = Path(os.environ.get("MEDIAWIKI", "/usr/share/mediawiki"))
 ADMIN_PASSWORD = "a long password for the test wiki"

@@ -11,8 +11,8 @@ from itertools import count
 
 import httpx
 
-from tests.service.discourse import Discourse
-from tests.service.harness import Served, eventually
+from harness.discourse import Discourse
+from harness.service import Served, eventually
 
 
 def run(folder, wiki, kills, seed=0):
