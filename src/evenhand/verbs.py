@@ -121,7 +121,7 @@ def train(
     inputs: Inputs = (),
     *,
     name: str = "custom",
-    keep: Callable[[AnyScorer], object] = lambda _: None,
+    keep: Callable[[AnyScorer], object] | None = None,
     log: ReadLog | None = None,
     watch: Watch = unwatched,
     **options: Any,
@@ -134,9 +134,11 @@ def train(
     try:
         scorer = tuned(of, scorer, asked)
     except InputError as error:
-        error.notes.append(Note("The model was saved with the default threshold."))
+        if keep:
+            keep(scorer)
+            error.notes.append(Note("The model was saved with the default threshold."))
         raise
-    finally:
+    if keep:
         keep(scorer)
     return Trained(scorer, of.after_training(scorer, log), log)
 
