@@ -140,7 +140,7 @@ def test_a_damaged_database_is_found_though_no_request_reads_that_part(own):
 def test_stuck_scoring_is_bad_until_it_moves(within, monkeypatch):
     moving, score = threading.Event(), EditScorer.score_batch
     monkeypatch.setattr(EditScorer, "score_batch", lambda *given: moving.wait() and score(*given))
-    monkeypatch.setattr("evenhand.service.health.STUCK_SECONDS", 0.1)
+    monkeypatch.setattr("evenhand.service.monitoring.STUCK_SECONDS", 0.1)
     with ThreadPoolExecutor() as pool:
         scored = pool.submit(within.call, "POST", "/api/edits/score", json=EDITS[0])
         try:
@@ -155,7 +155,7 @@ def test_a_frozen_job_is_bad_until_it_is_cancelled_and_leaves_no_draft(within, m
     job = stalled(within, "train", stalling.while_saving)
     [draft] = (within.data / "models").iterdir()
     os.kill(int(draft.name.split("-")[1]), signal.SIGSTOP)
-    monkeypatch.setattr("evenhand.service.health.STUCK_SECONDS", 0.5)
+    monkeypatch.setattr("evenhand.service.monitoring.STUCK_SECONDS", 0.5)
     eventually(lambda: causes(within) == ["scoring"])
     assert within.call("DELETE", job)["message"] == "Cancelled."
     assert causes(within) == []

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from evenhand.service.jobs import analyses
-from evenhand.service.jobs.worker import Work
+from evenhand.service.jobs.worker import JobContext
 from evenhand.service.models import Models
 from evenhand.service.refusals import Conflict
 from evenhand.service.store import Store, items, scrub, tracking
@@ -58,7 +58,7 @@ def test_summary_and_report_follow_a_verdict_its_undoing_and_an_adoption(
         expect(page.locator(part)).not_to_contain_text("food")
 
 
-class Interrupted(Work):
+class Interrupted(JobContext):
     """A job during which the site hides a review, each time that the job has begun to read."""
 
     def __init__(self, models, source, hidden):

@@ -42,13 +42,13 @@ def _serve(port: int, show: bool) -> None:
 
     from evenhand.files.temporary import temporary_folder
     from evenhand.service import server
-    from evenhand.service.jobs.samples import import_samples
-    from evenhand.service.jobs.worker import Work
+    from evenhand.service.jobs.importing import import_samples
+    from evenhand.service.jobs.worker import JobContext
     from evenhand.service.settings import Settings
 
     def ready(service: Service, url: str) -> None:
         # Not as a job, since the first page should find the queues full.
-        import_samples(Work(None, service.models))
+        import_samples(JobContext(None, service.models))
         say(f"The demo is at {url}. Ctrl-C stops it, and drops its data.")
         say("To keep your imports and verdicts, use: evenhand serve")
         if show:

@@ -21,7 +21,7 @@ from evenhand.errors import InputError, NoRoom
 from evenhand.files.atomic import atomic, check_writable, writing
 from evenhand.files.room import is_full
 from evenhand.learning.modelfile import SUFFIX
-from evenhand.service.folder import RESTORING, UPLOADS, check_whole, claim
+from evenhand.service.data_folder import RESTORING, UPLOADS, check_whole, claim
 from evenhand.service.refusals import is_damage
 from evenhand.service.sessions import SALT_NOTE
 from evenhand.service.store.database import DATABASE, MODELS, Store, TooNew, connected, is_sound

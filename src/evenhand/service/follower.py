@@ -19,7 +19,7 @@ _LEAST_REST_SECONDS = 1.0
 logger = logging.getLogger("evenhand.service")
 
 
-class Health(Struct, frozen=True):
+class SiteHealth(Struct, frozen=True):
     caught_up: bool
     """False until the site has been read to its end once."""
     behind_seconds: float
@@ -46,9 +46,11 @@ class Follower(ABC):
         """Why the site keeps us waiting, while it does."""
         return None
 
-    def health(self) -> Health:
+    def health(self) -> SiteHealth:
         behind = time.monotonic() - (self._read_at or self._started)
-        return Health(self._read_at is not None, round(behind, 1), self._error or self.waiting())
+        return SiteHealth(
+            self._read_at is not None, round(behind, 1), self._error or self.waiting()
+        )
 
     def start(self) -> None:
         self._thread.start()

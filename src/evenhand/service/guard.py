@@ -17,7 +17,7 @@ from evenhand.errors import EvenhandError, TooLarge
 from evenhand.files.limits import MEGABYTE
 from evenhand.service import sessions
 from evenhand.service.access import Access, Door, NoToken
-from evenhand.service.clients import Client
+from evenhand.service.disconnects import Client
 from evenhand.service.refusals import Busy, Refusal, TooMany, notes_on, status_of
 from evenhand.service.service import Service
 from evenhand.service.wording import details, worded

@@ -11,7 +11,7 @@ from evenhand.errors import InputError
 from evenhand.evidence import Item, Tag
 from evenhand.files.validation import plainly
 from evenhand.kind import kind_named
-from evenhand.service import filing
+from evenhand.service import item_rows
 from evenhand.service.refusals import Conflict, NotFound
 from evenhand.service.store import items, sources, tables, verdicts
 from evenhand.service.store.items import Stored
@@ -112,11 +112,11 @@ def overruled(source: Source, row: Row[Any], labels: Sequence[Any]) -> dict[str,
     columns = {"verdict": labels[0] if labels else None}
     if row.record is None:
         return columns
-    return columns | filing.evidence(source, *_viewed(source, row, labels))
+    return columns | item_rows.evidence(source, *_viewed(source, row, labels))
 
 
 def _viewed(source: Source, row: Row[Any], labels: Sequence[Any]) -> tuple[Any, Item]:
-    kind, (record, score) = kind_named(source.kind), filing.unpacked(source, row)
+    kind, (record, score) = kind_named(source.kind), item_rows.unpacked(source, row)
     modelled = kind.item(record, score)
     if not labels:
         return record, modelled

@@ -20,8 +20,8 @@ from evenhand.kind import kind_named
 from evenhand.learning.modelfile import ModelFile, locate, shipped_models
 from evenhand.learning.scorer import Scorer
 from evenhand.registry import kind_names
+from evenhand.service.kept_models import KeptModels, digest
 from evenhand.service.refusals import Conflict
-from evenhand.service.shelf import Shelf, digest
 from evenhand.service.store import Store, notes, sources
 from evenhand.service.store.sources import Source
 from evenhand.service.store.tables import adoptions
@@ -36,7 +36,7 @@ class LoadedModel:
     scorer: Scorer[Any, Any]
 
 
-class Models(Shelf):
+class Models(KeptModels):
     def __init__(self, store: Store, rules: Rules) -> None:
         super().__init__(store)
         self._rules = rules

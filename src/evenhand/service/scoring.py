@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from evenhand import pulse
 from evenhand.cores import cores
-from evenhand.service import clients
+from evenhand.service import disconnects
 from evenhand.service.refusals import Busy
 
 T = TypeVar("T")
@@ -76,7 +76,7 @@ class Scoring:
         lane.waiting += 1
         try:
             started = lane.threads.submit(contextvars.copy_context().run, self._watched, function)
-            return await clients.unless_left(asyncio.wrap_future(started))
+            return await disconnects.unless_left(asyncio.wrap_future(started))
         finally:
             lane.waiting -= 1
 
@@ -84,7 +84,7 @@ class Scoring:
         thread = threading.get_ident()
 
         def beat() -> None:
-            clients.check()
+            disconnects.check()
             self._beats[thread] = time.monotonic()
 
         pulse.listener.set(beat)

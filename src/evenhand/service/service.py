@@ -11,14 +11,13 @@ from fastapi import Depends, Request
 from evenhand.errors import NoRoom
 from evenhand.files.atomic import clear_drafts
 from evenhand.files.remote import site_url
-from evenhand.service import folder
+from evenhand.service import data_folder
 from evenhand.service.bot.follower import ForumFollower
 from evenhand.service.follower import Follower
-from evenhand.service.health import Health
 from evenhand.service.jobs import importing
 from evenhand.service.jobs.runner import Job, Jobs
-from evenhand.service.metrics import Metrics
 from evenhand.service.models import Models
+from evenhand.service.monitoring import Health, Metrics
 from evenhand.service.names import normalised
 from evenhand.service.ores.follower import WikiFollower
 from evenhand.service.refusals import explain
@@ -40,9 +39,9 @@ logger = logging.getLogger("evenhand.service")
 class Service:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._lock = folder.claim(settings.data)
-        folder.check_whole(settings.data)
-        self.uploads = settings.data / folder.UPLOADS
+        self._lock = data_folder.claim(settings.data)
+        data_folder.check_whole(settings.data)
+        self.uploads = settings.data / data_folder.UPLOADS
         self.store = Store(settings.data)
         shutil.rmtree(self.uploads, ignore_errors=True)
         clear_drafts(self.store.models_folder)
@@ -50,7 +49,7 @@ class Service:
             self.uploads.mkdir()
             self.store.migrate()
         except OSError as error:
-            raise folder.unusable(settings.data, error) from error
+            raise data_folder.unusable(settings.data, error) from error
         self.sessions = Sessions(self.store, settings.token)
         self.metrics = Metrics()
         self.models = Models(self.store, Rules.load(settings.rules))

@@ -14,7 +14,7 @@ from evenhand.formats import kind_among
 from evenhand.hints import Hint
 from evenhand.options import verbs_of
 from evenhand.registry import kind_names
-from evenhand.service import clients
+from evenhand.service import disconnects
 from evenhand.service.api.fields import KindName, form_options
 from evenhand.service.api.replies import Number, reply, shaped
 from evenhand.service.api.uploads import Flag, Text, saved, upload_folder
@@ -34,7 +34,7 @@ _OWN_FIELDS = "input", "source", "kind", "new"
 async def job_reply(service: Service, job: Job, *, wait: bool) -> Response:
     """202 while the job is unfinished. With ``wait``, its outcome: 200, or the cause of failure."""
     while wait and job.unfinished:
-        await clients.unless_left(asyncio.sleep(0.1))
+        await disconnects.unless_left(asyncio.sleep(0.1))
         job = await run_in_threadpool(service.jobs.get, job.id)
     if wait and job.status != "done":
         raise job.failure()

@@ -5,7 +5,7 @@ from sqlalchemy import select
 
 from evenhand.reviews import LABELLERS
 from evenhand.service.api.replies import reply, shaped
-from evenhand.service.jobs import samples
+from evenhand.service.jobs import importing
 from evenhand.service.jobs.runner import Job
 from evenhand.service.service import CurrentService
 from evenhand.service.store.tables import jobs
@@ -35,4 +35,4 @@ def app_state(service: CurrentService) -> Response:
 @shaped(gives=Job)
 def start_samples(service: CurrentService) -> Response:
     """Import the model-written samples, as three sources."""
-    return reply(service.jobs.start("samples", None, samples.import_samples), 202)
+    return reply(service.jobs.start("samples", None, importing.import_samples), 202)

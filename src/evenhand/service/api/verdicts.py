@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 
 from evenhand.kind import kind_named
 from evenhand.registry import kind_names
-from evenhand.service import filing, judging
+from evenhand.service import item_rows, judging
 from evenhand.service.api.replies import Body, Number, decoded, reply, saved_as, shaped
 from evenhand.service.service import CurrentService
 from evenhand.service.store import items, sources, verdicts
@@ -65,7 +65,7 @@ def list_verdicts(service: CurrentService, source: str) -> Response:
 @router.get("/sources/{source}/labels.jsonl")
 def export_labelled(service: CurrentService, source: str) -> Response:
     """The judged records, labelled by their verdicts, as `train` and `evaluate` read them."""
-    judged = filing.judged(service.store, service.source(source))
+    judged = item_rows.judged(service.store, service.source(source))
     return StreamingResponse(
         (msgspec.json.encode(record) + b"\n" for record, _ in judged),
         headers=saved_as(f"{source}-labels.jsonl"),

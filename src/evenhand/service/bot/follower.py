@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import Connection, Row
 
 from evenhand.files.remote import SiteError
-from evenhand.service import filing, judging
+from evenhand.service import item_rows, judging
 from evenhand.service.bot import copies, nudges
 from evenhand.service.bot.copies import Copy
 from evenhand.service.bot.posting import Bot
@@ -160,7 +160,7 @@ class ForumFollower(Follower):
             threads = discourse_threads(topic, site=self.forum.url, category=category)
         scores = [self.bot.score(model.scorer, thread) for thread in threads]
         entries = [
-            filing.entry(
+            item_rows.entry(
                 source, thread, score, model.id, place=place, site={"active": _active(thread)}
             )
             for thread, score in zip(threads, scores, strict=True)

@@ -13,11 +13,11 @@ from evenhand.evidence import Panel
 from evenhand.kind import kind_named
 from evenhand.learning.metrics import to_json
 from evenhand.learning.scorer import Scorer
-from evenhand.service import filing
+from evenhand.service import item_rows
 from evenhand.service.jobs import importing
 from evenhand.service.jobs.runner import Job
 from evenhand.service.jobs.snapshots import Snapshot, basis, without_hidden_text
-from evenhand.service.jobs.worker import Work
+from evenhand.service.jobs.worker import JobContext
 from evenhand.service.store import items, queue, tables
 from evenhand.service.store.sources import Source
 
@@ -44,13 +44,13 @@ def summary_panels(
     """Of the items as ``db`` sees them, with verdicts in place of the model's scores."""
     total = sum(queue.totals(db, source.id).values())
     summary = kind_named(source.kind).summary()
-    for done, pair in enumerate(filing.scored(Snapshot(db), source)):
+    for done, pair in enumerate(item_rows.scored(Snapshot(db), source)):
         progress(f"Read {done:,} of {total:,} {source.kind}", done / total)
         summary.add(*pair)
     return summary.panels()
 
 
-def summarise(work: Work, *, source: Source) -> None:
+def summarise(work: JobContext, *, source: Source) -> None:
     def make() -> dict[str, Any]:
         while True:
             model = work.models.history(source)[-1]
@@ -66,7 +66,7 @@ def summarise(work: Work, *, source: Source) -> None:
     without_hidden_text(work.store, source, make, work.finish)
 
 
-def _help_rescoring(work: Work, source: Source) -> None:
+def _help_rescoring(work: JobContext, source: Source) -> None:
     """Wait for the job that does it. One that has yet to start may be waiting for this one."""
     running = select(tables.jobs.c.id).filter_by(source=source.id, name="rescore", status="running")
     with work.store.read() as db:
@@ -78,7 +78,7 @@ def _help_rescoring(work: Work, source: Source) -> None:
         importing.rescore(work, source=source)
 
 
-def audit(work: Work, *, source: Source, models: Sequence[str]) -> None:
+def audit(work: JobContext, *, source: Source, models: Sequence[str]) -> None:
     in_use, scorers = work.models.history(source)[-1], dict[str, Scorer[Any, Any]]()
     for model in dict.fromkeys(models or [in_use]):
         scorer = work.models.get(source.kind, model).scorer
@@ -96,7 +96,11 @@ def audit(work: Work, *, source: Source, models: Sequence[str]) -> None:
 
 
 def audit_source(
-    work: Work, source: Source, scorers: Mapping[str, Scorer[Any, Any]], *, most: int = AUDITED
+    work: JobContext,
+    source: Source,
+    scorers: Mapping[str, Scorer[Any, Any]],
+    *,
+    most: int = AUDITED,
 ) -> tuple[Audit, list[str]]:
     """Audit a random sample of the source, and say what a reader must know about that sample."""
     item = tables.items.c
@@ -111,7 +115,7 @@ def audit_source(
         for done, row in enumerate(items.scan(work.store, source.id, item.key.in_(chosen))):
             work.progress(f"Audited {done:,} of {len(chosen):,} {source.kind}", done / len(chosen))
             record = items.unpack(row.record, record_type)
-            if verdict := filing.verdict_on(source, row):
+            if verdict := item_rows.verdict_on(source, row):
                 judged += 1
                 record = verdict.applied(record)
             yield record

@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, Row
+from sqlalchemy import Connection, Row, update
 
 from evenhand.batch import score_all
 from evenhand.batch.run import greatest
@@ -20,13 +20,15 @@ from evenhand.files.log import ReadLog
 from evenhand.files.temporary import temporary_database
 from evenhand.kind import kind_named
 from evenhand.learning.scorer import batched
+from evenhand.registry import sample_of
 from evenhand.reviews.scorer import FIT_REVIEWS, best_fit
-from evenhand.service import filing, judging
-from evenhand.service.jobs.staging import Export
-from evenhand.service.jobs.worker import Work
+from evenhand.service import item_rows, judging
+from evenhand.service.jobs.staging import StagedImport
+from evenhand.service.jobs.worker import JobContext
 from evenhand.service.models import LoadedModel
 from evenhand.service.store import items, notes, queue, scrub, sources, tables, tracking
 from evenhand.service.store.sources import Source
+from evenhand.service.store.tables import items
 from evenhand.service.wording import told
 from evenhand.threads import ThreadScorer
 
@@ -34,7 +36,9 @@ _STORED_AT_ONCE = 250
 _PAGES_FOLLOWED = 10_000
 
 
-def import_files(work: Work, *, source: Source, inputs: Inputs, options: Mapping[str, Any]) -> None:
+def import_files(
+    work: JobContext, *, source: Source, inputs: Inputs, options: Mapping[str, Any]
+) -> None:
     """Score an export and store its items. ``options`` go to the kind's reader."""
     with imported(work, source, inputs, options) as (db, result):
         work.finish(db, result)
@@ -42,19 +46,19 @@ def import_files(work: Work, *, source: Source, inputs: Inputs, options: Mapping
 
 @contextmanager
 def imported(
-    work: Work, source: Source, inputs: Inputs, options: Mapping[str, Any]
+    work: JobContext, source: Source, inputs: Inputs, options: Mapping[str, Any]
 ) -> Iterator[tuple[Connection, dict[str, Any]]]:
     """The one transaction that stores an export, and what to say of it. Nothing moves before."""
     kind, log, reverts = kind_named(source.kind), ReadLog(), _Reverts()
     work.progress("Reading", force=True)
     with temporary_database() as waiting:
-        export = Export(waiting, kind)
+        export = StagedImport(waiting, kind)
         records = kind.read(inputs, kind.verbs.importing.parse(options), log)
         _read(work, source, export, records, log)
         count, undone = len(export), list[str]()
         model, noted = _model_for(work, source, export)
         for done, (record, score) in enumerate(score_all(model.scorer, export.records())):
-            export.stage(filing.entry(source, record, score, model.id))
+            export.stage(item_rows.entry(source, record, score, model.id))
             undone += reverts.undone_by(record)
             work.progress(f"Scored {done:,} {source.kind}", 0.1 + 0.9 * done / len(export))
         work.progress("Storing them", force=True)
@@ -74,7 +78,9 @@ def imported(
             yield db, {"items": count, **told(log)}
 
 
-def _read(work: Work, source: Source, export: Export, records: Iterator[Any], log: ReadLog) -> None:
+def _read(
+    work: JobContext, source: Source, export: StagedImport, records: Iterator[Any], log: ReadLog
+) -> None:
     """An export with no record is refused, unless it says that a stored one is private."""
     try:
         for _ in export.reading(records, log):
@@ -87,7 +93,9 @@ def _read(work: Work, source: Source, export: Export, records: Iterator[Any], lo
         export.place_among(items.scan(work.store, source.id), log)
 
 
-def _model_for(work: Work, source: Source, export: Export) -> tuple[LoadedModel, dict[str, Any]]:
+def _model_for(
+    work: JobContext, source: Source, export: StagedImport
+) -> tuple[LoadedModel, dict[str, Any]]:
     """The model for an import, with the notes by which ``Models.of`` gives the same after it."""
     with work.store.read() as db:
         known, newest = sources.find(db, source.id), notes.get(db, f"{source.id}:newest")
@@ -123,7 +131,7 @@ class _Reverts:
         return undone
 
 
-def rescore(work: Work, *, source: Source) -> dict[str, Any]:
+def rescore(work: JobContext, *, source: Source) -> dict[str, Any]:
     model, count = work.models.of(source), 0
     record_type = kind_named(source.kind).record_type
     with work.store.read() as db:
@@ -136,7 +144,7 @@ def rescore(work: Work, *, source: Source) -> dict[str, Any]:
             yield items.unpack(row.record, record_type)
 
     for batch in batched(score_all(model.scorer, records()), _STORED_AT_ONCE):
-        entries = [filing.entry(source, *pair, model.id) for pair in batch]
+        entries = [item_rows.entry(source, *pair, model.id) for pair in batch]
         with work.store.write() as db:
             rows = [read.popleft() for _ in entries]
             for row, entry in zip(rows, entries, strict=True):
@@ -147,3 +155,19 @@ def rescore(work: Work, *, source: Source) -> dict[str, Any]:
             f"Scored {count:,} {source.kind} with the new model", count / max(total, count)
         )
     return {"items": count}
+
+
+SOURCES = (
+    Source("sample-wiki", "edits"),
+    Source("sample-forum", "threads"),
+    Source("sample-reviews", "reviews"),
+)
+
+
+def import_samples(work: JobContext) -> None:
+    for source in SOURCES:
+        with imported(work, source, [sample_of(source.kind)], {}) as (db, _):
+            # The sample holds the reverts of its damage, which would leave nothing to patrol.
+            db.execute(
+                update(items).filter_by(source=source.id, closed="reverted").values(closed=None)
+            )

@@ -24,7 +24,7 @@ from evenhand.errors import EvenhandError, InputError, NoRoom
 from evenhand.files.atomic import clear_drafts
 from evenhand.files.room import TEMPORARY_FULL
 from evenhand.hints import Note
-from evenhand.service.jobs.worker import Report
+from evenhand.service.jobs.worker import Progress
 from evenhand.service.models import Models
 from evenhand.service.refusals import DISK_FULL, Busy, NotFound, TooMany, notes_on
 from evenhand.service.store import Store
@@ -73,7 +73,7 @@ class _Pending:
     folder: Path | None
     started: bool = False
     process: subprocess.Popen[bytes] | None = None
-    report: Report = field(default_factory=Report)
+    report: Progress = field(default_factory=Progress)
     heard: float = 0
     """When its process last reported."""
 
@@ -109,7 +109,7 @@ class Jobs:
     ) -> Job:
         """Run ``function(work, **arguments)``, and keep what it returns as the job's result.
 
-        The function stands at the top of a module, and gets a ``worker.Work``. Jobs with one name
+        The function stands at the top of a module, and gets a ``JobContext``. Jobs with one name
         and source run in turn. The folder ``uploads`` is removed when the job ends.
         """
         with self._starting:
@@ -247,7 +247,7 @@ def _follow(pending: _Pending) -> Sequence[Note]:
         orders.write(pending.order)
     with pending.process.stdout as reports:
         for line in reports:
-            report = msgspec.json.decode(line, type=Report)
+            report = msgspec.json.decode(line, type=Progress)
             if report.failure:
                 return report.failure
             pending.report, pending.heard = report, time.monotonic()

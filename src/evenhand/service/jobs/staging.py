@@ -20,7 +20,7 @@ from evenhand.service.store import items
 _ID_CHARACTERS = 12
 
 
-class Export:
+class StagedImport:
     """Read it, place it among the source's items, then score its records and stage their rows."""
 
     def __init__(self, waiting: sqlite3.Connection, kind: Kind[Any, Any]) -> None:

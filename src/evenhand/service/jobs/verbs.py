@@ -6,14 +6,14 @@ from typing import Any
 from evenhand import verbs
 from evenhand.files.inputs import InputFile
 from evenhand.files.log import ReadLog
-from evenhand.service.jobs.worker import Work
+from evenhand.service.jobs.worker import JobContext
 from evenhand.service.wording import as_field, told
 
 Uploads = Sequence[InputFile]
 
 
 def train(
-    work: Work, *, kind: str, inputs: Uploads, options: Mapping[str, Any], name: str
+    work: JobContext, *, kind: str, inputs: Uploads, options: Mapping[str, Any], name: str
 ) -> dict[str, Any]:
     kept: list[str] = []
     trained = verbs.train(
@@ -28,7 +28,7 @@ def train(
 
 
 def evaluate(
-    work: Work, *, kind: str, inputs: Uploads, options: Mapping[str, Any], model: str | None
+    work: JobContext, *, kind: str, inputs: Uploads, options: Mapping[str, Any], model: str | None
 ) -> dict[str, Any]:
     scorer = work.models.get(kind, model).scorer if model else None
     found = verbs.evaluate(kind, inputs, scorer, **_reporting(work), **options)
@@ -37,7 +37,12 @@ def evaluate(
 
 
 def audit(
-    work: Work, *, kind: str, inputs: Uploads, options: Mapping[str, Any], models: Sequence[str]
+    work: JobContext,
+    *,
+    kind: str,
+    inputs: Uploads,
+    options: Mapping[str, Any],
+    models: Sequence[str],
 ) -> dict[str, Any]:
     scorers = [work.models.get(kind, model).scorer for model in models]
     found = verbs.audit(kind, inputs, scorers, **_reporting(work), **options)
@@ -49,7 +54,7 @@ def audit(
     }
 
 
-def _reporting(work: Work) -> dict[str, Any]:
+def _reporting(work: JobContext) -> dict[str, Any]:
     def watch(records: Iterable[Any], label: str, log: ReadLog) -> Iterator[Any]:
         for count, record in enumerate(records, 1):
             work.progress(f"{label}: {count:,}", log.share_read)

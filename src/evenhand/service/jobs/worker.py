@@ -26,25 +26,25 @@ _NICENESS = 10
 _REPORT_SECONDS = 0.25
 
 
-class Report(msgspec.Struct, frozen=True):
+class Progress(msgspec.Struct, frozen=True):
     message: str = ""
     progress: float | None = None
     failure: Sequence[Note] = ()
 
 
-class Work:
+class JobContext:
     """What a job's function is handed. With no ``job``, it does the work and records nothing."""
 
     def __init__(
-        self, job: int | None, models: Models, send: Callable[[Report], None] = lambda _: None
+        self, job: int | None, models: Models, send: Callable[[Progress], None] = lambda _: None
     ) -> None:
         self.job, self.models, self.store = job, models, models.store
-        self._send, self._latest = send, Report()
+        self._send, self._latest = send, Progress()
         self._finished = False
 
     def progress(self, message: str, share: float | None = None, *, force: bool = False) -> None:
         """Call it as often as you like. It is passed on a few times a second, or now if forced."""
-        self._latest = Report(message, share)
+        self._latest = Progress(message, share)
         if force:
             self.report()
 
@@ -66,16 +66,16 @@ class Work:
                 with self.store.write() as db:
                     self.finish(db, result)
         except Exception as error:
-            self._latest = Report(failure=notes_on(error, f"The {name} job"))
+            self._latest = Progress(failure=notes_on(error, f"The {name} job"))
             self.report()
 
 
-def _line_to_service() -> Callable[[Report], None]:
+def _line_to_service() -> Callable[[Progress], None]:
     """Keep stdout for reports: whatever a library prints goes to the log."""
     pipe, sending = os.dup(sys.stdout.fileno()), threading.Lock()
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
 
-    def send(report: Report) -> None:
+    def send(report: Progress) -> None:
         try:
             with sending:
                 os.write(pipe, msgspec.json.encode(report) + b"\n")
@@ -85,7 +85,7 @@ def _line_to_service() -> Callable[[Report], None]:
     return send
 
 
-def _keep_reporting(work: Work) -> None:
+def _keep_reporting(work: JobContext) -> None:
     """This also ends us with the service. Waiting on stdin for that hangs imports on Windows."""
     while True:
         time.sleep(_REPORT_SECONDS)
@@ -99,7 +99,7 @@ def main() -> None:
     send = _line_to_service()
     # Only the service that started us writes to this pipe.
     job, models, name, function, arguments = pickle.load(sys.stdin.buffer)
-    work = Work(job, models, send)
+    work = JobContext(job, models, send)
     threading.Thread(target=_keep_reporting, args=(work,), daemon=True).start()
     work.run(name, function, arguments)
 

@@ -11,7 +11,7 @@ from evenhand.edits.readers.live import LATEST, edits_by_id
 from evenhand.edits.readers.wiki import VALUES_AT_ONCE, Json, Wiki, hidden_parts
 from evenhand.errors import InputError
 from evenhand.learning.scorer import batched
-from evenhand.service import filing, judging
+from evenhand.service import item_rows, judging
 from evenhand.service.follower import Follower
 from evenhand.service.models import Models
 from evenhand.service.settings import Settings
@@ -104,7 +104,7 @@ class WikiFollower(Follower):
                 columns["site"] = {"time": created, "base": live.base, "marks": _marks(live.raw)}
                 columns["closed"] = closed.get(id_) or _reverted(live.raw)
                 entries.append(
-                    filing.entry(self.source, live.edit, scores[id_], model.id, **columns)
+                    item_rows.entry(self.source, live.edit, scores[id_], model.id, **columns)
                 )
             else:
                 # A lagging replica can lack a new revision. It is taken in when a check finds it.

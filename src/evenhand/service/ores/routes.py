@@ -14,7 +14,7 @@ from evenhand.edits.readers.live import edits_by_id
 from evenhand.edits.readers.wiki import VALUES_AT_ONCE
 from evenhand.errors import InputError
 from evenhand.files.remote import origin_of
-from evenhand.service import clients
+from evenhand.service import disconnects
 from evenhand.service.api.replies import Body, decoded, reply, shaped
 from evenhand.service.ores import MODEL_NAME, scores
 from evenhand.service.ores.extension import local_settings
@@ -75,13 +75,13 @@ def _answer(service: Service, wiki: str, asked: Mapping[str, str]) -> dict[str, 
         names = {name for values in injected.values() for name in values}
         private = follower.wiki.has_login and service.settings.open_ores
         scores.check_names(scorer, names, private=private)
-        clients.check()
+        disconnects.check()
         found = edits_by_id(follower.wiki.impatient(_PATIENCE_SECONDS), revisions)
         edits = {id_: live.edit for id_, live in found.items()}
         listed = asked.get("features", "false").lower() != "false"
         answer["scores"] = {}
         for id_, values in injected.items():
-            clients.check()
+            disconnects.check()
             entry = scores.scored(scorer, id_, edits.get(id_), values, listed)
             answer["scores"][str(id_)] = {MODEL_NAME: entry}
         service.metrics.scores.labels("edits").inc(len(edits))

@@ -14,7 +14,7 @@ from sqlalchemy import insert
 from evenhand.errors import InputError
 from evenhand.reviews import ReviewScore, ReviewScorer
 from evenhand.reviews.writing import Writer
-from evenhand.service.jobs.worker import Work
+from evenhand.service.jobs.worker import JobContext
 from evenhand.service.store import items, tables
 from evenhand.service.store.sources import Source
 from evenhand.service.store.tables import studies, study_cases
@@ -54,7 +54,7 @@ def even_sample(cases: Iterable[Case], size: int, rng: random.Random) -> list[Ca
 
 
 def draw(
-    work: Work,
+    work: JobContext,
     *,
     source: Source,
     unit: Unit,
@@ -99,7 +99,7 @@ def draw(
     return {"study": study}
 
 
-def _branches(work: Work, source: Source, model: str) -> Iterator[Case]:
+def _branches(work: JobContext, source: Source, model: str) -> Iterator[Case]:
     for row in items.scan(work.store, source.id, tables.items.c.model == model):
         for branch in msgspec.json.decode(row.score, type=ThreadScore).branches:
             if branch.label is not None and branch.label != "silent":
@@ -107,7 +107,9 @@ def _branches(work: Work, source: Source, model: str) -> Iterator[Case]:
                 yield Case(spoken(branch.label), item=row.key, posts=posts)
 
 
-def _segments(work: Work, source: Source, model: str, labeller: ReviewScorer) -> Iterator[Case]:
+def _segments(
+    work: JobContext, source: Source, model: str, labeller: ReviewScorer
+) -> Iterator[Case]:
     """Those with one label, since a rater gives one. A seed would only show what was learnt."""
     seeds = {seed.text for seed in labeller.seeds}
     for row in items.scan(work.store, source.id, tables.items.c.model == model):
@@ -117,7 +119,7 @@ def _segments(work: Work, source: Source, model: str, labeller: ReviewScorer) ->
                 yield Case(f"{label.aspect}: {label.sentiment}", segment.text, row.key)
 
 
-def _passages(work: Work, writer: Writer, size: int, seed: int) -> Iterator[Case]:
+def _passages(work: JobContext, writer: Writer, size: int, seed: int) -> Iterator[Case]:
     """A passage's label is what the writer was asked for."""
     asked = [(a, said) for a in writer.aspects for said in ("positive", "negative")]
     random.Random(seed).shuffle(asked)

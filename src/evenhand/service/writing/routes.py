@@ -13,7 +13,7 @@ from evenhand.errors import EvenhandError, InputError
 from evenhand.files.remote import origin_of
 from evenhand.reviews import LABELLERS, ReviewScorer
 from evenhand.reviews.writing import DraftCheck, Verdict, Writer, Writing, check_draft
-from evenhand.service import clients
+from evenhand.service import disconnects
 from evenhand.service.access import EMBED_PREFIX
 from evenhand.service.api.replies import Body, decoded, reply, shaped
 from evenhand.service.refusals import Busy
@@ -81,7 +81,7 @@ def _write(service: Service, order: Order, place: str) -> Response:
     if not _writing.acquire(timeout=_WAIT_SECONDS):
         raise Busy("The writer is busy. Try again in a moment.")
     try:
-        clients.check()
+        disconnects.check()
         writer = _writer(service, labeller, place)
         return reply(
             writer.write(order.verdicts, draft=order.draft, stars=order.stars, seed=order.seed)

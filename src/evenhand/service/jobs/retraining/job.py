@@ -6,26 +6,26 @@ from typing import Any
 from evenhand.errors import InputError
 from evenhand.learning.scorer import Scorer
 from evenhand.reviews import ReviewScorer
-from evenhand.service import filing
+from evenhand.service import item_rows
 from evenhand.service.jobs import analyses
 from evenhand.service.jobs.retraining import training
 from evenhand.service.jobs.retraining.comparison import Comparison, compare
 from evenhand.service.jobs.retraining.holdout import is_held_out, unseen
 from evenhand.service.jobs.snapshots import basis, without_hidden_text
-from evenhand.service.jobs.worker import Work
+from evenhand.service.jobs.worker import JobContext
 from evenhand.service.models import LoadedModel
 from evenhand.service.store.sources import Source
 
 _AUDITED = 500
 
 
-def retrain(work: Work, *, source: Source, model: str | None) -> None:
+def retrain(work: JobContext, *, source: Source, model: str | None) -> None:
     """With ``model``, train nothing and compare that one."""
     work.progress("Reading the verdicts", force=True)
     old = work.models.of(source)
     with work.store.read() as db:
         result: dict[str, Any] = {"basis": basis(db, source, old.id), "trained_on": None}
-    judged = list(filing.judged(work.store, source))
+    judged = list(item_rows.judged(work.store, source))
     notes: list[str] = []
     if model is None:
         work.progress("Training", force=True)
@@ -62,7 +62,7 @@ def _alike(one: Scorer[Any, Any], other: Scorer[Any, Any]) -> bool:
     return one.to_file().scores_like(other.to_file())
 
 
-def _kept(work: Work, source: Source, trained: Scorer[Any, Any], old: LoadedModel) -> str:
+def _kept(work: JobContext, source: Source, trained: Scorer[Any, Any], old: LoadedModel) -> str:
     """Training that changed nothing gives the model in use, or the shipped one, and no copy."""
     for known in (old, work.models.get(source.kind, trained.default_model)):
         if _alike(trained, known.scorer):
@@ -70,7 +70,7 @@ def _kept(work: Work, source: Source, trained: Scorer[Any, Any], old: LoadedMode
     return work.models.keep(trained, source=source.id)
 
 
-def _caveats(work: Work, old: LoadedModel, new: LoadedModel, uncounted: int) -> Iterator[str]:
+def _caveats(work: JobContext, old: LoadedModel, new: LoadedModel, uncounted: int) -> Iterator[str]:
     why = "They give nothing that both models score."
     if isinstance(old.scorer, ReviewScorer) and isinstance(new.scorer, ReviewScorer):
         yield from _apart(old.scorer.aspects, new.scorer.aspects)
@@ -90,7 +90,7 @@ def _apart(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
             yield f"The figures leave out the aspects that only the {which} labeller has: {names}."
 
 
-def _audit(work: Work, source: Source, both: dict[str, Scorer[Any, Any]]) -> dict[str, Any]:
+def _audit(work: JobContext, source: Source, both: dict[str, Scorer[Any, Any]]) -> dict[str, Any]:
     try:
         audit, notes = analyses.audit_source(work, source, both, most=_AUDITED)
     except InputError as error:

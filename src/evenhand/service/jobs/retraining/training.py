@@ -13,10 +13,10 @@ from evenhand.edits.model.training import LEAST_OF_A_LABEL
 from evenhand.errors import InputError
 from evenhand.learning.scorer import Scorer
 from evenhand.reviews import Review, ReviewScorer, Seed
-from evenhand.service import filing
+from evenhand.service import item_rows
 from evenhand.service.aspects import seeds
 from evenhand.service.jobs.retraining.holdout import ONE_IN
-from evenhand.service.jobs.worker import Work
+from evenhand.service.jobs.worker import JobContext
 from evenhand.service.store.sources import Source
 from evenhand.threads import Thread, ThreadScorer
 from evenhand.threads.model.experiments import MIN_BRANCHES, labelled_branches
@@ -32,7 +32,7 @@ class Trained:
     notes: list[str]
 
 
-def train(work: Work, source: Source, judged: Sequence[Any]) -> Trained:
+def train(work: JobContext, source: Source, judged: Sequence[Any]) -> Trained:
     name = f"{source.id}, retrained {datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
     if source.kind == "reviews":
         return _reviews(work, source, judged, name)
@@ -67,7 +67,7 @@ def _threads(threads: Sequence[Thread], name: str) -> Trained:
     return Trained(scorer, used, [scorer.card.description, *_unused(len(threads) - used, why)])
 
 
-def _reviews(work: Work, source: Source, reviews: Sequence[Review], name: str) -> Trained:
+def _reviews(work: JobContext, source: Source, reviews: Sequence[Review], name: str) -> Trained:
     given = [seed for seed, _ in seeds.every(work.models, source)]
     aspects = [aspect.name for aspect in seeds.aspects(work.models, source)]
     taught = [
@@ -81,7 +81,7 @@ def _reviews(work: Work, source: Source, reviews: Sequence[Review], name: str) -
         for aspect in aspects
         for seed in [each for each in given if each.aspect == aspect] or [Seed(aspect, aspect)]
     ]
-    corpus = (record for record, _ in filing.scored(work.store, source))
+    corpus = (record for record, _ in item_rows.scored(work.store, source))
     scorer, used = ReviewScorer.train(corpus, seeds=ordered, name=name), sum(map(bool, taught))
     why = "They hold no opinion, or only aspects that have been removed."
     return Trained(scorer, used, _unused(len(reviews) - used, why))

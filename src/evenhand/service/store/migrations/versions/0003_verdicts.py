@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, text
 
 from evenhand.identity import digest, folded
 from evenhand.kind import kind_named
-from evenhand.service import filing, judging
+from evenhand.service import item_rows, judging
 from evenhand.service.store.sources import Source
 
 revision = "0003"
@@ -97,7 +97,7 @@ def _carried_over(db: Connection, source: Source, row: Row[Any]) -> dict[str, An
         # Its text is gone, and with it any sign of which text its verdict was given on.
         new, theirs, columns = "gone", "item = :key", dict[str, Any]()
     else:
-        kind, (record, score) = kind_named(source.kind), filing.unpacked(source, row)
+        kind, (record, score) = kind_named(source.kind), item_rows.unpacked(source, row)
         new, theirs = digest(kind.content(record)), "item = :key AND digest = :old"
         columns = {"closed": kind.handled(record, score)} if kind.handled else {}
     moved = text(f"UPDATE verdicts SET digest = :new WHERE {theirs} RETURNING *")

@@ -1,4 +1,4 @@
-"""What keeps the service from doing its work: a full disk, a damaged database, stuck scoring."""
+"""How the service is doing: what keeps it from its work, and the figures for Prometheus."""
 
 import os
 import tempfile
@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from evenhand.files.limits import MEGABYTE
 from evenhand.files.room import TEMPORARY_FULL, is_full
@@ -83,3 +84,29 @@ def _write_fault(folder: Path | str | None) -> OSError | None:
     except OSError as error:
         return error
     return None
+
+
+class Metrics:
+    """No label holds contributed text or a client's address."""
+
+    def __init__(self) -> None:
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        self.requests = Counter(
+            "evenhand_requests", "Requests answered.", ["route", "status"], registry=registry
+        )
+        self.seconds = Histogram(
+            "evenhand_request_seconds", "Time to answer.", ["route"], registry=registry
+        )
+        self.scores = Counter(
+            "evenhand_scores", "Records scored on request.", ["kind"], registry=registry
+        )
+        self.items = Gauge(
+            "evenhand_items", "Stored items.", ["source", "status"], registry=registry
+        )
+        self.behind = Gauge(
+            "evenhand_site_behind_seconds",
+            "Time since a followed site was last read to its end.",
+            ["source"],
+            registry=registry,
+        )

@@ -22,7 +22,7 @@ _OWNED = exists().where(sources.c.id == models.c.source, sources.c.created <= mo
 """A later source of the same name is another source."""
 
 
-class Shelf:
+class KeptModels:
     """Its files change only inside a write transaction, so they stay in step with their rows."""
 
     def __init__(self, store: Store) -> None:
