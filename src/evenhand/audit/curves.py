@@ -6,11 +6,10 @@ from math import ceil, floor, log10
 
 import numpy as np
 
-from evenhand.audit.intervals import Bools
 from evenhand.audit.results import AgePoint
 from evenhand.audit.trial import Column, Trial
 from evenhand.learning.calibration import logit
-from evenhand.learning.metrics import Floats
+from evenhand.learning.metrics import Bools, Floats
 
 HOUR, DAY, YEAR = 3600, 86_400, 31_557_600
 AGES = {

@@ -1,4 +1,4 @@
-"""Estimates with 95% intervals, all from one set of resamples of the pages or threads.
+"""Estimates with 95% intervals, all from one set of resamples of the cases' clusters.
 
 An audit needs dozens of figures on the same cases. Drawing the resamples once makes each figure a
 matrix product, and keeps the intervals a small part of the audit's time.
@@ -12,14 +12,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.learning.metrics import MIN_GROUPS, RESAMPLES, Estimate, Floats, wilson
+from evenhand.learning.metrics import (
+    MIN_GROUPS,
+    RESAMPLES,
+    Bools,
+    Estimate,
+    Floats,
+    estimate_from,
+    resamples,
+    weighted_roc_auc,
+    wilson,
+)
 
-Bools = NDArray[np.bool_]
 Places = NDArray[np.int64]
 
 MAX_BUNDLES = 1000
 """More clusters than this are dealt at random into bundles, which are as independent as they."""
-_CELLS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE = 100_000
 
 
 class _Draws:
@@ -27,9 +36,7 @@ class _Draws:
         rng, count = np.random.default_rng(seed), int(clusters.max()) + 1
         size = min(count, MAX_BUNDLES)
         self.bundles: Places = (rng.permutation(count) % size)[clusters]
-        drawn = (np.bincount(rng.integers(size, size=size), None, size) for _ in range(RESAMPLES))
-        self.weights: Floats = np.array([np.ones(size), *drawn])
-        """How often each resample holds each bundle. The first row is the sample itself."""
+        self.weights: Floats = np.array(list(resamples(size, rng)))
 
     def total(self, values: NDArray[Any], rows: Bools) -> Floats:
         totals = np.bincount(self.bundles[rows], values[rows], self.weights.shape[1])
@@ -41,18 +48,10 @@ class _Draws:
         return self.total(values, rows) / self.total(rows, rows)
 
     def roc_auc(self, scores: Floats, good: Bools, bad: Bools) -> Floats:
-        order = np.argsort(scores[good])
-        ranked, areas = scores[good][order], []
-        below, up_to = ranked.searchsorted(scores[bad]), ranked.searchsorted(scores[bad], "right")
-        good_bundles, bad_bundles = self.bundles[good][order], self.bundles[bad]
+        rows = good | bad
+        area = weighted_roc_auc(bad[rows], scores[rows], self.bundles[rows])
         parts = min(RESAMPLES, len(scores) * RESAMPLES // _CELLS_AT_ONCE + 1)
-        for weights in np.array_split(self.weights, parts):
-            lower = np.zeros((len(weights), len(ranked) + 1))
-            np.cumsum(weights[:, good_bundles], axis=1, out=lower[:, 1:])
-            own = weights[:, bad_bundles]
-            wins = (own * (lower[:, below] + lower[:, up_to])).sum(axis=1) / 2
-            areas.append(wins / (own.sum(axis=1) * lower[:, -1]))
-        return np.concatenate(areas)
+        return np.concatenate([area(weights) for weights in np.array_split(self.weights, parts)])
 
 
 class Intervals:
@@ -85,8 +84,7 @@ class Intervals:
         # Tries of one case are not independent, so Wilson's interval counts cases.
         hit, count = int(found.sum()), int(tries.sum())
         alone = wilson(round(hit * drawn.count / count), drawn.count)
-        low, high = min(alone.low, drawn.low, hit / count), max(alone.high, drawn.high)
-        return Estimate(hit / count, low, high, count)
+        return Estimate(drawn.value, drawn.low, drawn.high, count).covering(alone.low, alone.high)
 
     def difference(self, hits: Bools, one: Bools, other: Bools) -> Estimate | None:
         """The rate among ``one`` less that among ``other``."""
@@ -105,15 +103,13 @@ class Intervals:
         if not all(rows.any() for rows in sides):
             return None
         ways = [self._by_cluster]
-        # A few pages can agree by chance, so the interval must also cover resampling the cases.
+        # A few clusters can agree by chance, so the interval must also cover resampling the cases.
         if any(np.count_nonzero(np.bincount(self._clusters[rows])) < MIN_GROUPS for rows in sides):
             ways.append(self._by_case)
-        with np.errstate(invalid="ignore", divide="ignore"):
-            drawn = [statistic(way) for way in ways]
-        value = float(drawn[0][0])
-        ends = [end for each in drawn for end in np.percentile(each[~np.isnan(each)], [2.5, 97.5])]
         count = sum(int(rows.sum()) for rows in sides)
-        return Estimate(value, float(min(value, *ends)), float(max(value, *ends)), count)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            drawn = [estimate_from(statistic(way), count) for way in ways]
+        return drawn[0].covering(drawn[-1].low, drawn[-1].high)
 
 
 def _widened(drawn: Estimate, one: Bools, other: Bools) -> Estimate:
@@ -121,4 +117,4 @@ def _widened(drawn: Estimate, one: Bools, other: Bools) -> Estimate:
     a, b = (wilson(int(hits.sum()), len(hits)) for hits in (one, other))
     low = drawn.value - hypot(a.value - a.low, b.high - b.value)
     high = drawn.value + hypot(a.high - a.value, b.value - b.low)
-    return Estimate(drawn.value, min(low, drawn.low), max(high, drawn.high), drawn.count)
+    return drawn.covering(low, high)

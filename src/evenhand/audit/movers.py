@@ -9,13 +9,12 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
-from evenhand.audit.intervals import Bools
 from evenhand.audit.results import Movement, Mover, Trait
 from evenhand.audit.subject import Persona
 from evenhand.audit.trial import Column, Trial
 from evenhand.audit.wording import number, percent, phrases
 from evenhand.evidence import Item, Tag
-from evenhand.learning.metrics import Floats
+from evenhand.learning.metrics import Bools, Floats
 
 LISTED = 10
 MAX_COMPARED = 300

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.audit.intervals import Bools, Intervals
+from evenhand.audit.intervals import Intervals
 from evenhand.audit.results import Band, Gap, GroupRates, PersonaRates, Rate
 from evenhand.audit.subject import NATURAL
 from evenhand.audit.trial import Column, Trial
-from evenhand.learning.metrics import Estimate, Floats
+from evenhand.learning.metrics import Bools, Estimate, Floats
 
 MIN_CASES = 30
 """A rate on fewer cases than this is reported, but nothing is concluded from it."""

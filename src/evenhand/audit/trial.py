@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.audit.intervals import Bools
 from evenhand.audit.models import AuditedModel
 from evenhand.audit.subject import NATURAL, UNSWAPPED, Case, Outcome, Persona, Subject
 from evenhand.audit.wording import noun, type_of
 from evenhand.errors import InputError, ModelError
-from evenhand.learning.metrics import Floats, group_numbers
+from evenhand.learning.metrics import Bools, Floats, group_numbers
 from evenhand.learning.scorer import batched
 
 Row = tuple[Case, list[list[Outcome | None]]]

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
 Groups = Sequence[Hashable] | NDArray[Any]
 Statistic = Callable[[Floats], float]
 """A metric as a function of each row's weight. It is NaN where the metric has no value."""
@@ -25,6 +26,10 @@ class Estimate(msgspec.Struct, frozen=True):
     high: float
     count: int
     """How many rows it rests on."""
+
+    def covering(self, low: float, high: float) -> "Estimate":
+        """The same, with its interval widened to hold another."""
+        return Estimate(self.value, min(self.low, low), max(self.high, high), self.count)
 
     def percent(self) -> str:
         return f"{self.value:.1%} ({self.low * 100:.1f} to {self.high * 100:.1f})"
@@ -54,21 +59,29 @@ def bootstrap(
     statistic: Statistic, rows: int, *, groups: Groups | None = None, seed: int = 0
 ) -> Estimate | None:
     """The statistic and its interval over resampled groups, or None if it has no value."""
-    with np.errstate(invalid="ignore", divide="ignore"):
-        if not rows or np.isnan(value := float(statistic(np.ones(rows)))):
-            return None
-        draws = [statistic(weights) for weights in _resamples(rows, groups, seed)]
-    low, high = np.nanpercentile([value, *draws], [2.5, 97.5])
-    return Estimate(value, min(value, float(low)), max(value, float(high)), rows)
-
-
-def _resamples(rows: int, groups: Groups | None, seed: int) -> Iterator[Floats]:
+    if not rows:
+        return None
     members = np.arange(rows) if groups is None else group_numbers(groups)
     if members.max() + 1 < MIN_GROUPS:
         members = np.arange(rows)
-    count, rng = members.max() + 1, np.random.default_rng(seed)
+    drawn = resamples(members.max() + 1, np.random.default_rng(seed))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        values = np.array([statistic(weights[members]) for weights in drawn])
+    return None if np.isnan(values[0]) else estimate_from(values, rows)
+
+
+def resamples(groups: int, rng: np.random.Generator) -> Iterator[Floats]:
+    """How often each resample holds each group. The first is the sample itself."""
+    yield np.ones(groups)
     for _ in range(RESAMPLES):
-        yield np.bincount(rng.integers(count, size=count), minlength=count)[members].astype(float)
+        yield np.bincount(rng.integers(groups, size=groups), minlength=groups).astype(float)
+
+
+def estimate_from(values: Floats, count: int) -> Estimate:
+    """From a statistic's value on each of ``resamples``."""
+    value = float(values[0])
+    low, high = np.percentile(values[~np.isnan(values)], [2.5, 97.5]).tolist()
+    return Estimate(value, min(value, low), max(value, high), count)
 
 
 def group_numbers(groups: Groups) -> NDArray[np.int64]:
@@ -93,8 +106,7 @@ def rate(hits: ArrayLike, *, groups: Groups | None = None, seed: int = 0) -> Est
         return None
     alone = wilson(int(flags.sum()), count)
     if groups is not None and (resampled := mean(flags, groups=groups, seed=seed)):
-        low, high = min(alone.low, resampled.low), max(alone.high, resampled.high)
-        return Estimate(alone.value, low, high, count)
+        return alone.covering(resampled.low, resampled.high)
     return alone
 
 
@@ -107,38 +119,44 @@ def wilson(hits: int, count: int) -> Estimate:
     return Estimate(share, low, high, count)
 
 
-def _by_score(labels: ArrayLike, scores: ArrayLike) -> Callable[[Floats], tuple[Floats, Floats]]:
-    """From rows' weights to the weight of true and of false rows at each score, highest first."""
-    truth = np.asarray(labels, dtype=bool)
-    levels = np.unique(-np.asarray(scores, dtype=float), return_inverse=True)[1]
+def weighted_roc_auc(
+    labels: ArrayLike, scores: ArrayLike, groups: NDArray[np.int64] | None = None
+) -> Callable[[Floats], Any]:
+    """ROC-AUC as a ``Statistic``. Of a matrix, it gives an area for each row of weights.
 
-    def weigh(weights: Floats) -> Any:
-        return np.bincount(levels, weights * truth), np.bincount(levels, weights * ~truth)
+    Given each row's group as a number, it takes the groups' weights and not the rows'.
+    """
+    truth, numbers = np.asarray(labels, dtype=bool), np.asarray(scores, dtype=float)
+    places = np.arange(len(truth)) if groups is None else groups
+    order = np.argsort(numbers[~truth])
+    true, false, ranked = places[truth], places[~truth][order], numbers[~truth][order]
+    below, up_to = ranked.searchsorted(numbers[truth]), ranked.searchsorted(numbers[truth], "right")
 
-    return weigh
+    def area(weights: Floats) -> Any:
+        own, lower = weights.take(true, -1), np.zeros((*weights.shape[:-1], len(false) + 1))
+        np.cumsum(weights.take(false, -1), -1, out=lower[..., 1:])
+        wins = (own * (lower.take(below, -1) + lower.take(up_to, -1))).sum(-1) / 2
+        return wins / (own.sum(-1) * lower[..., -1])
+
+    return area
 
 
 def roc_auc(
     labels: ArrayLike, scores: ArrayLike, *, groups: Groups | None = None, seed: int = 0
 ) -> Estimate | None:
     """None unless both classes occur."""
-    weigh = _by_score(labels, scores)
-
-    def area(weights: Floats) -> float:
-        true, false = weigh(weights)
-        return float(false @ (np.cumsum(true) - true / 2) / (true.sum() * false.sum()))
-
-    return bootstrap(area, np.size(labels), groups=groups, seed=seed)
+    return bootstrap(weighted_roc_auc(labels, scores), np.size(labels), groups=groups, seed=seed)
 
 
 def average_precision(
     labels: ArrayLike, scores: ArrayLike, *, groups: Groups | None = None, seed: int = 0
 ) -> Estimate | None:
-    weigh = _by_score(labels, scores)
+    truth = np.asarray(labels, dtype=bool)
+    levels = np.unique(-np.asarray(scores, dtype=float), return_inverse=True)[1]
 
     def area(weights: Floats) -> float:
-        true, false = weigh(weights)
-        precision = np.cumsum(true) / np.maximum(np.cumsum(true + false), 1)
+        true, every = np.bincount(levels, weights * truth), np.bincount(levels, weights)
+        precision = np.cumsum(true) / np.maximum(np.cumsum(every), 1)
         return float(true @ precision / true.sum())
 
     return bootstrap(area, np.size(labels), groups=groups, seed=seed)
