@@ -28,7 +28,6 @@ from evenhand.service.jobs.worker import JobContext
 from evenhand.service.models import LoadedModel
 from evenhand.service.store import items, notes, queue, scrub, sources, tables, tracking
 from evenhand.service.store.sources import Source
-from evenhand.service.store.tables import items
 from evenhand.service.wording import told
 from evenhand.threads import ThreadScorer
 
@@ -169,5 +168,7 @@ def import_samples(work: JobContext) -> None:
         with imported(work, source, [sample_of(source.kind)], {}) as (db, _):
             # The sample holds the reverts of its damage, which would leave nothing to patrol.
             db.execute(
-                update(items).filter_by(source=source.id, closed="reverted").values(closed=None)
+                update(tables.items)
+                .filter_by(source=source.id, closed="reverted")
+                .values(closed=None)
             )
