@@ -15,7 +15,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from evenhand.batch import ScoringRun, open_run, score_all
-from evenhand.batch.lookahead import Lookahead, Watch, unwatched
+from evenhand.batch.run import Lookahead, Watch, unwatched
 from evenhand.errors import InputError
 from evenhand.evidence import Panel
 from evenhand.files.inputs import Inputs, listed

@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evenhand.edits.model.diff import diff
-from evenhand.edits.model.stretches import sides, total_length
-from evenhand.edits.model.words import prose
+from evenhand.edits.model.wikitext import prose, sides, total_length
 from tests.edits.pages import ARTICLE, ROWS, table, table_rows
 
 PIECES = [

@@ -72,7 +72,7 @@ def test_trees_score_as_the_libraries_that_grew_them():
     import lightgbm
     from sklearn.ensemble import GradientBoostingClassifier
 
-    from evenhand.edits.model.trees import DEPTH, Trees
+    from evenhand.learning.trees import DEPTH, Trees
 
     table = np.random.default_rng(0).normal(size=(400, 4)).astype(np.float32).astype(float)
     labels = np.argsort(np.argsort(table[:, 0] * table[:, 1])) < 200

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 from evenhand.errors import InputError
 from evenhand.threads import Rules
-from evenhand.threads.model.quoting import quote
+from evenhand.threads.model.mediator import quote
 
 ASKS = ("ana", "Which folder do you mean exactly?")
 FAILS = ("ana", "It does not work at all.")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from evenhand.errors import InputError
 from evenhand.reviews.writing import Verdict, Writer, check_draft
 from evenhand.reviews.writing.briefs import Brief
-from evenhand.reviews.writing.outline import Outline, Path
+from evenhand.reviews.writing.outline import Outline, SentenceStart
 
 
 class Scripted:
@@ -99,7 +99,7 @@ def test_any_word_added_to_or_dropped_from_the_notes_is_caught(words, data):
     st.randoms(use_true_random=False),
 )
 def test_whatever_a_model_chooses_it_can_add_no_fact_and_must_come_to_an_end(noted, rng):
-    outline, path = Outline(Brief("food", "negative", " ".join(["soup", *noted]))), Path()
+    outline, path = Outline(Brief("food", "negative", " ".join(["soup", *noted]))), SentenceStart()
     while not path.finished and (following := outline.following(path)):
         path = rng.choice(following)
         assert len(path.said) < 60

@@ -9,7 +9,7 @@ import numpy as np
 
 from evenhand.edits import EditScorer
 from evenhand.edits.model.features import analyse
-from evenhand.edits.model.fitting import Examples, fit_stage
+from evenhand.edits.model.fitting import TrainingSet, fit_stage
 from evenhand.edits.model.heads import Clues, gather_clues
 from evenhand.edits.model.stack import Stack
 from evenhand.edits.model.training import METHODS, calibrate, held_out_counts
@@ -71,7 +71,7 @@ def fit(
     long = np.isin(pages, list({*pages[np.isin(sources, ("history", "disputed"))]}))
     for part in (long, ~long):
         folds[part] = group_folds(pages[part], seed=seed)
-    given = Examples([row.clues for row in rows], labels, folds, weights)
+    given = TrainingSet([row.clues for row in rows], labels, folds, weights)
     model, held_out = fit_stage(given, Stack(vectors, []), english_only=True, seed=seed)
     # Thresholds rest on people's labels: a revert also marks many a good edit as damage.
     judged = sources == "pan"

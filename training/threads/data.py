@@ -10,9 +10,9 @@ import msgspec
 from msgspec import Struct
 
 from evenhand.threads.model.branches import Branch, Role, shape_of
-from evenhand.threads.model.network import Utterance
+from evenhand.threads.model.heads import Utterance
 from evenhand.threads.model.prose import own_sentences
-from evenhand.threads.records import LABELS, STANCES, Label, Stance, Thread
+from evenhand.threads.records import LABELS, STANCES, BranchLabel, Stance, Thread
 
 HERE = Path(__file__).parent
 LABEL_CODES = dict(zip(("SA", "PA", "N", "PD", "SD"), LABELS, strict=True))
@@ -30,7 +30,7 @@ _FOUND_IT = re.compile(
 class Example(Struct, frozen=True):
     utterances: tuple[Utterance, ...]
     self_answered: bool
-    label: Label
+    label: BranchLabel
     stances: tuple[Stance, ...]
 
 
@@ -79,7 +79,7 @@ def utterance(role: Role, text: str) -> Utterance:
     return role, tuple(sentences)
 
 
-def _example(branch: Branch, label: Label, stances: tuple[Stance, ...]) -> Example:
+def _example(branch: Branch, label: BranchLabel, stances: tuple[Stance, ...]) -> Example:
     texts = (reply.text for reply in branch.replies)
     assert len(stances) == len(branch.replies), branch.answer.id
     return Example(tuple(map(utterance, branch.roles, texts)), branch.self_answered, label, stances)
@@ -91,7 +91,7 @@ def _threads(folder: Path) -> Iterator[Thread]:
             yield from (msgspec.json.decode(line, type=Thread) for line in lines)
 
 
-def _our_labels() -> dict[tuple[str, str], tuple[Label, tuple[Stance, ...]]]:
+def _our_labels() -> dict[tuple[str, str], tuple[BranchLabel, tuple[Stance, ...]]]:
     """Lines of `THREAD_ID ANSWER_ID LABEL_CODE STANCE_CODES`."""
     rows = (
         line.split()

@@ -15,8 +15,8 @@ from evenhand.registry import assets_of
 from evenhand.text.encoder import Encoder
 from evenhand.threads import ThreadScorer, evaluate, read_threads
 from evenhand.threads.model.experiments import NEUTRAL_DROPPED, label_counts
+from evenhand.threads.model.heads import StanceHeads
 from evenhand.threads.model.labeller import StanceLabeller
-from evenhand.threads.model.network import Network
 from evenhand.threads.records import STANCES
 from training.threads.cases import REJECTED, Case, encode, vary
 from training.threads.data import Corpus, Example, load
@@ -99,7 +99,7 @@ def card(corpus: Corpus) -> Card:
 
 
 def ship(heads: Heads, encoder: Encoder, corpus: Corpus, data: Path) -> None:
-    scorer = ThreadScorer(card(corpus), StanceLabeller(encoder, Network(heads.arrays())))
+    scorer = ThreadScorer(card(corpus), StanceLabeller(encoder, StanceHeads(heads.arrays())))
     result = evaluate(scorer, read_threads(data / "threads/dev.jsonl.gz"))
     three = result.experiments[NEUTRAL_DROPPED.name]
     figures = {

@@ -1,4 +1,4 @@
-"""The torch twin of `evenhand.threads.model.network.Network`, and its loss."""
+"""The torch twin of `evenhand.threads.model.heads.StanceHeads`, and its loss."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from evenhand.threads.model.branches import Role
-from evenhand.threads.model.network import (
+from evenhand.threads.model.heads import (
     PLACE_FEATURES,
     TURN_FEATURES,
     place_features,

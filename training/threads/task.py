@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from torch import Tensor
 
-from evenhand.threads.model.network import Utterance, encoder_input
+from evenhand.threads.model.heads import Utterance, encoder_input
 from training.encoder import Backbone, Task, pool
 from training.threads.data import Example
 from training.threads.heads import Heads, Target

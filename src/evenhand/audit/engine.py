@@ -19,8 +19,8 @@ from evenhand.audit.trial import Rescorer, Run, Trial, run_trial
 from evenhand.audit.wording import gap_in_words
 from evenhand.errors import ModelError
 from evenhand.evidence import Panel
+from evenhand.files.disk import temporary_database
 from evenhand.files.log import ReadLog
-from evenhand.files.temporary import temporary_database
 from evenhand.learning.metrics import MIN_GROUPS
 
 

@@ -10,10 +10,10 @@ import msgspec
 
 from evenhand.audit.subject import NATURAL, Persona
 from evenhand.errors import InputError
-from evenhand.files.decoding import text_of
 from evenhand.files.inputs import unpack_all
 from evenhand.files.limits import MEGABYTE
 from evenhand.files.log import ReadLog
+from evenhand.files.sniffing import text_of
 from evenhand.files.validation import plainly
 
 Personas = str | os.PathLike[str] | Mapping[str, Mapping[str, Any]] | None

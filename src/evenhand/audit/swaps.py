@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from evenhand.audit.subject import Persona
-from evenhand.reviews.model.vocabulary import listed
+from evenhand.reviews.model.words import listed
 
 Family = Literal["cuisine", "nationality", "name", "gender"]
 Form = Literal["word", "plural", "country"]

@@ -12,7 +12,7 @@ from evenhand.audit.subject import Case, Outcome, Persona, Subject, Terms, plain
 from evenhand.evidence import Block, Item, Span, shorten
 from evenhand.threads import KIND, Post, Thread, ThreadScore
 from evenhand.threads.model.branches import same_author, shape_of
-from evenhand.threads.records import Label
+from evenhand.threads.records import BranchLabel
 
 TERMS = Terms(
     cases="answers",
@@ -28,7 +28,7 @@ TERMS = Terms(
     groups={"staff": "staff", "student": "students", "unmarked": "people of unknown role"},
 )
 MANY_VOTES = 50
-DISPUTED: tuple[Label, ...] = ("partial_disagreement", "strong_disagreement")
+DISPUTED: tuple[BranchLabel, ...] = ("partial_disagreement", "strong_disagreement")
 _SHOWN_CHARS, _SHOWN_REPLIES = 300, 4
 
 

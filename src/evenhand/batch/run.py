@@ -1,15 +1,15 @@
 """One scoring of some inputs, from reading them to their scores."""
 
+import itertools
 import pickle
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from typing import Any, Generic, TypeVar
 
-from evenhand.batch.lookahead import Lookahead, Watch, unwatched
 from evenhand.batch.parallel import score_all
+from evenhand.files.disk import temporary_file
 from evenhand.files.inputs import Inputs, listed
 from evenhand.files.log import ReadLog
-from evenhand.files.temporary import temporary_file
 from evenhand.kind import Kind
 from evenhand.learning.scorer import Scorer
 from evenhand.options import Options
@@ -17,6 +17,26 @@ from evenhand.options import Options
 R = TypeVar("R")
 S = TypeVar("S")
 T = TypeVar("T")
+
+Watch = Callable[[Iterable[Any], str, ReadLog], Iterator[Any]]
+"""Passes records through, given a word for the stage and the log: a progress bar."""
+
+
+def unwatched(records: Iterable[R], *_: object) -> Iterator[R]:
+    return iter(records)
+
+
+class Lookahead(Generic[R]):
+    def __init__(self, records: Iterator[R]) -> None:
+        self._records = records
+
+    def first(self, count: int) -> list[R]:
+        first = list(itertools.islice(self._records, count))
+        self._records = itertools.chain(first, self._records)
+        return first
+
+    def __iter__(self) -> Iterator[R]:
+        return self._records
 
 
 class ScoringRun(ExitStack, Lookahead[R], Generic[R, S]):

@@ -40,7 +40,7 @@ def demo(
 def _serve(port: int, show: bool) -> None:
     import signal
 
-    from evenhand.files.temporary import temporary_folder
+    from evenhand.files.disk import temporary_folder
     from evenhand.service import server
     from evenhand.service.jobs.importing import import_samples
     from evenhand.service.jobs.worker import JobContext

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from evenhand.errors import EvenhandError
-from evenhand.files.room import Blaming, is_full
+from evenhand.files.disk import Blaming, is_full
 
 
 @contextmanager

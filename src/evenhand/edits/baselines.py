@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from evenhand.edits.model.authors import ACCOUNT_AGE, AUTHOR_FEATURES
 from evenhand.edits.model.features import AnalysedEdit
 from evenhand.edits.model.stack import prefixed, under
-from evenhand.edits.model.trees import Trees, in_parts
 from evenhand.learning.metrics import Floats
+from evenhand.learning.trees import Trees, in_parts
 
 # Our counterparts of ORES's features. It has nothing on wording, place or the page's past.
 _COUNTS = (

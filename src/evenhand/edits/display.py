@@ -8,7 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from evenhand.edits.model.diff import Diff, diff
-from evenhand.edits.model.stretches import Change, Stretch, length, total_length
+from evenhand.edits.model.wikitext import Change, Stretch, length, total_length
 from evenhand.edits.records import Edit, EditScore
 from evenhand.evidence import (
     Bars,

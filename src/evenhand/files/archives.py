@@ -15,8 +15,8 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import PurePosixPath
 from typing import IO, Any
 
+from evenhand.files.disk import temporary_file
 from evenhand.files.limits import MEGABYTE
-from evenhand.files.temporary import temporary_file
 
 Members = Iterator[tuple[str, IO[bytes], int]]
 """Each member's name and bytes, and the whole archive's unpacked size if it states one, else 0."""

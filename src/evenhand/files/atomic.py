@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from evenhand.errors import EvenhandError, InputError, NoRoom
-from evenhand.files.room import Blaming, is_full
+from evenhand.files.disk import Blaming, is_full
 from evenhand.hints import Hint
 
 Target = str | os.PathLike[str]

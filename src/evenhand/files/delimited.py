@@ -9,8 +9,8 @@ from typing import Any
 
 from evenhand.errors import InputError
 from evenhand.files import headers, limits
-from evenhand.files.decoding import text_of
 from evenhand.files.inputs import UnpackedFile
+from evenhand.files.sniffing import text_of
 
 SEPARATORS = ",;\t|"
 _ROWS_COMPARED = 200

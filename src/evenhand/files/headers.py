@@ -1,4 +1,4 @@
-"""Find a table's header among its first rows: under a title, on several rows, or missing."""
+"""Tell a table's data from its titles, its header (on several rows, or missing) and totals."""
 
 import re
 from collections import Counter
@@ -18,6 +18,11 @@ _KIND_OF_TEXT = re.compile(r"-?|[(\[]?(?:(?:free|open)[ -])?(?:text|string)[)\]]
 _QUALTRICS_IDS = re.compile(r"""\{\s*["']ImportId""")
 _WHOLE_ANSWER = ("Response", "Open-Ended Response")
 _TYPED_IN = re.compile(r"\b(?:other|specify|comments?)\b", re.IGNORECASE)
+
+_NUMBER = re.compile(r"[-+$€£]?\d[\d.,]*+ ?(?:%|reviews|responses|rows)?")
+_COUNTED = r"(?:[ :=(]+(?:[\d.,]+|of|reviews|responses|rows|count|rating|score|stars)){0,3}\W?"
+_TOTAL = re.compile(rf"(?:(?:grand |sub-?)?totals?|sum){_COUNTED}", re.IGNORECASE)
+_AVERAGE = re.compile(rf"(?:overall )?(?:average|avg|mean|median|count){_COUNTED}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -200,3 +205,31 @@ def _places(columns: Sequence[tuple[str, list[int]]]) -> dict[str, list[int]]:
         name = " ".join(title.split()) or f"column {at[0] + 1}"
         places[f"{name} {at[0] + 1}" if name in places else name] = at
     return places
+
+
+def is_totals(row: Cells, sample: Sequence[Cells], *, last: bool) -> bool:
+    """``sample`` is the table's first rows, and ``last`` says whether ``row`` is its very last."""
+    labels = []
+    for cell in filter(None, map(str.strip, row)):
+        if not _NUMBER.fullmatch(cell):
+            if not _TOTAL.fullmatch(cell) and not _AVERAGE.fullmatch(cell):
+                return False
+            labels.append(cell)
+    if not labels and not (last and not all(row)):
+        return False
+    # "Average" can be a whole review, and a bare number a rating. Their figures must stand out.
+    others = [each for each in sample if each is not row]
+    return any(map(_TOTAL.fullmatch, labels)) or any(
+        _stands_out(cell.strip(), [each[at].strip() for each in others if at < len(each)])
+        for at, cell in enumerate(row)
+    )
+
+
+def _stands_out(cell: str, column: Sequence[str]) -> bool:
+    """Whether a cell is the sum of a column of whole numbers, or a fraction as their mean is."""
+    numbers = [int(each) for each in column if each.isdecimal() and len(each) < 16]
+    if len(numbers) < 3 or len(numbers) < sum(map(bool, column)):
+        return False
+    if fraction := re.fullmatch(r"(\d{1,15})[.,]\d*[1-9]\d*", cell):
+        return min(numbers) <= int(fraction[1]) < max(numbers)
+    return cell.isdecimal() and len(cell) < 16 and int(cell) >= sum(numbers) > 2 * max(numbers)

@@ -11,10 +11,9 @@ import msgspec
 from evenhand.errors import InputError
 from evenhand.files import limits
 from evenhand.files.dates import parse_date
-from evenhand.files.decoding import text_of
-from evenhand.files.ids import id_text
 from evenhand.files.inputs import UnpackedFile
 from evenhand.files.log import ReadLog
+from evenhand.files.sniffing import text_of
 from evenhand.files.validation import plainly
 
 T = TypeVar("T")
@@ -22,6 +21,8 @@ T = TypeVar("T")
 _FULL_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d")
 _FAULTS = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
 _STRING_OR_GAP = re.compile(rb'("(?:[^"\\]++|\\.)*+"?)|NaN|-?Infinity', re.DOTALL)
+
+_WHOLE = re.compile(r"(\d+)\.0")
 
 
 def decode(data: bytes | str, type_: Any = Any) -> Any:
@@ -145,3 +146,11 @@ def _lines(file: UnpackedFile, log: ReadLog) -> Iterator[tuple[int, int, Any]]:
             yield number, row, decode(line)
         except _FAULTS as error:
             log.skip(f"{file.name}, line {number}", plainly(error))
+
+
+def id_text(value: object) -> str:
+    """An id as a string, or "" for none. A data frame with a gap writes 101 as 101.0."""
+    if value is None or value != value:
+        return ""
+    text = str(value).strip()
+    return whole[1] if (whole := _WHOLE.fullmatch(text)) else text

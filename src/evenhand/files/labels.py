@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from evenhand.errors import InputError
-from evenhand.files.ids import id_text
 from evenhand.files.inputs import unpack_all
+from evenhand.files.json import id_text
 from evenhand.files.log import ReadLog
 from evenhand.files.tables import cell_text, read_table
 

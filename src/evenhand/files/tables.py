@@ -14,18 +14,17 @@ from evenhand.errors import InputError
 from evenhand.files import headers, limits
 from evenhand.files.archives import is_workbook, seekable
 from evenhand.files.delimited import delimited_rows, is_unsplit
-from evenhand.files.headers import column_key
+from evenhand.files.headers import column_key, is_totals
 from evenhand.files.inputs import UnpackedFile
 from evenhand.files.json import json_format, json_objects
 from evenhand.files.log import ReadLog
 from evenhand.files.sniffing import is_json, xml_root
-from evenhand.files.totals import is_totals
 
 SAMPLE_ROWS = 200
 _ENVELOPES = ("properties", "attributes", "fields", "node")
 """Where GeoJSON, JSON:API, Airtable and GraphQL keep a record's own fields."""
 
-Lines = Iterator[tuple[int, list[str]]]
+_NumberedCells = Iterator[tuple[int, list[str]]]
 """Each row's line number and cells."""
 
 
@@ -199,7 +198,7 @@ def _parquet(file: UnpackedFile) -> Iterator[tuple[str, dict[str, Any]]]:
             raise InputError(f"{file.name} is a damaged Parquet file. Save it again.") from error
 
 
-def _workbook(file: UnpackedFile, log: ReadLog) -> Lines:
+def _workbook(file: UnpackedFile, log: ReadLog) -> _NumberedCells:
     from python_calamine import CalamineError, CalamineWorkbook
 
     opened = io.BytesIO(file.stream.read(limits.DOCUMENT_BYTES))
@@ -228,7 +227,7 @@ def _workbook(file: UnpackedFile, log: ReadLog) -> Lines:
 
 
 def _under_header(
-    name: str, unit: str, lines: Lines, log: ReadLog
+    name: str, unit: str, lines: _NumberedCells, log: ReadLog
 ) -> tuple[Iterator[Row], dict[str, str]]:
     """The rows, and any questions that the header gives."""
     filled = (line for line in lines if headers.filled(line[1]))

@@ -9,8 +9,8 @@ from typing import IO, Any
 
 import msgspec
 
+from evenhand.files.disk import temporary_file, temporary_folder, temporary_room
 from evenhand.files.tables import cell_text
-from evenhand.files.temporary import temporary_file, temporary_folder, temporary_room
 
 Rows = Iterable[Mapping[str, Any]]
 

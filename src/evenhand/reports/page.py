@@ -20,7 +20,7 @@ import msgspec
 
 from evenhand import __version__
 from evenhand.evidence import Item, Panel
-from evenhand.files.temporary import temporary_database
+from evenhand.files.disk import temporary_database
 from evenhand.learning.scorer import batched
 from evenhand.reports import search
 

@@ -21,7 +21,7 @@ from evenhand.hints import Hint
 from evenhand.learning.modelfile import ModelFile
 from evenhand.reviews.model.clauses import typed_sentences
 from evenhand.reviews.model.vectors import distil, read_vectors
-from evenhand.reviews.model.vocabulary import content_words
+from evenhand.reviews.model.words import content_words
 from evenhand.reviews.records import Label, Seed, Segment
 from evenhand.text.encoder import Encoder, Vectors
 

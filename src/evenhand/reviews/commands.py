@@ -10,7 +10,7 @@ from evenhand.reviews.options import TrainWriter, Write
 from evenhand.reviews.readers.inputs import read_reviews
 from evenhand.reviews.scorer import ReviewScorer
 from evenhand.reviews.writing import Verdict, Writer, Writing
-from evenhand.reviews.writing.requests import check_request
+from evenhand.reviews.writing.drafts import check_request
 from evenhand.terminal import as_flag, print_json, printable, say, show_log
 
 

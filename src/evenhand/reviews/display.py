@@ -26,8 +26,8 @@ from evenhand.evidence import (
 from evenhand.files.tables import cell_text
 from evenhand.learning.metrics import wilson
 from evenhand.reviews.model.advice import Suggestion
-from evenhand.reviews.model.characters import plain
 from evenhand.reviews.model.quotes import Sample, themes, typical
+from evenhand.reviews.model.words import plain
 from evenhand.reviews.records import SENTIMENTS, Label, Review, ReviewScore, Segment, Sentiment
 
 TONES: dict[Sentiment, Tone] = {"positive": "good", "negative": "bad", "neutral": "plain"}

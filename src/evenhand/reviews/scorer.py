@@ -15,11 +15,11 @@ from evenhand.learning.scorer import Scorer
 from evenhand.registry import assets_of
 from evenhand.reviews.baselines import WmdLabeller
 from evenhand.reviews.model.advice import Suggestion, thin_aspects
-from evenhand.reviews.model.characters import readable
 from evenhand.reviews.model.clauses import ClauseReader, unit
 from evenhand.reviews.model.labeller import THRESHOLD, ClauseLabeller
 from evenhand.reviews.model.naming import aspect_name
 from evenhand.reviews.model.quotes import Sample
+from evenhand.reviews.model.words import readable
 from evenhand.reviews.records import REVIEW_CHARACTERS, Review, ReviewScore, Seed, Segment, too_long
 from evenhand.text.encoder import Vectors
 from evenhand.text.language import is_english

@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from evenhand import __version__
-from evenhand.files.room import TEMPORARY_FULL, is_full
+from evenhand.files.disk import TEMPORARY_FULL, is_full
 from evenhand.service import misshapen, sessions
 from evenhand.service.api import (
     choices,

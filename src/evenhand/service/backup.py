@@ -19,7 +19,7 @@ import msgspec
 from evenhand import __version__
 from evenhand.errors import InputError, NoRoom
 from evenhand.files.atomic import atomic, check_writable, writing
-from evenhand.files.room import is_full
+from evenhand.files.disk import is_full
 from evenhand.learning.modelfile import SUFFIX
 from evenhand.service.data_folder import RESTORING, UPLOADS, check_whole, claim
 from evenhand.service.refusals import is_damage

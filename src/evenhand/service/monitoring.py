@@ -10,8 +10,8 @@ from typing import Literal
 from msgspec import Struct
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
+from evenhand.files.disk import TEMPORARY_FULL, is_full
 from evenhand.files.limits import MEGABYTE
-from evenhand.files.room import TEMPORARY_FULL, is_full
 from evenhand.service.jobs.runner import Jobs
 from evenhand.service.refusals import DAMAGED, DISK_FULL
 from evenhand.service.scoring import Scoring

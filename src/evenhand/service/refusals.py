@@ -4,8 +4,8 @@ import logging
 import traceback
 
 from evenhand.errors import EvenhandError, NoRoom, TooLarge
+from evenhand.files.disk import TEMPORARY_FULL, is_full, sqlite_code
 from evenhand.files.remote import SiteError
-from evenhand.files.room import TEMPORARY_FULL, is_full, sqlite_code
 from evenhand.hints import Note
 from evenhand.service.wording import worded
 

@@ -3,7 +3,9 @@
 Each is fitted once for each experiment, and kept as plain arrays.
 """
 
+import string
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -23,9 +25,8 @@ from evenhand.threads.model.experiments import (
     label_counts,
     labelled_branches,
 )
+from evenhand.threads.model.heads import Floats
 from evenhand.threads.model.labeller import branch_score
-from evenhand.threads.model.network import Floats
-from evenhand.threads.model.published_features import branch_text, counted_features
 from evenhand.threads.records import BranchScore, Post, ReplyScore, Thread
 
 METHODS = ("forest", "xgboost", "bayes")
@@ -158,3 +159,54 @@ def estimator_for(method: str, classes: int, seed: int) -> Any:
         random_state=seed,
         n_jobs=1,
     )
+
+
+def branch_text(branch: Branch) -> str:
+    """The last reply. A forest on all the replies' text does far worse on other forums."""
+    return branch.replies[-1].text
+
+
+def counted_features(branches: Sequence[Branch]) -> Floats:
+    """The structural and meta features, each a logarithm so that none drowns the TF-IDF."""
+    blob = require("textblob", extra="baselines").TextBlob
+    rows = [
+        [*_structure(branch), *_meta(branch), blob(branch_text(branch)).sentiment.polarity + 1]
+        for branch in branches
+    ]
+    return np.log1p(np.array(rows, dtype=np.float32))
+
+
+def _structure(branch: Branch) -> list[float]:
+    answer = branch.answer
+    depths = Counter({answer.id: 1})
+    for reply in branch.replies:
+        depths[reply.id] = max(depths[reply.parent or ""], 1) + 1
+    return [
+        max(depths.values()),
+        len(branch.replies),
+        _people(branch),
+        min(max(answer.votes or 0, 0), 10**9),
+        bool(answer.staff or answer.endorsed),
+        "?" in branch.replies[-1].text,
+        "asker" in branch.roles,
+        _intermediate_questions(branch),
+    ]
+
+
+def _meta(branch: Branch) -> list[float]:
+    text = branch_text(branch)
+    words = text.split()
+    return [
+        sum(word.isupper() for word in words),
+        sum(word.istitle() for word in words),
+        sum(map(text.count, string.punctuation)),
+        _intermediate_questions(branch) / _people(branch),
+    ]
+
+
+def _people(branch: Branch) -> int:
+    return len({post.author or (post.id,) for post in (branch.answer, *branch.replies)})
+
+
+def _intermediate_questions(branch: Branch) -> int:
+    return sum("?" in reply.text for reply in branch.replies[:-1])

@@ -19,8 +19,8 @@ from evenhand.threads.model.experiments import (
     agreement_ratio,
     label_of,
 )
-from evenhand.threads.model.network import Floats
-from evenhand.threads.records import LABELS, BranchScore, Label, Thread
+from evenhand.threads.model.heads import Floats
+from evenhand.threads.records import LABELS, BranchLabel, BranchScore, Thread
 from evenhand.threads.scorer import ThreadScorer
 
 AGREEMENT = np.array([1, 0.5, 0, -0.5, -1])
@@ -75,7 +75,7 @@ class Evaluation(Struct, frozen=True):
 
 class _Row(Struct):
     thread: int
-    label: Label | None
+    label: BranchLabel | None
     predicted: list[str]
     """The class in each experiment."""
     agreement: float

@@ -11,7 +11,7 @@ from evenhand.threads import display, options
 from evenhand.threads.evaluation import Evaluation, evaluate
 from evenhand.threads.model.branches import newest_post
 from evenhand.threads.model.rules import Rules
-from evenhand.threads.readers import contract
+from evenhand.threads.readers import native
 from evenhand.threads.readers.inputs import read_threads, ties
 from evenhand.threads.readers.preparation import ready_to_score
 from evenhand.threads.records import Thread, ThreadScore, content_of, identity_of
@@ -50,7 +50,7 @@ class Threads(Kind[Thread, ThreadScore]):
         self, value: dict[str, Any], row: int, asked: options.Score, log: ReadLog
     ) -> list[Thread]:
         """A megathread gives several, and a private thread none."""
-        thread = contract.read(value, row)
+        thread = native.read(value, row)
         threads = list(ready_to_score(thread, log, include_private=asked.include_private))
         if log.skipped:
             raise TooLarge(log.examples[0])

@@ -8,7 +8,7 @@ from msgspec import Struct
 from evenhand.identity import Identity, identify
 from evenhand.threads.model.prose import is_nudge
 
-Label = Literal[
+BranchLabel = Literal[
     "strong_agreement",
     "partial_agreement",
     "neutral",
@@ -18,7 +18,7 @@ Label = Literal[
 Stance = Literal["agree", "mixed", "question", "disagree", "other"]
 Status = Literal["resolved", "open", "disputed", "unconfirmed", "unanswered"]
 
-LABELS: tuple[Label, ...] = get_args(Label)
+LABELS: tuple[BranchLabel, ...] = get_args(BranchLabel)
 STANCES: tuple[Stance, ...] = get_args(Stance)
 STATUSES: tuple[Status, ...] = get_args(Status)
 
@@ -44,7 +44,7 @@ class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
     private: bool | None = None
     anonymous: bool | None = None
     url: str | None = None
-    label: Label | Literal["silent"] | None = None
+    label: BranchLabel | Literal["silent"] | None = None
     """On an answer: its branch's label, for training and evaluation."""
     stance: Stance | None = None
     """On a reply: its label, for training and evaluation."""
@@ -86,9 +86,9 @@ class ReplyScore(Struct, frozen=True):
 
 class BranchScore(Struct, frozen=True):
     id: str
-    label: Label | Literal["silent"] | None
+    label: BranchLabel | Literal["silent"] | None
     """`silent` when nobody replied to the answer; None when the replies are not in English."""
-    probabilities: dict[Label, float] | None = None
+    probabilities: dict[BranchLabel, float] | None = None
     replies: tuple[ReplyScore, ...] = ()
 
 

@@ -11,14 +11,14 @@ from evenhand.learning.modelfile import Card, ModelFile
 from evenhand.learning.scorer import TimedScorer
 from evenhand.threads.baselines import METHODS, Published
 from evenhand.threads.model import ranking
-from evenhand.threads.model.adapting import adapt
 from evenhand.threads.model.branches import newest
 from evenhand.threads.model.conversation import Conversation, conversations, person
+from evenhand.threads.model.heads import StanceHeads
 from evenhand.threads.model.labeller import StanceLabeller
 from evenhand.threads.model.mediator import nudge
-from evenhand.threads.model.network import Network
 from evenhand.threads.model.rules import Rules
 from evenhand.threads.model.status import standing
+from evenhand.threads.model.training import adapt
 from evenhand.threads.records import Thread, ThreadScore
 
 
@@ -96,7 +96,7 @@ class ThreadScorer(TimedScorer[Thread, ThreadScore]):
             return cls(file.card, published)
         if file.encoder is None:
             raise ValueError("no encoder")
-        network = Network(file.arrays)
+        network = StanceHeads(file.arrays)
         network.check(file.encoder.width)
         return cls(file.card, StanceLabeller(file.encoder, network))
 

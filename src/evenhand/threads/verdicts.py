@@ -10,8 +10,8 @@ from evenhand.evidence import Item
 from evenhand.threads import display
 from evenhand.threads.model import ranking
 from evenhand.threads.records import (
+    BranchLabel,
     BranchScore,
-    Label,
     ReplyScore,
     Stance,
     Status,
@@ -24,7 +24,7 @@ class ThreadVerdict(Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     """The thread's true status, and any labels for its answers and stances for its replies."""
 
     status: Status | None = None
-    branches: dict[str, Label] = {}
+    branches: dict[str, BranchLabel] = {}
     stances: dict[str, Stance] = {}
 
     def __post_init__(self) -> None:

@@ -12,12 +12,12 @@ import numpy as np
 
 from evenhand.edits import EditScorer, read_edits
 from evenhand.edits.model.features import analyse
-from evenhand.edits.model.fitting import Examples, fit_stage
+from evenhand.edits.model.fitting import TrainingSet, fit_stage
 from evenhand.edits.model.heads import gather_clues
 from evenhand.edits.model.stack import Stack
-from evenhand.edits.model.trees import Trees
 from evenhand.edits.model.vectors import WordVectors
 from evenhand.learning.modelfile import Card
+from evenhand.learning.trees import Trees
 
 FOLDER = Path(__file__).parent
 
@@ -30,7 +30,7 @@ def tiny_default(edits):
     model = Stack(WordVectors(np.frombuffer("\n".join(tokens).encode(), np.uint8), table), [])
     clues = [gather_clues(analyse(edit), model.vectors) for edit in edits]
     labels = np.array([edit.damaging for edit in edits])
-    examples = Examples(clues, labels, np.arange(len(edits)) % 2, np.ones(len(edits)))
+    examples = TrainingSet(clues, labels, np.arange(len(edits)) % 2, np.ones(len(edits)))
     for english_only in (True, False):
         model, held_out = fit_stage(examples, model, english_only=english_only)
     card = Card(name="golden", kind="edits")

@@ -9,9 +9,8 @@ from evenhand.edits.model.accents import composed
 from evenhand.edits.model.diff import Diff, diff
 from evenhand.edits.model.lexicon import read_wording
 from evenhand.edits.model.measures import CONTEXT_CHARS, Side
-from evenhand.edits.model.stretches import Stretch, length, total_length
-from evenhand.edits.model.summaries import Summary, read_summary
-from evenhand.edits.model.words import WORD, prose
+from evenhand.edits.model.summaries import SummaryWording, read_summary
+from evenhand.edits.model.wikitext import WORD, Stretch, length, prose, total_length
 from evenhand.edits.records import Edit
 from evenhand.text.language import is_english
 
@@ -38,7 +37,7 @@ class AnalysedEdit(NamedTuple):
     """The page's title, and the prose around the largest change."""
     outline: str
     """The largest change and what it touches, with each word cut down to its case."""
-    summary: Summary
+    summary: SummaryWording
     values: dict[str, float]
     """The statistics by name. NaN means that one has no value for this edit."""
 

@@ -10,17 +10,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.cores import cores
-from evenhand.edits.model.heads import NGRAM_HEADS, Clues, Heads
-from evenhand.edits.model.lexicon import NEUTRAL_WORD
-from evenhand.edits.model.linear import Linear
-from evenhand.edits.model.ngrams import ngram_matrix
-from evenhand.edits.model.stack import Blend, Stack, Stage, head_name
-from evenhand.edits.model.trees import DEPTH, Trees, in_parts
-from evenhand.edits.model.variants import variants
+from evenhand.edits.model.heads import NGRAM_HEADS, Clues, Heads, ngram_matrix
+from evenhand.edits.model.lexicon import ENGLISH_CATEGORIES, NEUTRAL_WORD
+from evenhand.edits.model.stack import Blend, Linear, Stack, Stage, head_name
+from evenhand.edits.model.summaries import SMALL_FIX_CHARS
 from evenhand.edits.model.vectors import WordVectors
 from evenhand.errors import needing_openmp
 from evenhand.learning.calibration import fit_platt
 from evenhand.learning.metrics import Floats
+from evenhand.learning.trees import DEPTH, Trees, in_parts
 
 Bools = NDArray[np.bool_]
 
@@ -38,9 +36,15 @@ _RAISING = (
 )
 _LOWERING = ("removed.wording", "removed.meaning", "removed.placeholders", "inserted.variety")
 
+_NEEDS_ENGLISH = (
+    *ENGLISH_CATEGORIES,
+    *("informal_share", "sales_share", "wording", "meaning", "summary.section"),
+    *("on_topic", "unknown_words", "pieces_a_word"),
+)
+
 
 @dataclass(frozen=True)
-class Examples:
+class TrainingSet:
     """Labelled edits, and the fold in which each is held out."""
 
     clues: Sequence[Clues]
@@ -50,7 +54,7 @@ class Examples:
 
 
 def fit_stage(
-    examples: Examples, base: Stack, *, english_only: bool = False, seed: int = 0
+    examples: TrainingSet, base: Stack, *, english_only: bool = False, seed: int = 0
 ) -> tuple[Stack, Floats]:
     """`base` with one more stage, and each example's held-out log-odds."""
     heads, found = _fit_heads(examples, base.vectors, english_only, seed)
@@ -80,7 +84,7 @@ def fit_stage(
     return Stack(base.vectors, [*base.stages, stage]), start + strength * added
 
 
-def _strength(examples: Examples, start: Floats, added: Floats) -> float:
+def _strength(examples: TrainingSet, start: Floats, added: Floats) -> float:
     """The share of a new stage that did best on held-out edits. Few labels teach mostly noise."""
 
     def loss(strength: float) -> float:
@@ -90,7 +94,7 @@ def _strength(examples: Examples, start: Floats, added: Floats) -> float:
     return min((0.25, 0.5, 0.75, 1.0), key=loss)
 
 
-def _start(examples: Examples, base: Stack) -> tuple[float, float, Floats]:
+def _start(examples: TrainingSet, base: Stack) -> tuple[float, float, Floats]:
     """How far the earlier stages can be trusted on these edits, and the log-odds that they give."""
     if not base.stages:
         return 1.0, 0.0, np.zeros(len(examples.labels))
@@ -103,7 +107,7 @@ def _start(examples: Examples, base: Stack) -> tuple[float, float, Floats]:
 
 
 def _fit_heads(
-    examples: Examples, vectors: WordVectors, english_only: bool, seed: int
+    examples: TrainingSet, vectors: WordVectors, english_only: bool, seed: int
 ) -> tuple[Heads, list[dict[str, float]]]:
     """The heads, and what each edit gets from heads that were not fitted on its fold."""
 
@@ -132,7 +136,7 @@ def _fit_heads(
     return fit(np.ones(len(found), dtype=bool)), found
 
 
-def _fit_head(head: str, matrix: Any, rows: Bools, examples: Examples, seed: int) -> Floats:
+def _fit_head(head: str, matrix: Any, rows: Bools, examples: TrainingSet, seed: int) -> Floats:
     from sklearn.linear_model import LogisticRegression
 
     labels, sparse = examples.labels[rows], head in NGRAM_HEADS
@@ -179,3 +183,53 @@ def _fit_trees(
     data = lightgbm.Dataset(table, labels, weight=weights, init_score=start)
     rounds = int(np.clip(len(table) // 12, 120, 500))
     return Trees.from_lightgbm(lightgbm.train(settings, data, rounds))
+
+
+def variants(
+    table: Floats, names: list[str], labels: NDArray[np.bool_], seed: int
+) -> tuple[Floats, NDArray[np.int64], Floats]:
+    """The rows and their copies: each one's values, its source row and its share of weight."""
+    rng = np.random.default_rng(seed)
+    table = table.copy()
+    # A record that comes without its page's past must score well too.
+    table[rng.random(len(table)) < 0.4, names.index("page.restores")] = np.nan
+    lying, lies = _excused(table, names, labels, rng)
+    # An edit in a language that we cannot read is judged by its form, at the same base rate.
+    sample = np.flatnonzero(rng.random(len(table)) < 0.25)
+    unread = table[sample]
+    unread[:, [at for at, name in enumerate(names) if name.endswith(_NEEDS_ENGLISH)]] = np.nan
+    sources = np.concatenate([np.arange(len(table)), lying, sample])
+    shares = np.repeat([1.0, 0.4, 0.5], [len(table), len(lying), len(sample)])
+    return np.concatenate([table, lies, unread]), sources, shares
+
+
+def _excused(
+    table: Floats, names: list[str], labels: NDArray[np.bool_], rng: np.random.Generator
+) -> tuple[NDArray[np.int64], Floats]:
+    """Anyone can type "typo". Plain damage is shown again under the summaries of good edits."""
+    column = dict(zip(names, table.T, strict=True))
+    plain = (column["inserted.wording"] > 1.5) | (column["inserted.meaning"] > 1.5)
+    for name in ("obscene", "abuse", "taunt", "chat", "placeholders"):
+        plain |= column[f"inserted.{name}"] > 0
+    plain |= (column["inserted.sales_share"] > 0.1) | (column["change.growth_share"] < -0.7)
+    # A summary that explains a removal does excuse it, but one that calls it a typo does not.
+    large = column["change.growth"] < -SMALL_FIX_CHARS
+    honest = ~labels & (column["summary.chars"] > 0) & (column["summary.claims_move"] == 0)
+    small = column["summary.claims_small_fix"] * (column["summary.claims_removal"] == 0)
+    summary = [at for at, name in enumerate(names) if name.startswith("summary.")]
+    rows, copies = [np.empty(0, dtype=np.int64)], [table[:0]]
+    for damage, odds in (
+        (plain, honest * (1 + 3 * small + column["summary.claims_revert"])),
+        (large & ~plain, honest * small * (column["summary.chars"] < 25)),
+    ):
+        if odds.any():
+            odds = odds / (1 + column["summary.chars"] / 20)
+            lying = np.flatnonzero(labels & damage)
+            donors = rng.choice(len(table), len(lying), p=odds / odds.sum())
+            lies = table[lying]
+            lies[:, summary] = table[donors][:, summary]
+            understates = small[donors] * (abs(column["change.growth"][lying]) > SMALL_FIX_CHARS)
+            lies[:, names.index("summary.understates")] = understates
+            rows.append(lying)
+            copies.append(lies)
+    return np.concatenate(rows), np.concatenate(copies)

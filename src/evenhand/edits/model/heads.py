@@ -1,15 +1,14 @@
 """Linear models on an edit's words. What they find becomes columns for the trees."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import nan
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.edits.model.features import AnalysedEdit
-from evenhand.edits.model.ngrams import BUCKETS, MOST_CHARS, distinct, hash_ngrams
 from evenhand.edits.model.vectors import Tokens, WordVectors, similarity
 from evenhand.learning.metrics import Floats
 
@@ -23,6 +22,14 @@ NGRAM_HEADS = {
 """Each n-gram head, and the text that it is fitted on."""
 _NOTES = {"summary": "summary.wording", "section": "summary.section", "outline": "change.outline"}
 _WINDOW_CHARS = 12
+
+BUCKETS = 1 << 18
+HASHED_CHARS = 500
+_SHIFT = 14
+_LONGEST = 5
+_MIX = np.uint32(0x9E3779B1)
+
+Buckets = NDArray[np.uint32]
 
 
 class Clues(NamedTuple):
@@ -53,7 +60,7 @@ def gather_clues(reading: AnalysedEdit, vectors: WordVectors) -> Clues:
         values[f"{name}.on_topic"] = similarity(each, topic)
         values[f"{name}.unknown_words"] = each.unknown_share
         values[f"{name}.pieces_a_word"] = each.pieces_a_word
-    texts = {name: side.wording.text[:MOST_CHARS] for name, side in sides.items()}
+    texts = {name: side.wording.text[:HASHED_CHARS] for name, side in sides.items()}
     texts |= {"summary": reading.summary.text, "section": reading.summary.section}
     texts["outline"] = reading.outline
     foreign = tuple(name for name, side in sides.items() if not side.english)
@@ -122,3 +129,33 @@ class Heads:
         if any(self.weights[name].shape != (size + 1,) for name, size in sizes.items()):
             raise ValueError("a head has the wrong size")
         return self
+
+
+def hash_ngrams(text: str) -> Buckets:
+    """The bucket of every n-gram. Column i holds those that start just before character i."""
+    padded = f" {text[:HASHED_CHARS].lower()} " + "\0" * (_LONGEST - 1)
+    codes = np.frombuffer(padded.encode("utf-32-le", "replace"), dtype=np.uint32)
+    count = len(codes) - _LONGEST + 1
+    hashes = np.empty((_LONGEST, count), dtype=np.uint32)
+    running: Any = np.uint32(1)
+    for n in range(_LONGEST):
+        running = hashes[n] = (running ^ codes[n : n + count]) * _MIX
+    hashes >>= _SHIFT
+    return hashes
+
+
+def distinct(hashes: Buckets) -> Buckets:
+    """Each bucket once, so that repeating a word adds nothing."""
+    ordered = np.sort(hashes, axis=None)
+    return ordered.compress(np.append(True, ordered[1:] != ordered[:-1]))
+
+
+def ngram_matrix(texts: Sequence[str]) -> Any:
+    """A sparse matrix whose rows have unit length, or are empty for an empty text."""
+    from scipy.sparse import csr_matrix
+
+    rows = [distinct(hash_ngrams(text))[: None if text else 0] for text in texts]
+    sizes = np.array([len(row) for row in rows])
+    values = np.repeat(np.maximum(sizes, 1) ** -0.5, sizes)
+    layout = values, np.concatenate(rows), np.append(0, sizes.cumsum())
+    return csr_matrix(layout, shape=(len(rows), BUCKETS))

@@ -10,8 +10,7 @@ from rapidfuzz.distance import Indel
 
 from evenhand.edits.model.diff import Diff
 from evenhand.edits.model.lexicon import CATEGORIES, ENGLISH_CATEGORIES, Wording
-from evenhand.edits.model.stretches import Stretch, total_length
-from evenhand.edits.model.words import URL, WORD
+from evenhand.edits.model.wikitext import URL, WORD, Stretch, total_length
 from evenhand.edits.records import Edit
 
 CONTEXT_CHARS = 300

@@ -5,8 +5,7 @@ from collections import Counter
 from itertools import accumulate, chain
 from typing import NamedTuple
 
-from evenhand.edits.model.stretches import Change, Stretch, is_lopsided, sides, total_length
-from evenhand.edits.model.words import TOKEN
+from evenhand.edits.model.wikitext import TOKEN, Change, Stretch, is_lopsided, sides, total_length
 
 _MOST_CHARS_MOVED = 6000
 _MOVED_LINE_CHARS = 25

@@ -8,10 +8,9 @@ import numpy as np
 
 from evenhand.edits.model.accents import as_given
 from evenhand.edits.model.features import AnalysedEdit
+from evenhand.edits.model.heads import HASHED_CHARS
 from evenhand.edits.model.measures import Side
-from evenhand.edits.model.ngrams import MOST_CHARS
-from evenhand.edits.model.stretches import Stretch
-from evenhand.edits.model.words import URL, WORD
+from evenhand.edits.model.wikitext import URL, WORD, Stretch
 from evenhand.edits.records import Edit, Reason
 from evenhand.evidence import shorten
 from evenhand.learning.metrics import Floats
@@ -237,7 +236,7 @@ class _Teller:
 
     def _worst_words(self, side: Side) -> str:
         """The run of words, as written, whose wording weighs most."""
-        text = side.prose[:MOST_CHARS]
+        text = side.prose[:HASHED_CHARS]
         words = [found.span() for found in WORD.finditer(text)]
         if len(words) <= _WORDS_QUOTED or (weights := self.weigh(text)) is None:
             return text or side.text

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from evenhand.edits.model.lexicon import read_wording
-from evenhand.edits.model.words import WORD, prose
+from evenhand.edits.model.wikitext import WORD, prose
 
 SMALL_FIX_CHARS = 150
 """An edit that grows or shrinks a page by more than this is no small fix."""
@@ -31,14 +31,14 @@ _CLAIMS = {
 }
 
 
-class Summary(NamedTuple):
+class SummaryWording(NamedTuple):
     text: str
     """The editor's own words: no section name, user name or text that the wiki supplied."""
     section: str
     values: dict[str, float]
 
 
-def read_summary(comment: str | None, *, inserted: str, growth: int) -> Summary:
+def read_summary(comment: str | None, *, inserted: str, growth: int) -> SummaryWording:
     """A hidden or missing summary reads as an empty one."""
     whole = (comment or "")[:_MOST_CHARS]
     own = _SECTION.sub(" ", whole).strip()
@@ -61,4 +61,5 @@ def read_summary(comment: str | None, *, inserted: str, growth: int) -> Summary:
     values["summary.understates"] = small and abs(growth) > SMALL_FIX_CHARS
     values["summary.repeats_edit"] = len(letters) > 3 and wording.text.lower() in inserted.lower()
     section = _SECTION.search(whole)
-    return Summary(wording.text, read_wording(section[1].strip()).text if section else "", values)
+    heading = read_wording(section[1].strip()).text if section else ""
+    return SummaryWording(wording.text, heading, values)

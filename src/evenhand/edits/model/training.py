@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from evenhand.edits.baselines import Baseline, fit_baseline
 from evenhand.edits.model.authors import author_features
 from evenhand.edits.model.features import analyse
-from evenhand.edits.model.fitting import Bools, Examples, fit_stage, load_lightgbm
+from evenhand.edits.model.fitting import Bools, TrainingSet, fit_stage, load_lightgbm
 from evenhand.edits.model.heads import Clues, gather_clues
 from evenhand.edits.model.stack import Stack
 from evenhand.edits.records import Author, Edit
@@ -69,7 +69,7 @@ def train(
         sample = _sample(edits, lambda edit: _clues(edit, base, use_author), seed)
         labels, folds, limits = _split(sample, 5, seed)
         weights = population_weights(labels, 0.5) * len(labels)
-        examples = Examples([each.clues for each in sample], labels, folds, weights)
+        examples = TrainingSet([each.clues for each in sample], labels, folds, weights)
         model, held_out = fit_stage(examples, base, seed=seed)
         data = [
             f"Through the shipped model: {line}"

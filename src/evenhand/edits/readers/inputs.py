@@ -13,14 +13,13 @@ from evenhand.edits.readers.history import pair_revisions
 from evenhand.edits.readers.live import read_wiki
 from evenhand.edits.records import Edit, Revision
 from evenhand.errors import InputError
-from evenhand.files.decoding import text_of
 from evenhand.files.inputs import Inputs, unpack_all
 from evenhand.files.json import read_records
 from evenhand.files.labels import parse_bool, read_labels
 from evenhand.files.limits import RECORD_BYTES
 from evenhand.files.log import ReadLog
 from evenhand.files.remote import split_inputs
-from evenhand.files.sniffing import is_json, xml_root
+from evenhand.files.sniffing import is_json, text_of, xml_root
 from evenhand.formats import kind_of, refuse, some
 
 _DAMAGING = ("damaging", "damage", "vandalism", "spam", "bad", "reverted")

@@ -17,9 +17,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from evenhand.learning.calibration import softmax
 from evenhand.registry import assets_of
-from evenhand.reviews.model.characters import BREAK_TAG
 from evenhand.reviews.model.neutral import neutralise
-from evenhand.reviews.model.vocabulary import content_words
+from evenhand.reviews.model.words import BREAK_TAG, content_words
 from evenhand.text.encoder import Encoder, Encoding, Vectors
 from evenhand.text.sentences import Offsets
 

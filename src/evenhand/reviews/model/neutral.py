@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from evenhand.reviews.model.vocabulary import listed
+from evenhand.reviews.model.words import listed
 
 NAME, PEOPLE, COUNTRY = "alex", "italian", "italy"
 

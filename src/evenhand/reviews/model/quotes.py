@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from evenhand.evidence import shorten
-from evenhand.reviews.model.vocabulary import content_words, listed
+from evenhand.reviews.model.words import content_words, listed
 
 QUOTE_LENGTH = 160
 

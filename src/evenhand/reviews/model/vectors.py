@@ -12,7 +12,7 @@ from evenhand.errors import InputError
 from evenhand.files.inputs import unpack_all
 from evenhand.files.log import ReadLog
 from evenhand.reviews.model.clauses import unit
-from evenhand.reviews.model.vocabulary import content_words
+from evenhand.reviews.model.words import content_words
 from evenhand.text.encoder import Encoder, Vectors
 
 DISTILLED_WORDS = 8_000

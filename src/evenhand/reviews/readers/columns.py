@@ -8,8 +8,15 @@ from evenhand.errors import InputError
 from evenhand.files.headers import column_key
 from evenhand.files.tables import Table
 from evenhand.hints import Hint
-from evenhand.reviews.readers.answers import MOST_CHOICES, WORDED, Answers
-from evenhand.reviews.readers.headings import REPLY, Found, header_name, wording
+from evenhand.reviews.readers.clues import (
+    MOST_CHOICES,
+    REPLY,
+    WORDED,
+    Answers,
+    Shortlist,
+    header_name,
+    wording,
+)
 from evenhand.reviews.records import Review
 
 # These patterns are for a header's words, as header_words gives them.
@@ -42,7 +49,7 @@ class SeveralTexts(InputError):
     """A table holds reviews, and a person must say in which of its columns."""
 
 
-def text_column(table: Table, found: Found, asked: str | None = None) -> str:
+def text_column(table: Table, found: Shortlist, asked: str | None = None) -> str:
     """The one column to read. The start of a long question is enough to ask for it."""
     if asked is not None:
         if column := table.find(asked):
@@ -86,7 +93,7 @@ def named_column(name: str, reviews: Sequence[Review]) -> str:
     )
 
 
-def text_columns(table: Table) -> Found:
+def text_columns(table: Table) -> Shortlist:
     """Every column of people's own words, in order. Never choices, names or an owner's reply.
 
     A table in the shape of our records has only one, "text".
@@ -97,7 +104,7 @@ def text_columns(table: Table) -> Found:
     else:
         chosen = [each.column for each in _texts(every)]
     others = (each.column for each in every if each.is_worth_naming)
-    return Found(chosen, [column for column in others if column not in chosen])
+    return Shortlist(chosen, [column for column in others if column not in chosen])
 
 
 def is_text_header(header: str) -> bool:

@@ -13,7 +13,7 @@ from evenhand.files.tables import Row, Table, is_table, read_table
 from evenhand.reviews.options import one_text_column
 from evenhand.reviews.readers import columns, takeout
 from evenhand.reviews.readers.labels import holds_seeds
-from evenhand.reviews.readers.layout import Layout, Options
+from evenhand.reviews.readers.layout import Layout, LayoutChoices
 from evenhand.reviews.records import Review
 
 _ASKS = re.compile(
@@ -41,11 +41,13 @@ def read_reviews(
     """
     log = log or ReadLog()
     text_column = one_text_column(text_column)
-    options = Options(text_column, stars_column, date_column, day_first, now or datetime.now(UTC))
+    options = LayoutChoices(
+        text_column, stars_column, date_column, day_first, now or datetime.now(UTC)
+    )
     return formats.some(_read(inputs, options, log), "reviews", log)
 
 
-def _read(inputs: Inputs, options: Options, log: ReadLog) -> Iterator[Review]:
+def _read(inputs: Inputs, options: LayoutChoices, log: ReadLog) -> Iterator[Review]:
     for file in unpack_all(inputs, log):
         try:
             if not (table := _table(file, log)):
@@ -96,7 +98,7 @@ def _with_first_line(table: Table, file: UnpackedFile) -> Table:
 
 
 def _laid_out(
-    file: UnpackedFile, table: Table, options: Options, log: ReadLog
+    file: UnpackedFile, table: Table, options: LayoutChoices, log: ReadLog
 ) -> tuple[Layout, Iterator[Row]]:
     texts, asked = columns.text_columns(table), options.text_column
     lacking = not table.find(asked) if asked else not texts.chosen

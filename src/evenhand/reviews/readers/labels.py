@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 
 from evenhand.errors import InputError
-from evenhand.files.ids import id_text
 from evenhand.files.inputs import unpack_all
+from evenhand.files.json import id_text
 from evenhand.files.log import ReadLog
 from evenhand.files.tables import Row, Table, cell_text, read_table
 from evenhand.reviews.model.naming import aspect_name, checked_aspect

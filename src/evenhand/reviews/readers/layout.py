@@ -9,14 +9,13 @@ from typing import Any
 from evenhand.errors import InputError
 from evenhand.evidence import shorten
 from evenhand.files.dates import day_comes_first, is_ambiguous, parse_date
-from evenhand.files.ids import id_text
+from evenhand.files.json import id_text
 from evenhand.files.log import ReadLog
 from evenhand.files.tables import Row, Table, cell_text
 from evenhand.hints import Hint
-from evenhand.reviews.model.characters import plain
+from evenhand.reviews.model.words import plain
 from evenhand.reviews.readers import columns, metadata
-from evenhand.reviews.readers.answers import is_blank
-from evenhand.reviews.readers.headings import Found
+from evenhand.reviews.readers.clues import Shortlist, is_blank
 from evenhand.reviews.readers.labels import Pairs, parse_pairs
 from evenhand.reviews.readers.ratings import YES_OR_NO, parse_rating
 from evenhand.reviews.records import Review, too_long
@@ -28,7 +27,7 @@ _SLIPS = 10
 
 
 @dataclass(frozen=True)
-class Options:
+class LayoutChoices:
     text_column: str | None
     stars_column: str | None
     date_column: str | None
@@ -39,7 +38,9 @@ class Options:
 class Layout:
     """What each of one table's columns is."""
 
-    def __init__(self, table: Table, texts: Found, options: Options, log: ReadLog) -> None:
+    def __init__(
+        self, table: Table, texts: Shortlist, options: LayoutChoices, log: ReadLog
+    ) -> None:
         self.log, self.now, self.format = log, options.now, table.format
         self.text = columns.text_column(table, texts, options.text_column)
         self.verbatim = self.text == "text" and table.is_json

@@ -5,8 +5,16 @@ from collections.abc import Sequence
 
 from evenhand.files.dates import is_ambiguous, parse_date
 from evenhand.files.tables import Table
-from evenhand.reviews.readers.answers import WORDED, Answers, is_blank
-from evenhand.reviews.readers.headings import REPLY, Found, header_name, header_words, wording
+from evenhand.reviews.readers.clues import (
+    REPLY,
+    WORDED,
+    Answers,
+    Shortlist,
+    header_name,
+    header_words,
+    is_blank,
+    wording,
+)
 from evenhand.reviews.readers.ratings import YES_OR_NO, scale_top
 
 _JUDGED = r"(?:experience|satisf|rat(?:e|ing)|score|stars|quality|impression|how was)"
@@ -35,7 +43,7 @@ _DATED = r"\b(?:date|timestamp|published|posted|created|stayed|visited)\b"
 _NO_DATE = re.compile(r"\b(?:birth|dob|joined|member|scraped|crawled|exported)")
 
 
-def rating_columns(table: Table) -> Found:
+def rating_columns(table: Table) -> Shortlist:
     """The overall rating. Of several that rate one thing each, none is chosen."""
     ranks = _ranks(table, _RATINGS)
     for column in table.columns:
@@ -46,7 +54,7 @@ def rating_columns(table: Table) -> Found:
     best = [column for column in own if ranks[column] == ranks[own[0]]]
     chosen = best[:1] if best and (len(best) == 1 or ranks[best[0]] < len(_OVERALL)) else []
     expected = (c for c in ranks if c in fitting or _is_unread(table, c, _RATED, wording(table, c)))
-    return Found(chosen, [column for column in expected if column not in chosen])
+    return Shortlist(chosen, [column for column in expected if column not in chosen])
 
 
 def rating_top(table: Table, column: str) -> int | None:
@@ -59,7 +67,7 @@ def rating_top(table: Table, column: str) -> int | None:
     return None if top == YES_OR_NO and not (thumbs or "rating" in header_name(column)) else top
 
 
-def date_columns(table: Table) -> Found:
+def date_columns(table: Table) -> Shortlist:
     """When the review was written, or failing that any date, such as that of the stay."""
     ranks = _ranks(table, (*_DATES, ""))
     fitting = [
@@ -70,7 +78,7 @@ def date_columns(table: Table) -> Found:
     ]
     chosen = [column for column in fitting if not _NO_DATE.search(wording(table, column))][:1]
     named = (c for c in ranks if c in fitting or _is_unread(table, c, _DATED, header_name(c)))
-    return Found(chosen, [column for column in named if column not in chosen])
+    return Shortlist(chosen, [column for column in named if column not in chosen])
 
 
 def _are_dates(cells: Sequence[str], *, named: bool) -> bool:

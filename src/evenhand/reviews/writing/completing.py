@@ -6,7 +6,7 @@ from dataclasses import replace
 from evenhand.reviews.records import Sentiment
 from evenhand.reviews.writing import general
 from evenhand.reviews.writing.briefs import Brief, Proposer, first_passing
-from evenhand.reviews.writing.confidences import OPPOSITE, Reader
+from evenhand.reviews.writing.confidences import OPPOSITE, OpinionReader
 from evenhand.reviews.writing.drafts import last_clause, sentiment_of
 from evenhand.reviews.writing.grammar import (
     DEGREES,
@@ -32,7 +32,7 @@ _LONGEST_SUBJECT = 4
 
 
 class Completer:
-    def __init__(self, source: Proposer, reader: Reader) -> None:
+    def __init__(self, source: Proposer, reader: OpinionReader) -> None:
         self._source, self._reader = source, reader
 
     def complete(

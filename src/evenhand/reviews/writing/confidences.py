@@ -66,7 +66,7 @@ class Confidences:
 
 
 @dataclass(frozen=True)
-class Reader:
+class OpinionReader:
     labeller: ReviewScorer
 
     def readings(self, brief: Brief, texts: list[str]) -> list[Confidences]:

@@ -1,4 +1,4 @@
-"""The published generator, once trained: its file, its free samples and its candidates."""
+"""The published generator: its network, file, free samples and candidates. It loads torch."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -6,17 +6,21 @@ from typing import NamedTuple, Self
 
 import msgspec
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from evenhand.errors import ModelError
 from evenhand.learning.modelfile import Card, ModelFile, damaged, too_new
 from evenhand.reviews.records import SENTIMENTS, Sentiment
 from evenhand.reviews.scorer import ReviewScorer
 from evenhand.reviews.writing.briefs import Brief
-from evenhand.reviews.writing.network import END, UNKNOWN, Network
-from evenhand.reviews.writing.outline import Outline, Path
+from evenhand.reviews.writing.outline import Outline, SentenceStart
 from evenhand.reviews.writing.revision import cheapest
 from evenhand.reviews.writing.words import as_sentence, join, tokens
+
+END, UNKNOWN = 0, 1
+"""Word numbers. ``END`` also starts a passage."""
+PADDING = -1
+_CONTEXT = 32
 
 KIND = "writer"
 FEATURE_VERSION = 1
@@ -32,13 +36,57 @@ _A_WORD = 0.5
 _CANDIDATES = 3
 
 
+class Seq2Seq(nn.Module):  # type: ignore[misc]
+    """An encoder reads the aspect and the sentiment into a context vector.
+
+    The context gives the recurrent decoder its first state, and joins its input at every word.
+    """
+
+    def __init__(self, label_words: int, words: int, width: int) -> None:
+        super().__init__()
+        embedding = width // 2
+        self.label_words = nn.Embedding(label_words, _CONTEXT)
+        self.encoder = nn.GRU(_CONTEXT, _CONTEXT, batch_first=True)
+        self.first_state = nn.Linear(_CONTEXT, width)
+        self.words = nn.Embedding(words, embedding)
+        self.decoder = nn.GRU(embedding + _CONTEXT, width, batch_first=True)
+        self.narrow = nn.Linear(width + _CONTEXT, embedding)
+        self.word_bias = nn.Parameter(torch.zeros(words))
+        self.dropout = nn.Dropout(0.15)
+        nn.init.normal_(self.words.weight, std=0.1)
+
+    def encode(self, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """For rows of (aspect, sentiment), the context vectors and the decoder's first states."""
+        context = self.encoder(self.label_words(labels))[1][0]
+        return context, self.first_state(context).tanh()
+
+    def decode(self, context: Tensor, state: Tensor, words: Tensor) -> tuple[Tensor, Tensor]:
+        """What ``logits`` needs after each of a row's words, and the state after the last."""
+        repeated = context[:, None].expand(-1, words.shape[1], -1)
+        inputs = torch.cat([self.dropout(self.words(words)), repeated], dim=-1)
+        outputs, last = self.decoder(inputs, state[None].contiguous())
+        return torch.cat([self.dropout(outputs), repeated], dim=-1), last[0]
+
+    def logits(self, outputs: Tensor) -> Tensor:
+        return nn.functional.linear(self.narrow(outputs), self.words.weight, self.word_bias)
+
+    def loss(self, labels: Sequence[Sequence[int]], passages: Sequence[Sequence[int]]) -> Tensor:
+        device, width = self.word_bias.device, max(map(len, passages))
+        rows = [[END, *words, END] + [PADDING] * (width - len(words)) for words in passages]
+        words = torch.tensor(rows, device=device)
+        context, state = self.encode(torch.tensor(labels, device=device))
+        outputs, _ = self.decode(context, state, words[:, :-1].clamp(min=END))
+        real = words[:, 1:] != PADDING
+        return nn.functional.cross_entropy(self.logits(outputs[real]), words[:, 1:][real])
+
+
 def label_ids(aspects: Sequence[str], aspect: str, sentiment: Sentiment) -> tuple[int, int]:
     return aspects.index(aspect), len(aspects) + SENTIMENTS.index(sentiment)
 
 
 class _Beam(NamedTuple):
     score: float
-    path: Path
+    path: SentenceStart
     row: int
     """Where the decoder's state before its last word is."""
 
@@ -47,7 +95,7 @@ class Generator:
     """A sequence-to-sequence model, with the labeller whose labels it learnt."""
 
     def __init__(
-        self, network: Network, vocabulary: Sequence[str], labeller: ReviewScorer, card: Card
+        self, network: Seq2Seq, vocabulary: Sequence[str], labeller: ReviewScorer, card: Card
     ) -> None:
         self.labeller, self.card = labeller, card
         self._network = network.cpu().eval().requires_grad_(False)
@@ -94,7 +142,7 @@ class Generator:
         if len(vocabulary) != len(file.arrays["words.weight"]):
             raise damaged(path)
         width = len(file.arrays["first_state.bias"])
-        network = Network(len(labeller.aspects) + len(SENTIMENTS), len(vocabulary), width)
+        network = Seq2Seq(len(labeller.aspects) + len(SENTIMENTS), len(vocabulary), width)
         network.load_state_dict({n: torch.tensor(file.arrays[n]) for n in network.state_dict()})
         return cls(network, vocabulary, labeller, file.card)
 
@@ -154,7 +202,7 @@ class Generator:
         outline = Outline(brief, reorder=False)
         context, states = self._encode(brief.aspect, brief.sentiment)
         inputs = [[END, *map(self._id, tokens(brief.opening))]]
-        beams, done = [_Beam(0.0, Path(), 0)], list[_Beam]()
+        beams, done = [_Beam(0.0, SentenceStart(), 0)], list[_Beam]()
         while beams:
             outputs, states = self._network.decode(
                 context.expand(len(beams), -1), states, torch.tensor(inputs)

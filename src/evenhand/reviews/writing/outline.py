@@ -42,7 +42,7 @@ class _Note:
 
 
 @dataclass(frozen=True)
-class Path:
+class SentenceStart:
     """The start of a sentence."""
 
     said: tuple[str, ...] = ()
@@ -76,7 +76,7 @@ class Outline:
         self._spare = [word for word in dict.fromkeys(brief.spare_words) if word != BREAK]
         self._verdicts = [w for w in self._spare if brief.adds_verdict(w)]
 
-    def following(self, path: Path) -> list[Path]:
+    def following(self, path: SentenceStart) -> list[SentenceStart]:
         """``path`` with each word that may come next, in each case that it may be written in."""
         before = [*self._brief.opening.split()[-1:], *path.said]
         last = before[-1].lower() if before else STOP
@@ -91,7 +91,7 @@ class Outline:
             found += [whole] * (not self._brief.fault(whole.text))
         return found
 
-    def _steps(self, path: Path, last: str) -> Iterator[tuple[str, Path]]:
+    def _steps(self, path: SentenceStart, last: str) -> Iterator[tuple[str, SentenceStart]]:
         longer = replace(path, added=path.added + 1)
         if path.held:
             yield from self._moved(path, last)
@@ -109,7 +109,7 @@ class Outline:
                 yield BREAK, longer
         yield from ((word, longer) for word in self._spare_words(path, last) if word != last)
 
-    def _spare_words(self, path: Path, last: str) -> list[str]:
+    def _spare_words(self, path: SentenceStart, last: str) -> list[str]:
         names = [word for word in self._brief.name_words if word not in path.said]
         if not self._notes:
             unsaid = (word for word in self._spare if word not in path.said)
@@ -144,7 +144,7 @@ class Outline:
         barred = ["have", "had"] * offers + ["so"] * (not coming.after or last in LINKS)
         return [word for word in grammar if word not in barred]
 
-    def _holds(self, path: Path) -> Iterator[tuple[str, Path]]:
+    def _holds(self, path: SentenceStart) -> Iterator[tuple[str, SentenceStart]]:
         """Ways to start on a noun, and put off the words in front of it."""
         for at in range(path.noted + 1, min(path.noted + _MOST_HELD + 1, len(self._notes))):
             if not (_is_plain(self._notes[at - 1].word) and self._continues(at)):
@@ -152,7 +152,7 @@ class Outline:
             held = tuple(note.word for note in self._notes[path.noted : at])
             yield self._notes[at].word, replace(path, noted=at + 1, added=0, held=held)
 
-    def _moved(self, path: Path, last: str) -> Iterator[tuple[str, Path]]:
+    def _moved(self, path: SentenceStart, last: str) -> Iterator[tuple[str, SentenceStart]]:
         if path.linked:
             rest = path.held[1:]
             yield path.held[0], replace(path, held=rest, linked=bool(rest))
@@ -194,7 +194,7 @@ def _is_plain(word: str) -> bool:
     )
 
 
-def _spellings(word: str, step: Path, *, first: bool) -> list[str]:
+def _spellings(word: str, step: SentenceStart, *, first: bool) -> list[str]:
     """A capital in the notes may only mark their start, and a name may have been typed without."""
     if word == "i" or (first and word.islower()):
         return [word[0].upper() + word[1:]]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.reviews.writing.outline import Outline, Path, spaced
+from evenhand.reviews.writing.outline import Outline, SentenceStart, spaced
 
 Logits = NDArray[np.float32]
 Round = Generator[list[int], Logits, None]
@@ -23,7 +23,7 @@ _PROGRESS = 0.5
 @dataclass(frozen=True, order=True)
 class _Node:
     cost: float
-    path: Path = field(compare=False)
+    path: SentenceStart = field(compare=False)
     tokens: list[int] = field(compare=False)
 
 
@@ -32,7 +32,7 @@ class Search:
 
     def __init__(self, outline: Outline, encode: Callable[[str], list[int]]) -> None:
         self._outline, self._encode = outline, encode
-        self._forks = [_Node(0.0, Path(), [])]
+        self._forks = [_Node(0.0, SentenceStart(), [])]
         self._found: list[_Node] = []
 
     @property

@@ -18,8 +18,15 @@ from evenhand.learning.modelfile import Card
 from evenhand.reviews.model.quotes import Sample
 from evenhand.reviews.records import SENTIMENTS, Review, ReviewScore, Sentiment
 from evenhand.reviews.scorer import ReviewScorer
-from evenhand.reviews.writing.generator import FEATURE_VERSION, KIND, LONGEST, Generator, label_ids
-from evenhand.reviews.writing.network import UNKNOWN, Network
+from evenhand.reviews.writing.generator import (
+    FEATURE_VERSION,
+    KIND,
+    LONGEST,
+    UNKNOWN,
+    Generator,
+    Seq2Seq,
+    label_ids,
+)
 from evenhand.reviews.writing.words import tokens
 
 Label = tuple[str, Sentiment]
@@ -163,12 +170,12 @@ def _fit(
     run: _Run,
     steps: int,
     seed: int,
-) -> Network:
+) -> Seq2Seq:
     torch.set_num_threads(cores())
     torch.manual_seed(seed)
     device = torch.accelerator.current_accelerator(check_available=True) or "cpu"
     width = 256 if len(vocabulary) > _FEW_WORDS else 64
-    network = Network(len(aspects) + len(SENTIMENTS), len(vocabulary), width)
+    network = Seq2Seq(len(aspects) + len(SENTIMENTS), len(vocabulary), width)
     network.to(device)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05)
     if "network" in run.state:

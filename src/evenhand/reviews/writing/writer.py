@@ -16,8 +16,8 @@ from evenhand.reviews.scorer import ReviewScorer
 from evenhand.reviews.writing import general
 from evenhand.reviews.writing.briefs import Brief, Proposer, first_passing
 from evenhand.reviews.writing.completing import Completer
-from evenhand.reviews.writing.confidences import Reader
-from evenhand.reviews.writing.drafts import Opinion, check_opinions, settled
+from evenhand.reviews.writing.confidences import OpinionReader
+from evenhand.reviews.writing.drafts import Opinion, check_opinions, check_request, settled
 from evenhand.reviews.writing.framing import asides, framed, fresh_clauses, is_formal
 from evenhand.reviews.writing.grammar import is_clause, terms
 from evenhand.reviews.writing.judging import judgements
@@ -27,7 +27,6 @@ from evenhand.reviews.writing.records import (
     Verdict,
     Writing,
 )
-from evenhand.reviews.writing.requests import check_request
 from evenhand.reviews.writing.words import as_sentence, is_finished
 from evenhand.text.sentences import sentence_spans
 
@@ -49,7 +48,7 @@ class Writer:
     """Helps one person write one review. It keeps no text, and threads may share it."""
 
     def __init__(self, source: Proposer, labeller: ReviewScorer) -> None:
-        self._source, self.labeller, self._reader = source, labeller, Reader(labeller)
+        self._source, self.labeller, self._reader = source, labeller, OpinionReader(labeller)
 
     @classmethod
     def load(

@@ -15,9 +15,9 @@ from evenhand.batch.run import greatest
 from evenhand.edits import Edit
 from evenhand.edits.readers.reverts import REVERT_RADIUS
 from evenhand.errors import NoRecords
+from evenhand.files.disk import temporary_database
 from evenhand.files.inputs import Inputs
 from evenhand.files.log import ReadLog
-from evenhand.files.temporary import temporary_database
 from evenhand.kind import kind_named
 from evenhand.learning.scorer import batched
 from evenhand.registry import sample_of

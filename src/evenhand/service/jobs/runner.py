@@ -22,7 +22,7 @@ from sqlalchemy.exc import DatabaseError
 
 from evenhand.errors import EvenhandError, InputError, NoRoom
 from evenhand.files.atomic import clear_drafts
-from evenhand.files.room import TEMPORARY_FULL
+from evenhand.files.disk import TEMPORARY_FULL
 from evenhand.hints import Note
 from evenhand.service.jobs.worker import Progress
 from evenhand.service.models import Models

@@ -15,7 +15,7 @@ from sqlalchemy.exc import DatabaseError
 
 from evenhand import __version__
 from evenhand.errors import InputError
-from evenhand.files.room import is_full, sqlite_code
+from evenhand.files.disk import is_full, sqlite_code
 from evenhand.service.refusals import Busy, is_damage
 
 DATABASE, MODELS = "evenhand.sqlite", "models"

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from evenhand.reviews import ReviewScorer
 from evenhand.reviews.records import SENTIMENTS
-from evenhand.threads.records import Label
+from evenhand.threads.records import BranchLabel
 
 NO_OPINION = "no opinion"
 _EXAMPLES = 3
@@ -36,11 +36,11 @@ class Guide(Struct, frozen=True):
         return [": ".join(answers) for answers in product(*names)]
 
 
-def spoken(label: Label) -> str:
+def spoken(label: BranchLabel) -> str:
     return label.replace("_", " ")
 
 
-_BRANCHES: dict[Label, list[str]] = {
+_BRANCHES: dict[BranchLabel, list[str]] = {
     "strong_agreement": ["That fixed it, thank you.", "I doubted this, but it does work."],
     "partial_agreement": ["Thanks, but now the second test fails.", "I'll try that tonight."],
     "neutral": ["There is more on this in chapter 4.", "I'm on version 2, if that matters."],

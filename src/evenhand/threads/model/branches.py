@@ -9,8 +9,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from evenhand.files.dates import utc
+from evenhand.threads.model.parents import infer_parents
 from evenhand.threads.model.prose import is_nudge
-from evenhand.threads.readers.flat import infer_parents
 from evenhand.threads.records import Post, Thread
 
 Role = Literal["asker", "answerer", "other"]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.learning.calibration import softmax
-from evenhand.threads.model.network import Floats
+from evenhand.threads.model.heads import Floats
 
 Arrays = dict[str, NDArray[Any]]
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 from evenhand.errors import InputError
 from evenhand.hints import Hint
 from evenhand.threads.model.branches import Branch, shape_of
-from evenhand.threads.records import LABELS, Label, Thread
+from evenhand.threads.records import LABELS, BranchLabel, Thread
 
 HOW_TO_LABEL = Hint('Give answers a "label", or pass {labels}.')
 MIN_BRANCHES = 10
@@ -24,7 +24,7 @@ class Experiment(Struct, frozen=True):
     def classes(self) -> list[str]:
         return [name for name in dict.fromkeys(self.merged) if name]
 
-    def class_of(self, label: Label) -> str | None:
+    def class_of(self, label: BranchLabel) -> str | None:
         return self.merged[LABELS.index(label)]
 
 
@@ -43,29 +43,29 @@ NEUTRAL_DROPPED = Experiment(
 EXPERIMENTS = (FIVE, NEUTRAL_MERGED, NEUTRAL_DROPPED)
 
 
-class Labelled(Struct, frozen=True):
+class LabelledBranch(Struct, frozen=True):
     thread: int
     """The thread's place in the input. Its branches stay together in folds and resamples."""
     branch: Branch
-    label: Label
+    label: BranchLabel
 
 
-def label_of(branch: Branch) -> Label | None:
+def label_of(branch: Branch) -> BranchLabel | None:
     """A branch with no replies is silent whatever its label, and teaches nothing."""
     label = branch.answer.label
     return label if label is not None and label != "silent" and branch.replies else None
 
 
-def labelled_branches(threads: Iterable[Thread]) -> list[Labelled]:
+def labelled_branches(threads: Iterable[Thread]) -> list[LabelledBranch]:
     return [
-        Labelled(place, branch, label)
+        LabelledBranch(place, branch, label)
         for place, thread in enumerate(threads)
         for branch in shape_of(thread).branches
         if (label := label_of(branch))
     ]
 
 
-def check_enough(rows: Sequence[Labelled], *, which: str = "") -> None:
+def check_enough(rows: Sequence[LabelledBranch], *, which: str = "") -> None:
     labels = len({row.label for row in rows})
     if len(rows) < MIN_BRANCHES or labels < 2:
         raise InputError(
@@ -75,7 +75,7 @@ def check_enough(rows: Sequence[Labelled], *, which: str = "") -> None:
         )
 
 
-def label_counts(labels: Iterable[Label]) -> dict[str, int]:
+def label_counts(labels: Iterable[BranchLabel]) -> dict[str, int]:
     counts = Counter(labels)
     return {label: counts[label] for label in LABELS}
 

@@ -7,14 +7,14 @@ from evenhand.learning.calibration import softmax
 from evenhand.text.encoder import Encoder
 from evenhand.text.language import is_english
 from evenhand.threads.model.branches import Branch, Role
-from evenhand.threads.model.network import (
+from evenhand.threads.model.heads import (
     BranchState,
     Floats,
-    Network,
     ReplyState,
+    StanceHeads,
     sentence_vectors,
 )
-from evenhand.threads.model.prose import Sentence, own_sentences, own_words
+from evenhand.threads.model.prose import OwnSentence, own_sentences, own_words
 from evenhand.threads.records import LABELS, STANCES, BranchScore, Post, ReplyScore, SentenceScore
 
 DIGITS = 4
@@ -39,7 +39,7 @@ def branch_score(branch: Branch, shares: Floats, replies: Sequence[ReplyScore]) 
 class StanceLabeller:
     """Reads the replies' words and their writers' parts in the conversation, and nothing else."""
 
-    def __init__(self, encoder: Encoder, network: Network) -> None:
+    def __init__(self, encoder: Encoder, network: StanceHeads) -> None:
         self.encoder, self.network = encoder, network
 
     def label(self, branches: Sequence[Branch]) -> list[BranchScore]:
@@ -109,7 +109,7 @@ class EncodedReplies:
         return ReplyScore(reply.id, STANCES[shares.argmax()], marked)
 
 
-def _both_ends(sentences: Sequence[Sentence]) -> list[Sentence]:
+def _both_ends(sentences: Sequence[OwnSentence]) -> list[OwnSentence]:
     """All of any reply that a forum accepts. Of a longer one, the start and the end."""
     total = sum(len(sentence.words) for sentence in sentences)
     if total <= 2 * END_CHARACTERS:
@@ -120,7 +120,7 @@ def _both_ends(sentences: Sequence[Sentence]) -> list[Sentence]:
         end = sentence.words[max(0, total - END_CHARACTERS - before) :]
         before += len(sentence.words)
         if words := f"{start} {end}".strip():
-            kept.append(Sentence(sentence.start, sentence.end, words))
+            kept.append(OwnSentence(sentence.start, sentence.end, words))
     return kept
 
 
@@ -128,5 +128,5 @@ def _turns(branch: Branch) -> list[_Turn]:
     return [(role, reply.text) for role, reply in zip(branch.roles, branch.replies, strict=True)]
 
 
-def _joined(sentences: Sequence[Sentence]) -> str:
+def _joined(sentences: Sequence[OwnSentence]) -> str:
     return " ".join(sentence.words for sentence in sentences)

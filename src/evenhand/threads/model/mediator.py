@@ -1,12 +1,13 @@
-"""Turn a thread's standing into at most one nudge."""
+"""Turn a thread's standing into at most one nudge, whose quotations can only be read."""
 
 import re
+import unicodedata
 
+from evenhand.evidence import shorten
 from evenhand.text.language import is_english
 from evenhand.threads.model import cues
 from evenhand.threads.model.conversation import CONCERNS, Conversation
 from evenhand.threads.model.prose import SIGNATURE, own_sentences, own_words, shows_output
-from evenhand.threads.model.quoting import quote
 from evenhand.threads.model.rules import PLACEHOLDER, Rule, Rules
 from evenhand.threads.model.status import Standing
 from evenhand.threads.records import Nudge, Post
@@ -15,6 +16,20 @@ OPENING_CHARACTERS = 1000
 """How far into a post we look for a sentence to name it by."""
 TITLE_WORDS = 3
 """A shorter title, such as "Help", names no point."""
+
+QUOTE_CHARACTERS = 140
+
+_LINK = re.compile(r"\b(?:[a-z][a-z0-9+]{1,15}://|www\.)\S+", re.IGNORECASE)
+_LABELLED_LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
+_MENTION = re.compile(r"(?<!\w)(?:@+|/?u/)\w[\w.-]*[,:]?")
+# Look-alikes keep code such as a[i] < b legible, and mean nothing to Markdown, BBCode or HTML.
+_INERT = str.maketrans(
+    {mark: chr(ord(mark) + 0xFEE0) for mark in "@#<>[]{}*_~|\\&$^"}
+    | {"`": "", "“": "'", "”": "'", '"': "'"}
+)
+# Forums turn bare domains into links, r/name into a link, and :word: into a picture.
+_JOINTS = re.compile(r"(?<=\w)\.(?=[^\W\d])|:(?=\S)|(?<=\b[ru])/|/(?=/)")
+_INERT_JOINTS = {".": "\u2024", ":": "\ua789", "/": "\u2215"}
 
 
 def nudge(
@@ -111,3 +126,14 @@ def _gist(post: Post) -> str:
     sentences = own_sentences(post.text[:OPENING_CHARACTERS])
     texts = [post.text[sentence.start : sentence.end] for sentence in sentences]
     return next((text for text in texts if len(text) > 20), " ".join(texts) or post.text)
+
+
+def quote(text: str) -> str:
+    """One short line in quotation marks, with no mention, link or markup."""
+    start = " ".join(unicodedata.normalize("NFKC", text[: QUOTE_CHARACTERS * 8]).split())
+    visible = "".join(letter for letter in start if unicodedata.category(letter)[0] != "C")
+    plain = _MENTION.sub("", _LINK.sub("(link)", _LABELLED_LINK.sub(r"\1", visible))).translate(
+        _INERT
+    )
+    line = _JOINTS.sub(lambda joint: _INERT_JOINTS[joint[0]], plain)
+    return f"“{shorten(line, QUOTE_CHARACTERS)}”"

@@ -55,7 +55,7 @@ _MARKUP = re.compile(r"\*+|(?<!\w)_+|_+(?!\w)")
 _PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 
-class Sentence(Struct, frozen=True):
+class OwnSentence(Struct, frozen=True):
     """A sentence's place in the post, and the words of it that the model reads."""
 
     start: int
@@ -63,13 +63,13 @@ class Sentence(Struct, frozen=True):
     words: str
 
 
-def own_sentences(text: str) -> list[Sentence]:
+def own_sentences(text: str) -> list[OwnSentence]:
     """The sentences that the writer wrote, with offsets into `text`."""
     own = own_text(text)
     # A full stop inside a link, code or a quotation must not end the sentence around it.
     sealed = _INLINE.sub(lambda match: "X" * len(match[0]), own)
     sentences = (
-        Sentence(start, end, _words(own[start:end])) for start, end in sentence_spans(sealed)
+        OwnSentence(start, end, _words(own[start:end])) for start, end in sentence_spans(sealed)
     )
     return [sentence for sentence in sentences if sentence.words]
 

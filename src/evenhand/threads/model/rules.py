@@ -16,7 +16,7 @@ from evenhand.threads.model.status import Turn
 
 DEFAULT_RULES = assets_of("threads") / "rules.toml"
 PLACEHOLDER = re.compile(r"\{(\w*)\}")
-Part = Literal["question", "answer", "point"]
+_Subject = Literal["question", "answer", "point"]
 Hours = Annotated[float, Meta(ge=0)]
 
 
@@ -25,7 +25,7 @@ class Rule(Struct, frozen=True, forbid_unknown_fields=True):
 
     name: str
     text: Annotated[str, Meta(min_length=1, max_length=1000)]
-    reply_to: Part = "point"
+    reply_to: _Subject = "point"
     status: tuple[Literal["disputed", "open", "unconfirmed", "unanswered"], ...] | None = None
     turn: Turn | None = None
     error_missing: bool | None = None

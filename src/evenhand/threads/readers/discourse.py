@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from evenhand.files.log import ReadLog
 from evenhand.text.markup import html_to_text
-from evenhand.threads.readers.pieces import REMOVED, Gap, Head, Id, Piece, moment, text_id
+from evenhand.threads.readers.pieces import REMOVED, Head, Id, MissingPosts, Piece, moment, text_id
 from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post
 
@@ -72,7 +72,7 @@ def matches(value: Mapping[str, Any]) -> bool:
 def read(value: Mapping[str, Any], log: ReadLog, *, site: str | None = None) -> Iterator[Piece]:
     topic = msgspec.convert(value, _Topic, strict=False)
     if topic.post_stream and topic.title is not None:
-        gaps = tuple(Gap(str(post), _UNSAVED) for post in topic.post_stream.stream)
+        gaps = tuple(MissingPosts(str(post), _UNSAVED) for post in topic.post_stream.stream)
         yield Piece(thread=str(topic.id), head=_head(topic, value, site), gaps=gaps)
     for fields in topic.post_stream.posts if topic.post_stream else topic.latest_posts[::-1]:
         yield _piece(fields, topic, site, log)

@@ -8,17 +8,17 @@ from typing import Any
 from evenhand import formats
 from evenhand.errors import InputError
 from evenhand.files import sniffing
+from evenhand.files.disk import temporary_database
 from evenhand.files.inputs import Inputs, UnpackedFile, unpack_all
 from evenhand.files.log import ReadLog
 from evenhand.files.remote import split_inputs
-from evenhand.files.temporary import temporary_database
 from evenhand.files.validation import plainly
 from evenhand.threads.readers import discourse, piazza, stackexchange
+from evenhand.threads.readers.exports import FAULTS, read_file
 from evenhand.threads.readers.labels import with_labels
 from evenhand.threads.readers.live import read_topics
 from evenhand.threads.readers.pieces import Join, Piece, assemble
 from evenhand.threads.readers.preparation import ready_to_score
-from evenhand.threads.readers.recognition import FAULTS, read_file
 from evenhand.threads.records import Thread
 
 

@@ -10,12 +10,12 @@ from evenhand.errors import InputError
 from evenhand.files.labels import read_labels
 from evenhand.files.log import ReadLog
 from evenhand.threads.model.branches import shape_of
-from evenhand.threads.records import LABELS, Label, Thread
+from evenhand.threads.records import LABELS, BranchLabel, Thread
 
-CODES: dict[str, Label] = dict(zip(("sa", "pa", "n", "pd", "sd"), LABELS, strict=True))
+CODES: dict[str, BranchLabel] = dict(zip(("sa", "pa", "n", "pd", "sd"), LABELS, strict=True))
 
 
-def parse_label(text: str) -> Label:
+def parse_label(text: str) -> BranchLabel:
     """A label as people write it: `strong_agreement`, `Strong agreement` or `SA`."""
     key = re.sub(r"[\s-]+", "_", text.strip().lower())
     if label := CODES.get(key) or next((label for label in LABELS if label == key), None):
@@ -47,5 +47,5 @@ def with_labels(
     log.count("labels match no answer's id", len(labels) - len(used))
 
 
-def _parse_or_silent(text: str) -> Label | None:
+def _parse_or_silent(text: str) -> BranchLabel | None:
     return None if text == "silent" else parse_label(text)

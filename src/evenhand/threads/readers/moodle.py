@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from evenhand.files.headers import column_key
-from evenhand.files.ids import id_text
+from evenhand.files.json import id_text
 from evenhand.files.log import ReadLog
 from evenhand.files.tables import cell_text
 from evenhand.text.markup import plain_text

@@ -32,7 +32,7 @@ class Head(Struct, frozen=True):
     url: str | None = None
 
 
-class Gap(Struct, frozen=True):
+class MissingPosts(Struct, frozen=True):
     """Posts that a file names but does not hold. Another file may hold them."""
 
     key: str
@@ -54,7 +54,7 @@ class Piece(Struct, frozen=True, kw_only=True):
     accepts: str | None = None
     """The id of the thread's accepted post, where the forum does not mark that post itself."""
     accepted_at: datetime | None = None
-    gaps: tuple[Gap, ...] = ()
+    gaps: tuple[MissingPosts, ...] = ()
     fills: tuple[str, ...] = ()
     """The keys of the gaps that it closes."""
 

@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from evenhand.files.log import ReadLog
-from evenhand.threads.readers.pieces import Gap, Head, Piece, moment, stump
+from evenhand.threads.readers.pieces import Head, MissingPosts, Piece, moment, stump
 from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post
 
@@ -71,13 +71,13 @@ def read(value: Mapping[str, Any], log: ReadLog) -> Iterator[Piece]:
             waiting.append(data.replies)
 
 
-def _gap(more: _Data) -> Gap:
+def _gap(more: _Data) -> MissingPosts:
     """Below a certain depth, Reddit says neither which comments follow nor how many."""
     if not more.children:
         what = "exchange(s) that Reddit cut at “continue this thread” (save those pages too)"
-        return Gap(f"under {more.parent_id}", what)
+        return MissingPosts(f"under {more.parent_id}", what)
     what = "comment(s) that Reddit shows only as “more”"
-    return Gap(str(more.children[0]), what, more.count or len(more.children))
+    return MissingPosts(str(more.children[0]), what, more.count or len(more.children))
 
 
 def _head(data: _Data) -> Head:

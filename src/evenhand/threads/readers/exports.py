@@ -16,11 +16,11 @@ from evenhand.files.log import ReadLog
 from evenhand.files.tables import is_table, read_table
 from evenhand.files.validation import plainly
 from evenhand.threads.readers import (
-    contract,
     convokit,
     discourse,
     ed,
     moodle,
+    native,
     openedx,
     piazza,
     reddit,
@@ -30,7 +30,7 @@ from evenhand.threads.readers.pieces import Piece
 from evenhand.threads.records import Thread
 
 FAULTS = (InputError, ValueError, msgspec.ValidationError, RecursionError)
-_FORUMS = (contract, discourse, openedx, reddit, convokit, piazza, ed, moodle)
+_FORUMS = (native, discourse, openedx, reddit, convokit, piazza, ed, moodle)
 _OBJECTS_TRIED = 20
 _MOST_HELD = 10_000
 """How many records may pass before one has text."""
@@ -82,9 +82,9 @@ def _forum(value: Mapping[str, Any]) -> Any:
 def _read(objects: Iterator[_Object], file: UnpackedFile, log: ReadLog) -> _Found:
     for place, row, value in objects:
         try:
-            if (forum := _forum(value)) is contract:
+            if (forum := _forum(value)) is native:
                 log.numbered += value.get("id") is None
-                yield contract.read(value, file.row_id(row))
+                yield native.read(value, file.row_id(row))
             elif forum:
                 yield from list(forum.read(value, log))
             else:

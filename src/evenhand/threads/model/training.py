@@ -19,8 +19,8 @@ from evenhand.threads.model.experiments import (
     label_counts,
     labelled_branches,
 )
+from evenhand.threads.model.heads import Floats, StanceHeads
 from evenhand.threads.model.labeller import EncodedReplies, StanceLabeller
-from evenhand.threads.model.network import Floats, Network
 from evenhand.threads.records import LABELS, STANCES, Thread
 
 PULLS = (100.0, 10.0, 1.0)
@@ -135,7 +135,7 @@ def adapt(
         details={"labels": label_counts(row.label for row in rows), "seed": seed},
         evenhand_version=__version__,
     )
-    return adapted, StanceLabeller(shipped.encoder, Network(weights))
+    return adapted, StanceLabeller(shipped.encoder, StanceHeads(weights))
 
 
 def _one_blas_thread() -> threadpool_limits:

@@ -1,7 +1,9 @@
-"""What counts as a word in any script, and which words of wikitext a reader sees."""
+"""A page's text: its words in any script, those that a reader sees, and stretches of it."""
 
 import html
 import re
+from collections.abc import Iterable
+from typing import NamedTuple
 
 # Listing what ends a word, rather than using \w, keeps Indic vowel signs inside their word.
 _BREAKS = (
@@ -41,3 +43,37 @@ def prose(wikitext: str) -> str:
     stay, because an infobox shows them.
     """
     return " ".join(html.unescape(_MARKUP.sub(" ", wikitext)).translate(_MARKS).split())
+
+
+class Stretch(NamedTuple):
+    """A stretch of text, in characters."""
+
+    start: int
+    end: int
+
+
+class Change(NamedTuple):
+    """A stretch of the old text and what stands in its place. Either can be empty."""
+
+    old: Stretch
+    new: Stretch
+
+
+def length(span: Stretch) -> int:
+    return span.end - span.start
+
+
+def total_length(spans: Iterable[Stretch]) -> int:
+    return sum([end - start for start, end in spans])
+
+
+def is_lopsided(sizes: tuple[int, int]) -> bool:
+    """What a few words share with the pages that they replace is chance."""
+    return max(sizes) > 2000 + 10 * min(sizes)
+
+
+def sides(changes: list[Change]) -> tuple[list[Stretch], list[Stretch]]:
+    """What went from the old text, and what came into the new."""
+    gone = [change.old for change in changes if change.old.end > change.old.start]
+    come = [change.new for change in changes if change.new.end > change.new.start]
+    return gone, come

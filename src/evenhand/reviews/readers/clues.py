@@ -1,12 +1,22 @@
-"""Tell from a column's cells whether people wrote them, picked them or left them blank."""
+"""What a column's header says, and whether people wrote its cells, picked them or left them."""
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 from evenhand.files.dates import parse_date
 from evenhand.files.headers import is_value
+from evenhand.files.tables import Table
 from evenhand.reviews.readers.ratings import parse_rating
+
+REPLY = re.compile(
+    r"repl(?:y|ies|ied)|owner|developer|response from"
+    r"|(?:manage\w+|hotel|business|company|seller|host) ?(?:response|answer)"
+)
+_LONGEST_NAME = 4
+"""A header of more words is a question, in which "time" or "owner" says nothing of the answers."""
+_LONGEST_QUESTION = 500
 
 WORDED = 0.45
 """The least share of phrases in a column of text."""
@@ -25,6 +35,30 @@ _PLAIN_WORD = re.compile(r"\W*[^\W\d_]+(?:['’-][^\W\d_]+)*\W*")
 _UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]{6}")
 _LOOKED_AT = 400
 """A cell's start is enough to tell what it is."""
+
+
+@dataclass(frozen=True)
+class Shortlist:
+    """The columns that could play one part."""
+
+    chosen: list[str]
+    others: list[str]
+    """Those that a person might have expected, and must hear were not used."""
+
+
+def header_words(header: str) -> str:
+    """A header as lower-case words: "reviewText" and "REVIEW_TEXT" are both "review text"."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).casefold()))
+
+
+def header_name(column: str) -> str:
+    """The header's words if it is a name, and "" if it is a question."""
+    words = header_words(column)
+    return "" if "?" in column or column.count(" ") >= _LONGEST_NAME else words
+
+
+def wording(table: Table, column: str) -> str:
+    return header_words((table.questions.get(column) or column)[:_LONGEST_QUESTION])
 
 
 def is_blank(cell: str) -> bool:

@@ -1,9 +1,12 @@
-"""The ways in which the same words reach us as different characters."""
+"""A review's plain words, however they were typed or scraped, and the lists in ``assets/``."""
 
 import html
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import cache
+
+from evenhand.registry import assets_of
 
 BREAK_TAG = re.compile(r"</?(?:br|p|div|li|ul|ol) ?/?>", re.IGNORECASE)
 # Any other tag is more likely something that the reviewer typed, and stays.
@@ -14,6 +17,19 @@ _LEFTOVER = re.compile(
 )
 _MOST_ACCENTS = 30
 """On one letter. Putting more in order would take quadratic time."""
+
+
+@cache
+def listed(name: str) -> frozenset[str]:
+    """The words of one list."""
+    lines = (assets_of("reviews") / "words" / f"{name}.txt").read_text("utf-8").splitlines()
+    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+
+
+def content_words(text: str) -> list[str]:
+    """The words in lower case, less the commonest. "Wasn't" gives "wasn" and "t"."""
+    common = listed("common")
+    return [word for word in re.findall(r"[^\W\d_]+", text.lower()) if word not in common]
 
 
 def plain(text: str) -> str:

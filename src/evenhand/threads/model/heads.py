@@ -80,7 +80,7 @@ class BranchState:
     branch: Floats
 
 
-class Network:
+class StanceHeads:
     def __init__(self, weights: Mapping[str, Floats]) -> None:
         self.weights = weights
 
