@@ -89,6 +89,8 @@ class Kind(ABC, Generic[R, S]):
     verdict_type: type[StewardVerdict[R, S]]
     handled: Callable[[R, S], str | None] | None = None
     """How its own site shows an item as dealt with, for a kind whose records can say so."""
+    sample_source: ClassVar[str] = ""
+    """What the demo calls the queue of its sample, if not "sample-NAME"."""
     bulk: ClassVar[int] = 1
     """How many bytes of its records take as long to score as one byte of prose."""
 
@@ -183,6 +185,13 @@ class Kind(ABC, Generic[R, S]):
     @abstractmethod
     def active(self, record: R, /) -> datetime | None:
         """The time of its latest change."""
+
+    def watch_handling(self) -> Callable[[R], Mapping[str, str]]:
+        """For a kind in which one record can deal with earlier ones, as a revert does.
+
+        An import calls the result with each record in turn, for the ids that it closes, and how.
+        """
+        return lambda _: {}
 
     def filters(self, record: R, /) -> Iterable[str]:
         """Tags that a queue can be filtered by, but that the item does not show."""

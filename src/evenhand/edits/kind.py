@@ -9,6 +9,7 @@ from evenhand.edits import display, options
 from evenhand.edits.evaluation import Evaluation, evaluate_scores, labelled
 from evenhand.edits.readers.exports import page_titles
 from evenhand.edits.readers.inputs import read_edits, read_spam, with_labels
+from evenhand.edits.readers.reverts import RevertWatch
 from evenhand.edits.records import Edit, EditScore, author_filters, content_of, identity_of
 from evenhand.edits.scorer import EditScorer
 from evenhand.edits.verdicts import EditVerdict
@@ -26,6 +27,7 @@ class Edits(Kind[Edit, EditScore]):
     score_type = EditScore
     scorer_type = EditScorer
     verdict_type = EditVerdict
+    sample_source = "sample-wiki"
     # Most of an edit is the page around its change, which is only passed over.
     bulk = 8
 
@@ -36,6 +38,7 @@ class Edits(Kind[Edit, EditScore]):
     slim = staticmethod(display.slim)
     identity = staticmethod(identity_of)
     content = staticmethod(content_of)
+    watch_handling = staticmethod(RevertWatch)
     filters = staticmethod(author_filters)
 
     def read(self, inputs: Inputs, _: object, log: ReadLog) -> Iterator[Edit]:

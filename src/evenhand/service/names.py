@@ -6,12 +6,13 @@ import unicodedata
 from evenhand.errors import InputError
 
 LONGEST_NAME = 64
+# The app's page uses both patterns too, so they must be valid in JavaScript.
 # A slash would end the name in a route, ":" in a note's key, and "=" in --model SOURCE=MODEL.
 # The rest are control characters, and those that are invisible or reorder the text around them.
-_BARRED = re.compile(
+BARRED = re.compile(
     r"[/\\:=\x00-\x1f\x7f-\x9f\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ud800-\udfff\ufeff]+"
 )
-_ENDING = re.compile(r"\.\w+(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
+ENDING = re.compile(r"\.\w+(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 
 
 def normalised(name: str) -> str:
@@ -31,10 +32,10 @@ def source_name(text: str) -> str:
 
 def name_for_file(file_name: str) -> str:
     """The file's name without its format's ending: "cafe.jan" for cafe.jan.csv.gz."""
-    return _nearest(normalised(_ENDING.sub("", re.split(r"[/\\]", file_name)[-1])))
+    return _nearest(normalised(ENDING.sub("", re.split(r"[/\\]", file_name)[-1])))
 
 
 def _nearest(name: str) -> str:
-    name = _BARRED.sub("-", name)[:LONGEST_NAME].strip()
+    name = BARRED.sub("-", name)[:LONGEST_NAME].strip()
     # Browsers drop "." and ".." from an address.
     return name if name.strip(".") else "import"

@@ -26,6 +26,7 @@ class Threads(Kind[Thread, ThreadScore]):
     score_type = ThreadScore
     scorer_type = ThreadScorer
     verdict_type = ThreadVerdict
+    sample_source = "sample-forum"
 
     ties = staticmethod(ties)
     item = staticmethod(display.item)

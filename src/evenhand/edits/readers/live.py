@@ -11,7 +11,7 @@ from itertools import islice
 from msgspec.structs import replace
 
 from evenhand.edits.readers.history import HIDDEN, pair_revisions
-from evenhand.edits.readers.reverts import REVERT_RADIUS, restorations
+from evenhand.edits.readers.reverts import REVERT_RADIUS, restorations, undoes
 from evenhand.edits.readers.wiki import (
     VALUES_AT_ONCE,
     WHOLE_REVISION,
@@ -82,10 +82,9 @@ def edits_by_id(
         if old_text is not None and revisions[id_].text is not None:
             hashes = [None if "text" in hidden_parts(each) else each.get("sha1") for each in past]
             restores = restorations(hashes)[-1]
-            since = 0 if restores == "nothing" else hashes[-2::-1].index(hashes[-1])
-            undoes = [each["revid"] for each in past[-1 - since : -1]]
+            undone = [each["revid"] for each in past[-1 - undoes(hashes) : -1]]
             edit = revisions[id_].edit(old_text, revisions[id_].text or "", restores)
-            found[id_] = LiveEdit(edit, raws[id_], bases[id_], undoes)
+            found[id_] = LiveEdit(edit, raws[id_], bases[id_], undone)
     return found
 
 

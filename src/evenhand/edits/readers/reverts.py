@@ -2,26 +2,49 @@
 
 from collections.abc import Hashable, Sequence
 from datetime import timedelta
+from functools import lru_cache
 from typing import Literal
 
-from evenhand.edits.records import Revision
+from evenhand.edits.records import Edit, Revision
 
 REVERT_RADIUS = 15
 """The most revisions that one revert can undo."""
+_PAGES_FOLLOWED = 10_000
 
 Restores = Literal["nothing", "kept", "undone"]
 
 
-def _reverts(texts: Sequence[Hashable]) -> list[int | None]:
-    """For each revision, the earlier one whose text it brings back."""
-    last_seen: dict[Hashable, int] = {}
-    targets: list[int | None] = []
-    for at, text in enumerate(texts):
-        earlier = None if text is None else last_seen.get(text)
-        undone = 0 if earlier is None else at - earlier - 1
-        targets.append(earlier if 0 < undone <= REVERT_RADIUS else None)
-        last_seen[text] = at
-    return targets
+def undoes(texts: Sequence[Hashable]) -> int:
+    """How many revisions a page's last one reverts, by bringing back the text from before them.
+
+    `texts` are fingerprints in time order. None stands for a text that matches no other.
+    """
+    *earlier, last = texts[-REVERT_RADIUS - 2 :]
+    return earlier[::-1].index(last) if last is not None and last in earlier else 0
+
+
+def _undone(texts: Sequence[Hashable], at: int) -> range:
+    """The revisions that the one at this place reverts."""
+    return range(at - undoes(texts[max(at - REVERT_RADIUS - 1, 0) : at + 1]), at)
+
+
+class RevertWatch:
+    """Call it with each edit of a stream, for the earlier ones that it reverts."""
+
+    def __init__(self) -> None:
+        self._past = lru_cache(_PAGES_FOLLOWED)(lambda _: list[tuple[str, Hashable]]())
+
+    def __call__(self, edit: Edit) -> dict[str, str]:
+        if edit.page is None or edit.old_text == edit.new_text:
+            return {}
+        # A page began empty, but blanking it is no revert.
+        old, new = (hash(text) if text else None for text in (edit.old_text, edit.new_text))
+        past = self._past(edit.page)
+        if not past or past[-1][1] != old:
+            past[:] = [("", old)]
+        past[:] = [*past[-REVERT_RADIUS - 1 :], (edit.id, new)]
+        count = undoes([text for _, text in past])
+        return {id_: "reverted" for id_, _ in past[-1 - count : -1]}
 
 
 def restorations(texts: Sequence[Hashable]) -> list[Restores]:
@@ -31,14 +54,14 @@ def restorations(texts: Sequence[Hashable]) -> list[Restores]:
     """
     undone: set[Hashable] = set()
     found: list[Restores] = []
-    for at, target in enumerate(_reverts(texts)):
-        if target is None:
+    for at, text in enumerate(texts):
+        if not (reverted := _undone(texts, at)):
             found.append("nothing")
-        elif texts[at] in undone:
+        elif text in undone:
             found.append("undone")
         else:
             found.append("kept")
-            undone.update(texts[target + 1 : at])
+            undone.update(texts[reverted.start : at])
     return found
 
 
@@ -52,8 +75,8 @@ def revert_labels(
     late or by their own author, are too doubtful to label.
     """
     reverted_by: dict[int, int] = {}
-    for at, target in enumerate(_reverts(texts)):
-        for undone in range(at if target is None else target + 1, at):
+    for at in range(len(texts)):
+        for undone in _undone(texts, at):
             reverted_by.setdefault(undone, at)
     last_seen = {text: at for at, text in enumerate(texts)}
     labels: list[bool | None] = []

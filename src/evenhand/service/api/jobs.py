@@ -6,11 +6,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
+from starlette.datastructures import FormData
 
 from evenhand.errors import InputError
 from evenhand.files.inputs import InputFile, unpack_all
 from evenhand.files.log import ReadLog
-from evenhand.formats import kind_among
+from evenhand.formats import formats_of, kind_among
 from evenhand.hints import Hint
 from evenhand.options import verbs_of
 from evenhand.registry import kind_names
@@ -73,6 +74,7 @@ async def start_import(
                     f'There is a source "{name}" already, so nothing was imported. To add to it, '
                     "give that name as the source. For a queue of its own, give another."
                 )
+            _refuse_others_options(form, target.kind)
             takes = verbs_of(target.kind).importing
             options = form_options(form, takes, folder, besides=_OWN_FIELDS)
             return service.jobs.start(
@@ -94,6 +96,15 @@ def _kind_of(inputs: list[InputFile]) -> str:
     names = kind_names()
     hint = Hint(f"Give its {{kind}}: {', '.join(names)}.", choices=names)
     raise InputError(f"Cannot tell what {inputs[0]} holds.", hint)
+
+
+def _refuse_others_options(form: FormData, kind: str) -> None:
+    """The app's dialog offers every kind's options, before it knows what the file holds."""
+    for name in form.keys() - verbs_of(kind).importing.fields.keys():
+        takers = [each for each in kind_names() if name in verbs_of(each).importing.fields]
+        if takers and form[name]:
+            hint = Hint(f"{{{name}}} is for {' and '.join(takers)}. Leave it out.")
+            raise InputError(f"This export is read as {formats_of(kind).contents}.", hint)
 
 
 @router.get("/jobs")
