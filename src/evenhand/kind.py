@@ -15,6 +15,7 @@ from evenhand.learning.cards import card_panels
 from evenhand.learning.scorer import Scorer
 from evenhand.options import Verbs, verbs_of
 from evenhand.registry import module_of
+from evenhand.retraining import Retraining
 
 R = TypeVar("R")
 S = TypeVar("S")
@@ -67,10 +68,6 @@ class StewardVerdict(Protocol[R, S]):
         """The model's score, put right."""
         ...
 
-    def shown(self, record: R, score: S, /) -> Item:
-        """How the record is ranked and shown, given the model's own score."""
-        ...
-
 
 class Kind(ABC, Generic[R, S]):
     """``KIND`` in a kind's ``kind.py``, for records ``R`` and scores ``S``.
@@ -87,6 +84,7 @@ class Kind(ABC, Generic[R, S]):
     score_type: type[S]
     scorer_type: type[Scorer[R, S]]
     verdict_type: type[StewardVerdict[R, S]]
+    retraining: Retraining[R, S]
     handled: Callable[[R, S], str | None] | None = None
     """How its own site shows an item as dealt with, for a kind whose records can say so."""
     sample_source: ClassVar[str] = ""
@@ -192,6 +190,10 @@ class Kind(ABC, Generic[R, S]):
         An import calls the result with each record in turn, for the ids that it closes, and how.
         """
         return lambda _: {}
+
+    def marked(self, item: Item, verdict: Any, /) -> Item:
+        """The item of a score that a verdict has put right, if that score does not show it all."""
+        return item
 
     def filters(self, record: R, /) -> Iterable[str]:
         """Tags that a queue can be filtered by, but that the item does not show."""

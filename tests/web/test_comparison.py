@@ -6,10 +6,9 @@ import pytest
 
 from evenhand.edits import Edit, EditScore
 from evenhand.edits.verdicts import EditVerdict
-from evenhand.reviews import Label, Review, ReviewScore, ReviewScorer, Seed, Segment
+from evenhand.reviews import Label, Review, ReviewScore, Seed, Segment
 from evenhand.reviews.verdicts import ReviewVerdict
-from evenhand.service.jobs.retraining.comparison import compare
-from evenhand.service.jobs.retraining.holdout import is_held_out, unseen
+from evenhand.service.jobs.comparison import compare, is_held_out
 from evenhand.threads import Post, Thread, ThreadScorer
 from evenhand.threads.verdicts import ThreadVerdict
 from tests.web import records
@@ -17,7 +16,7 @@ from tests.web import records
 
 def test_a_pages_edits_of_one_day_are_held_out_together():
     def held(page, id_):
-        return is_held_out(Edit(id=id_, page=page, old_text="", new_text=id_))
+        return is_held_out("edits", Edit(id=id_, page=page, old_text="", new_text=id_))
 
     pages = [f"Page {number}" for number in range(400)]
     assert all(held(page, "edit") == held(page, "revert") for page in pages)
@@ -66,14 +65,14 @@ def test_one_damaging_edit_among_many_decides_nothing():
     assert [figure.verdicts for figure in found.figures] == [41, 1, 40]
 
 
-def praising(*aspects):
+def praising(*aspects, seeds=()):
     """A labeller that finds each of its aspects praised in every review."""
     segment = Segment(0, 0, "", tuple(Label(aspect, "positive", 0.9) for aspect in aspects))
 
     def score(reviews):
         return [ReviewScore(review.id, (segment,), {}) for review in reviews]
 
-    return SimpleNamespace(kind="reviews", aspects=aspects, score=score)
+    return SimpleNamespace(kind="reviews", aspects=aspects, seeds=seeds, score=score)
 
 
 def test_labellers_are_compared_only_on_the_aspects_that_both_have():
@@ -89,8 +88,10 @@ def test_labellers_are_compared_only_on_the_aspects_that_both_have():
 def test_only_a_review_that_a_seed_came_from_is_kept_out_of_a_comparison():
     seeds = [Seed("Parking", "parking"), Seed("the lot was full", "parking")]
     texts = ["Parking", "Sadly the lot was full again.", "Parking took a minute."]
-    judged = [(Review(text=text), None) for text in texts]
-    assert unseen(judged, ReviewScorer.train(seeds=seeds)) == judged[2:]
+    old, new = praising("parking"), praising("parking", seeds=seeds)
+    verdict = ReviewVerdict((("parking", "positive"),))
+    counts = [compare(old, new, [(Review(text=text), verdict)]).held_out for text in texts]
+    assert counts == [0, 0, 1]
 
 
 def test_a_label_on_an_answer_without_replies_counts_for_no_model():

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from evenhand.edits import read_edits
 from evenhand.edits.model.training import LEAST_OF_A_LABEL
 from evenhand.registry import sample_of, shipped
-from evenhand.service.jobs.retraining.holdout import is_held_out
+from evenhand.service.jobs.comparison import is_held_out
 
 
 def test_the_demo_opens_the_app_with_the_samples_and_leaves_nothing_behind(page, tmp_path):
@@ -53,5 +53,6 @@ def test_it_does_not_overwrite_a_file_that_has_a_samples_name(evenhand, tmp_path
 
 
 def test_judging_the_sample_edits_gives_enough_verdicts_to_retrain():
-    labels = [edit.damaging for edit in read_edits(sample_of("edits")) if not is_held_out(edit)]
+    edits = read_edits(sample_of("edits"))
+    labels = [edit.damaging for edit in edits if not is_held_out("edits", edit)]
     assert min(labels.count(True), labels.count(False)) >= LEAST_OF_A_LABEL

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from evenhand.learning.modelfile import locate
 from evenhand.reviews import read_seeds
-from evenhand.service.jobs.retraining.holdout import is_held_out
+from evenhand.service.jobs.comparison import is_held_out
 from tests.web import records
 from tests.web.checks import MARKUP, press, sound
 
@@ -160,7 +160,7 @@ def test_a_threads_model_is_new_only_if_verdicts_have_changed_it(page, visit, ap
         labels = {b["id"]: b["label"] for b in item["score"]["branches"] if b["probabilities"]}
         verdict = {"branches": labels} if labels else {"status": "open"}
         app.call("POST", f"/api/items/{item['key']}/verdict", json=verdict)
-        given[next(iter(verdict))] += not is_held_out(SimpleNamespace(id=id_))
+        given[next(iter(verdict))] += not is_held_out("threads", SimpleNamespace(id=id_))
     visit("sources/school/model")
     press(page, "Retrain")
     comparison = page.locator(".comparison")

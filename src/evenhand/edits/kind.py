@@ -11,8 +11,9 @@ from evenhand.edits.readers.exports import page_titles
 from evenhand.edits.readers.inputs import read_edits, read_spam, with_labels
 from evenhand.edits.readers.reverts import RevertWatch
 from evenhand.edits.records import Edit, EditScore, author_filters, content_of, identity_of
+from evenhand.edits.retraining import EditRetraining
 from evenhand.edits.scorer import EditScorer
-from evenhand.edits.verdicts import EditVerdict
+from evenhand.edits.verdicts import EditVerdict, marked
 from evenhand.evidence import Panel
 from evenhand.files.inputs import Inputs
 from evenhand.files.json import to_record
@@ -27,6 +28,7 @@ class Edits(Kind[Edit, EditScore]):
     score_type = EditScore
     scorer_type = EditScorer
     verdict_type = EditVerdict
+    retraining = EditRetraining()
     sample_source = "sample-wiki"
     # Most of an edit is the page around its change, which is only passed over.
     bulk = 8
@@ -39,6 +41,7 @@ class Edits(Kind[Edit, EditScore]):
     identity = staticmethod(identity_of)
     content = staticmethod(content_of)
     watch_handling = staticmethod(RevertWatch)
+    marked = staticmethod(marked)
     filters = staticmethod(author_filters)
 
     def read(self, inputs: Inputs, _: object, log: ReadLog) -> Iterator[Edit]:

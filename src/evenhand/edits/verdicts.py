@@ -5,7 +5,6 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from evenhand.edits import display
 from evenhand.edits.records import Edit, EditScore
 from evenhand.evidence import Item, Tag
 
@@ -26,13 +25,9 @@ class EditVerdict(Struct, frozen=True, forbid_unknown_fields=True):
         """The probability stays the model's."""
         return replace(score, flagged=self.damaging)
 
-    def shown(self, edit: Edit, score: EditScore) -> Item:
-        view = display.item(edit, self.over(edit, score))
-        word = Tag("damaging", "bad") if self.damaging else Tag("good", "good")
-        return replace(
-            view,
-            rank=float(self.damaging),
-            badge=word.text,
-            tone=word.tone,
-            tags=[word, *view.tags],
-        )
+
+def marked(item: Item, verdict: EditVerdict) -> Item:
+    """A person's word takes the place of the probability, in the badge and in the ranking."""
+    word = Tag("damaging", "bad") if verdict.damaging else Tag("good", "good")
+    rank = float(verdict.damaging)
+    return replace(item, rank=rank, badge=word.text, tone=word.tone, tags=[word, *item.tags])

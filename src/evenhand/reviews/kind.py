@@ -17,6 +17,7 @@ from evenhand.reviews.readers.columns import named_column
 from evenhand.reviews.readers.inputs import read_reviews
 from evenhand.reviews.readers.labels import read_seeds, with_labels
 from evenhand.reviews.records import Review, ReviewScore, content_of, identity_of, too_long
+from evenhand.reviews.retraining import ReviewRetraining
 from evenhand.reviews.scorer import FIT_REVIEWS, ReviewScorer, best_fit
 from evenhand.reviews.verdicts import ReviewVerdict, handled
 
@@ -30,6 +31,7 @@ class Reviews(Kind[Review, ReviewScore]):
     score_type = ReviewScore
     scorer_type = ReviewScorer
     verdict_type = ReviewVerdict
+    retraining = ReviewRetraining()
 
     item = staticmethod(display.item)
     rows = staticmethod(display.rows)

@@ -5,8 +5,6 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from evenhand.evidence import Item
-from evenhand.reviews import display
 from evenhand.reviews.model.naming import checked_aspect
 from evenhand.reviews.records import Label, Review, ReviewScore, Segment, Sentiment
 
@@ -44,9 +42,6 @@ class ReviewVerdict(Struct, frozen=True, forbid_unknown_fields=True):
             end = len(review.text)
             score = replace(score, segments=(*score.segments, Segment(end, end, "", left)))
         return score
-
-    def shown(self, review: Review, score: ReviewScore) -> Item:
-        return display.item(review, self.over(review, score))
 
 
 def handled(review: Review, _: ReviewScore) -> str | None:

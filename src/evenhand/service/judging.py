@@ -121,7 +121,8 @@ def _viewed(source: Source, row: Row[Any], labels: Sequence[Any]) -> tuple[Any, 
     if not labels:
         return record, modelled
     newest, *others = (msgspec.convert(label, kind.verdict_type) for label in labels)
-    view = newest.shown(record, score)
+    corrected = newest.over(record, score)
+    view = kind.marked(modelled if corrected == score else kind.item(record, corrected), newest)
     tags = [*view.tags, Tag("judged", "info")]
     tags += [Tag("disagreement", "warn")] * any(map(newest.contradicts, others))
     overturned = [f"The model said: {modelled.badge}"] * (view.badge != modelled.badge)

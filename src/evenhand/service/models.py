@@ -160,9 +160,8 @@ class Models(KeptModels):
         for source in self._sources():
             if source.id != apart_from:
                 cure = f'Roll "{source.id}" back, or have it adopt another model, first.'
-                if source.kind == "reviews":
-                    why = f'"{source.id}" uses a labeller that is retrained from its seeds.'
-                    found[self.origin(source)] = f"{why} {cure}"
+                if heir := kind_named(source.kind).retraining.inherits:
+                    found[self.origin(source)] = f'"{source.id}" uses {heir}. {cure}'
                 found[self.history(source)[-1]] = f'"{source.id}" uses it. {cure}'
         given = "The service was started with it. Start it without that --model first."
         found |= dict.fromkeys(self._given.values(), given)

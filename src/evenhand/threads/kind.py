@@ -15,6 +15,7 @@ from evenhand.threads.readers import native
 from evenhand.threads.readers.inputs import read_threads, ties
 from evenhand.threads.readers.preparation import ready_to_score
 from evenhand.threads.records import Thread, ThreadScore, content_of, identity_of
+from evenhand.threads.retraining import ThreadRetraining
 from evenhand.threads.scorer import ThreadScorer
 from evenhand.threads.verdicts import ThreadVerdict, handled
 
@@ -26,6 +27,7 @@ class Threads(Kind[Thread, ThreadScore]):
     score_type = ThreadScore
     scorer_type = ThreadScorer
     verdict_type = ThreadVerdict
+    retraining = ThreadRetraining()
     sample_source = "sample-forum"
 
     ties = staticmethod(ties)

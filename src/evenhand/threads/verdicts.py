@@ -6,8 +6,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from evenhand.errors import InputError
-from evenhand.evidence import Item
-from evenhand.threads import display
 from evenhand.threads.model import ranking
 from evenhand.threads.records import (
     BranchLabel,
@@ -68,9 +66,6 @@ class ThreadVerdict(Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
             deciding=None,
             nudge=None,
         )
-
-    def shown(self, thread: Thread, score: ThreadScore) -> Item:
-        return display.item(thread, self.over(thread, score))
 
     def _branch(self, branch: BranchScore) -> BranchScore:
         branch = replace(branch, replies=tuple(map(self._reply, branch.replies)))

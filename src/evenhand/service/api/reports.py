@@ -9,8 +9,7 @@ from msgspec import Meta, Struct
 
 from evenhand.service.api.jobs import job_reply
 from evenhand.service.api.replies import Body, decoded, reply, shaped
-from evenhand.service.jobs import analyses
-from evenhand.service.jobs.retraining import job as retraining
+from evenhand.service.jobs import analyses, retraining
 from evenhand.service.jobs.runner import Job
 from evenhand.service.jobs.snapshots import basis
 from evenhand.service.refusals import Conflict

@@ -63,3 +63,11 @@ def every(models: Models, source: Source) -> Iterator[tuple[Seed, Literal["label
     for aspect in aspects(models, source):
         yield from ((seed, "labeller") for seed in inherited if seed.aspect == aspect.name)
         yield from ((Seed(seed.text, aspect.name), "person") for seed in aspect.seeds)
+
+
+def taught(models: Models, source: Source) -> dict[str, list[Seed]]:
+    """For retraining: the wanted aspects in their order, each with its seeds, if it has any."""
+    found: dict[str, list[Seed]] = {aspect.name: [] for aspect in aspects(models, source)}
+    for seed, _ in every(models, source):
+        found[seed.aspect].append(seed)
+    return found

@@ -1,15 +1,15 @@
-"""Two models' scores against the same held-out verdicts."""
+"""Which verdicts are held out from retraining, and two models' scores against them."""
 
+import hashlib
 from collections.abc import Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
 
-from evenhand.kind import StewardVerdict
+from evenhand.kind import StewardVerdict, kind_named
 from evenhand.learning.metrics import Estimate, bootstrap
 from evenhand.learning.scorer import Scorer
-from evenhand.service.jobs.retraining.holdout import group_of
-from evenhand.service.jobs.retraining.measures import MEASURES, Measure
+from evenhand.retraining import HELD_OUT_ONE_IN, Measure
 
 ENOUGH = 20
 """With fewer held-out verdicts, resampling them would claim more than they show."""
@@ -38,17 +38,27 @@ class Comparison(Struct, frozen=True):
     figures: Sequence[Figure]
 
 
+def is_held_out(kind: str, record: Any) -> bool:
+    """It depends on the record alone, so no earlier retraining has learnt from it either."""
+    group = kind_named(kind).retraining.group(record)
+    return hashlib.sha256(group.encode(errors="replace")).digest()[-1] % HELD_OUT_ONE_IN == 0
+
+
 def compare(
     old: Scorer[Any, Any],
     new: Scorer[Any, Any],
     judged: Sequence[tuple[Any, StewardVerdict[Any, Any]]],
 ) -> Comparison:
+    """On the verdicts that neither is known to have learnt from."""
+    retraining = kind_named(old.kind).retraining
+    if seen := retraining.seen_by(old, new):
+        judged = [(record, verdict) for record, verdict in judged if not seen(record)]
     if not judged:
         return Comparison(0, "unknown", [])
     records, verdicts = zip(*judged, strict=True)
-    groups = list(map(group_of, records))
+    groups = list(map(retraining.group, records))
     before, after = (
-        MEASURES[old.kind](list(zip(verdicts, scorer.score(records), strict=True)), (old, new))
+        retraining.measures(list(zip(verdicts, scorer.score(records), strict=True)), old, new)
         for scorer in (old, new)
     )
     measures = list(zip(before, after, strict=True))
@@ -64,11 +74,11 @@ def compare(
 def _figure(old: Measure, new: Measure, groups: Sequence[str]) -> Figure | None:
     """Both models meet the same resamples, so the change has a narrower interval than either."""
     rows = len(groups)
-    before, after = (m.share or bootstrap(m.statistic, rows, groups=groups) for m in (old, new))
+    before, after = (m.exact or bootstrap(m.statistic, rows, groups=groups) for m in (old, new))
     change = bootstrap(lambda w: new.statistic(w) - old.statistic(w), rows, groups=groups)
     if not (before and after and change):
         return None
-    low, high = sorted(edge * new.sign for edge in (change.low, change.high))
+    low, high = (-change.high, -change.low) if new.less_is_better else (change.low, change.high)
     outcome: Outcome = "better" if low > 0 else "worse" if high < 0 else "close"
     verdicts = min(sum(old.counted), sum(new.counted))
     enough = verdicts >= ENOUGH and not old.lopsided

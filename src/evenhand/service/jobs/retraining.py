@@ -1,16 +1,16 @@
 """The job that trains on a source's verdicts, and sets the result beside the model in use."""
 
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from typing import Any
 
 from evenhand.errors import InputError
+from evenhand.kind import kind_named
 from evenhand.learning.scorer import Scorer
-from evenhand.reviews import ReviewScorer
+from evenhand.retraining import Retrained
 from evenhand.service import item_rows
 from evenhand.service.jobs import analyses
-from evenhand.service.jobs.retraining import training
-from evenhand.service.jobs.retraining.comparison import Comparison, compare
-from evenhand.service.jobs.retraining.holdout import is_held_out, unseen
+from evenhand.service.jobs.comparison import Comparison, compare, is_held_out
 from evenhand.service.jobs.snapshots import basis, without_hidden_text
 from evenhand.service.jobs.worker import JobContext
 from evenhand.service.models import LoadedModel
@@ -29,9 +29,12 @@ def retrain(work: JobContext, *, source: Source, model: str | None) -> None:
     notes: list[str] = []
     if model is None:
         work.progress("Training", force=True)
-        trained = training.train(work, source, [r for r, _ in judged if not is_held_out(r)])
-        model, notes = _kept(work, source, trained.scorer, old), trained.notes
-        result["trained_on"] = trained.verdicts
+        records = [record for record, _ in judged if not is_held_out(source.kind, record)]
+        trained = _train(work, source, records)
+        model, result["trained_on"] = _kept(work, source, trained.scorer, old), trained.verdicts
+        notes += trained.notes
+        if unused := len(records) - trained.verdicts:
+            notes.append(f"Verdicts that taught nothing: {unused:,}. {trained.why_not_all}")
     new = work.models.get(source.kind, model)
     unchanged = _alike(old.scorer, new.scorer)
     result |= {
@@ -49,13 +52,25 @@ def retrain(work: JobContext, *, source: Source, model: str | None) -> None:
             work.finish(db, result)
         return
     work.progress("Comparing on the held-out verdicts", force=True)
-    held_out = [pair for pair in judged if is_held_out(pair[0])]
-    result["comparison"] = compare(old.scorer, new.scorer, unseen(held_out, old.scorer, new.scorer))
+    held_out = [pair for pair in judged if is_held_out(source.kind, pair[0])]
+    result["comparison"] = compare(old.scorer, new.scorer, held_out)
     notes += _caveats(work, old, new, len(held_out) - result["comparison"].held_out)
     both = {"Old": old.scorer, "New": new.scorer}
     without_hidden_text(
         work.store, source, lambda: result | _audit(work, source, both), work.finish
     )
+
+
+def _train(work: JobContext, source: Source, judged: Sequence[Any]) -> Retrained:
+    name = f"{source.id}, retrained {datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
+    corpus = (record for record, _ in item_rows.scored(work.store, source))
+    return kind_named(source.kind).retraining.train(judged, name, corpus, _taught(work, source))
+
+
+def _taught(work: JobContext, source: Source) -> object:
+    from evenhand.service.aspects.seeds import taught
+
+    return taught(work.models, source) if source.kind == "reviews" else None
 
 
 def _alike(one: Scorer[Any, Any], other: Scorer[Any, Any]) -> bool:
@@ -71,23 +86,17 @@ def _kept(work: JobContext, source: Source, trained: Scorer[Any, Any], old: Load
 
 
 def _caveats(work: JobContext, old: LoadedModel, new: LoadedModel, uncounted: int) -> Iterator[str]:
-    why = "They give nothing that both models score."
-    if isinstance(old.scorer, ReviewScorer) and isinstance(new.scorer, ReviewScorer):
-        yield from _apart(old.scorer.aspects, new.scorer.aspects)
-        why = "They name an aspect that the new labeller lacks, or their words are a seed."
-    elif {old.id, new.id} & {row["id"] for row in work.models.kept() if row["source"] is None}:
+    retraining = kind_named(old.scorer.kind).retraining
+    yield from retraining.caveats(old.scorer, new.scorer)
+    elsewhere = {row["id"] for row in work.models.kept() if row["source"] is None}
+    if {old.id, new.id} & elsewhere and retraining.seen_by(old.scorer, new.scorer) is None:
         yield (
             "One of the two was trained elsewhere. If that was on this source's exported labels, "
             "it has seen the held-out verdicts, and its figures flatter it."
         )
     if uncounted:
+        why = retraining.why_uncounted
         yield f"Held-out verdicts that count in no figure: {uncounted:,}. {why}"
-
-
-def _apart(old: Sequence[str], new: Sequence[str]) -> Iterator[str]:
-    for which, own, other in (("old", old, new), ("new", new, old)):
-        if names := ", ".join(name for name in own if name not in other):
-            yield f"The figures leave out the aspects that only the {which} labeller has: {names}."
 
 
 def _audit(work: JobContext, source: Source, both: dict[str, Scorer[Any, Any]]) -> dict[str, Any]:

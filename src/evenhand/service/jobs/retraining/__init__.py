@@ -1,1 +1,0 @@
-"""From a source's verdicts and seeds to a new model, and its comparison with the one in use."""
