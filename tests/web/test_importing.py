@@ -42,7 +42,7 @@ def test_a_tables_column_and_dates_are_set_as_its_messages_ask(page, app, choose
     imports(page, "has 2 columns of text")
     sound(page)
     press(page, 'Bad, or "so-so"')
-    expect(page.get_by_role("dialog")).to_contain_text("choose the “Order of dates”")
+    expect(page.get_by_role("dialog")).to_contain_text("comes first, with “Order of dates”")
     press(page, "Change the options")
     page.get_by_label("Order of dates").select_option(label="Day first")
     page.get_by_label("Day of the export").fill("2026-05-10")
@@ -61,7 +61,17 @@ def test_a_wrong_kind_or_option_is_explained_by_the_dialogs_own_fields(page, cho
     imports(page, "“Order of dates” is for reviews")
     page.get_by_label("Order of dates").select_option("")
     page.get_by_label("It holds").select_option("threads")
-    imports(page, "Change “It holds”")
+    imports(page, "Try: “Wiki edits” under “It holds”")
+
+
+def test_a_file_of_no_known_kind_offers_the_kinds_as_buttons(page, choose):
+    choose("notes.txt", "Nothing here shows what it is.")
+    imports(page, "Cannot tell what notes.txt holds. Choose below for “It holds”.")
+    expect(page.locator(".offered button")).to_have_text(["Wiki edits", "Reviews", "Forum threads"])
+    with page.expect_request("**/api/imports"):
+        press(page, "Wiki edits")
+    expect(page.get_by_role("alert")).to_contain_text("no format that we read wiki edits from")
+    expect(page.get_by_label("It holds")).to_have_value("edits")
 
 
 def test_private_posts_are_read_once_they_are_asked_for(page, app, choose):

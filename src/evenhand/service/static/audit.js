@@ -1,5 +1,5 @@
 // The audit of any of a source's models.
-import { get, post } from "./api.js";
+import { get, notesOf, post, worded } from "./api.js";
 import { caption, el, fill, notice } from "./dom.js";
 import { follow } from "./jobs.js";
 import { drawPanels } from "./panels.js";
@@ -40,7 +40,10 @@ export async function auditPage({ source, signal }) {
             "warn",
             "This audit is out of date: the items, verdicts or model in use have changed since it began. Run it again.",
           ),
-        drawAudit(found.panels, found.notes),
+        drawAudit(
+          found.panels,
+          notesOf(found).map((note) => worded(note)),
+        ),
         caption(`Audited on ${when(created)}.`),
       );
     } catch (error) {

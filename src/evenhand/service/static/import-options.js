@@ -1,89 +1,87 @@
-// The import dialog's options, and the readers' advice put in terms of them.
+// The import dialog's options, which are the kinds' own, and the readers' advice in terms of them.
+import { worded } from "./api.js";
 import { field, menu } from "./choices.js";
 import { button, el, notice } from "./dom.js";
+import { overview } from "./overview.js";
+import { capital, spoken } from "./words.js";
 
-const NAMES = {
-  kind: "It holds",
-  text_column: "Column with the review's text",
-  day_first: "Order of dates",
-  exported: "Day of the export",
-  include_private: "Read private posts too",
-};
-const KINDS = [
-  ["", "Tell from the file"],
-  ["edits", "Wiki edits"],
-  ["threads", "Forum threads"],
-  ["reviews", "Reviews"],
-];
-const ORDERS = [
-  ["", "Tell from the file"],
-  ["true", "Day first"],
-  ["false", "Month first"],
-];
+const UNSET = ["", "Tell from the file"];
 
-const OFFERED_COLUMNS = /^(.*?): ((?:"(?:[^"\\]|\\.)*"(?:, )?)+)\. Try /;
-
-const named = (option) => `“${NAMES[option]}”`;
-const ADVICE = [
-  [/Try (?:--text-column|text_column) .*/g, `Fill in ${named("text_column")} with one of them.`],
-  [/add --day-first or --month-first/g, `choose the ${named("day_first")}, and import again`],
-  [/\(--include-private reads them\)/g, `(for those, tick ${named("include_private")})`],
-  [/Try: evenhand \w+ score/g, `Change ${named("kind")}.`],
-  [/See: evenhand \w+ --help/g, `Choose another file, or change ${named("kind")}.`],
-  [/Try fewer --jobs\./g, "Import the export in parts."],
-  [new RegExp(`^(${Object.keys(NAMES).join("|")})(?= is for )`), named],
-];
-
-/** A message that was written for the command line or the API, for someone with this dialog. */
-export const forDialog = (message) =>
-  ADVICE.reduce((text, [advice, instead]) => text.replace(advice, instead), message);
-
-/** The columns that a reader's refusal offers as the text, as buttons. Null if it offers none. */
-export function drawColumns(message, onPick) {
-  const [, problem, listed] = OFFERED_COLUMNS.exec(message) ?? [];
-  if (!listed) return null;
-  return el(
-    "div",
-    { class: "stack" },
-    notice("bad", `Nothing is stored yet. Press the column with the reviews' text.\n${problem}:`),
-    el(
-      "div",
-      { class: "row columns" },
-      JSON.parse(`[${listed}]`).map((column) => button(column, () => onPick(column))),
+/** Each has a `name` and a `label`. One with `choices`, as [value, text], is a menu. */
+function options() {
+  const kinds = Object.entries(overview.kinds).map(([name, { contents }]) => [
+    name,
+    capital(contents),
+  ]);
+  const eitherWay = ({ name, opposite }) => [
+    ["true", capital(spoken(name))],
+    ["false", capital(spoken(opposite))],
+  ];
+  return [
+    { name: "kind", label: "It holds", choices: kinds },
+    ...overview.import_options.map((each) =>
+      each.opposite ? { ...each, choices: eitherWay(each) } : each,
     ),
+  ];
+}
+
+const optionNamed = (name) => options().find((option) => option.name === name);
+const shown = ({ choices }, value) => choices?.find(([own]) => own === value)?.[1] ?? value;
+
+function spell(name, value) {
+  const option = optionNamed(name);
+  return option && `${value ? `“${shown(option, value)}” under ` : ""}“${option.label}”`;
+}
+
+/** The option that a note offers values for, if the dialog has it. */
+const offered = ({ hint }) =>
+  hint?.choices.length > 0 && options().find(({ name }) => hint.text.includes(`{${name}}`));
+
+export const inDialogWords = (note) => worded(note, spell);
+
+/** Notes as a notice, with buttons for the first choice that they offer. */
+export function drawNotes(tone, notes, onPick) {
+  const asking = notes.find(offered);
+  const option = asking && offered(asking);
+  const lines = notes.map((note) =>
+    note === asking ? `${note.text} Choose below for “${option.label}”.` : inDialogWords(note),
   );
+  const drawChoice = (value) => button(shown(option, value), () => onPick(option.name, value));
+  return [
+    lines.length > 0 && notice(tone, lines.join("\n")),
+    asking && el("div", { class: "row offered" }, asking.hint.choices.map(drawChoice)),
+  ];
 }
 
 /** An option that is left empty is not sent. */
 export function dropEmpty(fields) {
-  for (const option of Object.keys(NAMES)) if (!fields.get(option)) fields.delete(option);
+  for (const { name } of options()) {
+    const value = fields.get(name);
+    if (!(value instanceof File ? value.name : value)) fields.delete(name);
+  }
 }
 
-export const drawOptions = () =>
-  el(
+function drawControl({ name, choices, type, format }) {
+  if (choices) return menu([UNSET, ...choices], "", { name });
+  const input = { "date-time": "date", binary: "file", integer: "number", number: "number" };
+  return el("input", { name, type: input[format ?? type], step: type === "number" && "any" });
+}
+
+export function drawOptions() {
+  const isTick = ({ type, choices }) => type === "boolean" && !choices;
+  const fields = options()
+    .filter((option) => !isTick(option))
+    .map((option) => field(option.label, drawControl(option), option.description));
+  const ticks = options()
+    .filter(isTick)
+    .map(({ name, label }) =>
+      el("label", { class: "pick" }, el("input", { type: "checkbox", name, value: "true" }), label),
+    );
+  return el(
     "details",
     {},
     el("summary", { class: "soft" }, "Options"),
-    el(
-      "div",
-      { class: "pair import-options" },
-      field(NAMES.kind, menu(KINDS, "", { name: "kind" })),
-      field(NAMES.text_column, el("input", { name: "text_column" })),
-      field(
-        NAMES.day_first,
-        menu(ORDERS, "", { name: "day_first" }),
-        "For reviews dated like 01/02/2026.",
-      ),
-      field(
-        NAMES.exported,
-        el("input", { type: "date", name: "exported" }),
-        "For reviews dated like “a month ago”. By default, today.",
-      ),
-    ),
-    el(
-      "label",
-      { class: "pick" },
-      el("input", { type: "checkbox", name: "include_private", value: "true" }),
-      NAMES.include_private,
-    ),
+    el("div", { class: "pair import-options" }, fields),
+    el("div", { class: "row" }, ticks),
   );
+}

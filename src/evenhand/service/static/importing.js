@@ -1,10 +1,10 @@
 // The dialog that takes an export, whether it is picked or dropped on any page.
-import { UNREACHABLE, replied } from "./api.js";
+import { UNREACHABLE, notesOf, replied } from "./api.js";
 import { dialog } from "./dialogs.js";
-import { button, caption, el, fill, notice, number } from "./dom.js";
+import { button, caption, el, fill, number } from "./dom.js";
 import { icon } from "./icons.js";
 import { NameField } from "./import-name.js";
-import { drawColumns, drawOptions, dropEmpty, forDialog } from "./import-options.js";
+import { drawNotes, drawOptions, dropEmpty, inDialogWords } from "./import-options.js";
 import { follow, progressBar } from "./jobs.js";
 import { overview, refresh, sourceNamed } from "./overview.js";
 import { form, toast } from "./states.js";
@@ -59,9 +59,9 @@ async function checkFiles(files) {
   }
 }
 
-function explained({ message, job }) {
-  if (job?.status === "cancelled") return CANCELLED;
-  return forDialog(message) + (job ? "\nNothing was stored." : "");
+function reasonsFor({ message, details, job }) {
+  if (job?.status === "cancelled") return [{ text: CANCELLED }];
+  return details ? [...details, { text: "Nothing was imported." }] : [{ text: message }];
 }
 
 /** `into` names a source to add to. */
@@ -78,7 +78,7 @@ export function openImport({ files, into = "" } = {}) {
   const name = new NameField(into, closed.signal);
   const outcome = el("div", { class: "stack" });
   const options = drawOptions();
-  const details = form(
+  const order = form(
     { class: "stack" },
     submit,
     el(
@@ -93,7 +93,7 @@ export function openImport({ files, into = "" } = {}) {
     options,
     el("div", { class: "row end" }, el("button", { class: "primary" }, "Import")),
   );
-  const drawn = dialog("Import an export", outcome, details);
+  const drawn = dialog("Import an export", outcome, order);
 
   function showFiles() {
     const [first, ...others] = picker.files;
@@ -106,48 +106,54 @@ export function openImport({ files, into = "" } = {}) {
   async function submit(fields) {
     dropEmpty(fields);
     fields.set("new", name.isNew);
-    details.hidden = true;
+    order.hidden = true;
     try {
       await checkFiles(picker.files);
       const job = await follow(await upload(fields, outcome), outcome);
       await refresh();
-      finish(sourceNamed(job.source), job.result.items, job.result.notes.map(forDialog));
+      finish(sourceNamed(job.source), job.result.items, notesOf(job.result));
     } catch (error) {
       // The name may have been taken meanwhile. A failure to look shows in the sidebar.
       await refresh().catch(() => {});
-      const message = explained(error);
-      if (!drawn.open) return toast(message, { bad: true });
-      const pick = (column) => (
-        (details.elements.text_column.value = column),
-        details.requestSubmit()
-      );
-      const columns = drawColumns(error.message, pick);
-      reopen(columns ?? notice("bad", message));
-      columns?.querySelector("button").focus();
+      refuse(reasonsFor(error));
     }
+  }
+
+  function pick(option, value) {
+    order.elements[option].value = value;
+    order.requestSubmit();
+  }
+
+  function refuse(notes) {
+    if (!drawn.open) return toast(notes.map(inDialogWords).join("\n"), { bad: true });
+    reopen(drawNotes("bad", notes, pick));
+    outcome.querySelector("button")?.focus();
   }
 
   function reopen(reason) {
     fill(outcome, reason);
-    details.hidden = false;
+    order.hidden = false;
     options.open = true;
     options.querySelector("summary").focus();
   }
 
   function finish(source, items, notes) {
     if (!source)
-      throw new Error(["The file holds nothing to score. Choose another.", ...notes].join("\n"));
+      return refuse([{ text: "The file holds nothing to score. Choose another." }, ...notes]);
     const done = `Imported ${counted(items, source.kind)} into ${source.id}.`;
     const visit = () => {
       drawn.close();
       if (location.hash === sourceLink(source)) dispatchEvent(new Event("hashchange"));
       else location.hash = sourceLink(source);
     };
-    if (!drawn.open) return toast([done, ...notes].join(" "));
+    if (!drawn.open) return toast([done, ...notes.map(inDialogWords)].join(" "));
     const open = button("Open the queue", visit, { class: "primary" });
-    const [read, ...others] = notes;
-    const noted = [notice("plain", read), others.length > 0 && notice("warn", others.join("\n"))];
-    const change = button("Change the options", () => (name.choose(source.id), reopen(noted)));
+    const noted = [
+      drawNotes("plain", notes.slice(0, 1), pick),
+      drawNotes("warn", notes.slice(1), pick),
+    ];
+    const change = button("Change the options", () => reopen(noted));
+    name.choose(source.id);
     fill(outcome, el("p", {}, done), noted, el("div", { class: "row end" }, change, open));
     open.focus();
   }

@@ -1,5 +1,5 @@
 // Long work on the service, with its progress.
-import { get, remove } from "./api.js";
+import { failure, get, remove } from "./api.js";
 import { caption, el, fill } from "./dom.js";
 import { refreshSoon } from "./overview.js";
 import { action } from "./states.js";
@@ -60,5 +60,5 @@ export async function follow(job, node, signal) {
   if (signal?.aborted) await new Promise(() => {});
   if (job.status === "done") return job;
   const cancelled = "It was cancelled. Start it again when you want it.";
-  throw Object.assign(new Error(job.status === "cancelled" ? cancelled : job.message), { job });
+  throw failure(job.status === "cancelled" ? cancelled : job.message, job.result?.details, { job });
 }

@@ -7,7 +7,14 @@ const changes = new EventTarget();
 let timer;
 let asked = 0;
 
-export const overview = { sources: [], jobs: [], labellers: [], offline: false };
+export const overview = {
+  sources: [],
+  jobs: [],
+  kinds: {},
+  import_options: [],
+  labellers: [],
+  offline: false,
+};
 
 /** A name as the service spells it: composed accents, and single spaces. */
 export const normalised = (name) => name.normalize().trim().replace(/\s+/g, " ");
