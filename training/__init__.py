@@ -1,1 +1,1 @@
-"""The recipes that rebuild every shipped model. See docs/training.md."""
+"""The recipes that rebuild every shipped model. See docs/architecture.md."""

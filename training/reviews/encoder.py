@@ -26,13 +26,6 @@ from training.reviews.tasks import Clauses, Heads, Polarity, WarmUp
 
 WARM_UP_SENTENCES = 80_000
 EPOCHS = {"left-out": 5, "reviews": 6}
-LEFT_OUT = {
-    *("restaurants", "bistros", "diners", "bars", "coffee_shops"),
-    *("cebab.restaurants", "cebab", "mams", "polar-sentences.services"),
-    *("hotels", "resorts", "guesthouses", "polar-sentences.hotels"),
-    *("laptops", "computers", "desktops", "workstations"),
-}
-"""The three measured domains and their close kin."""
 
 
 def neutral(domain: Domain, backbone: Backbone) -> Domain:
@@ -60,11 +53,7 @@ def warm_up(data: Path, folder: Path) -> None:
 def learn_clauses(data: Path, start: Path, folder: Path) -> None:
     backbone, leave_out = Backbone(str(start)), folder.name == "left-out"
     written, labelled = (
-        [
-            neutral(public.unmeasured(domain, data), backbone)
-            for domain in domains
-            if not (leave_out and domain.name in LEFT_OUT)
-        ]
+        [neutral(each, backbone) for each in public.learnable(domains, data, leave_out=leave_out)]
         for domains in (written_domains().values(), public.labelled_domains(data))
     )
     clauses = [c for domain in written + labelled for p in domain.passages for c in p]

@@ -10,6 +10,7 @@ import gzip
 import json
 import random
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -19,7 +20,13 @@ from training.reviews.passages import Clause, Domain, Passage, read_domain
 
 LABELS = Path(__file__).parent / "labels"
 MEASURED = ("restaurants", "hotels", "laptops")
-
+LEFT_OUT = {
+    *("restaurants", "bistros", "diners", "bars", "coffee_shops"),
+    *("cebab.restaurants", "cebab", "mams", "polar-sentences.services"),
+    *("hotels", "resorts", "guesthouses", "polar-sentences.hotels"),
+    *("laptops", "computers", "desktops", "workstations"),
+}
+"""The three measured domains and their close kin."""
 MEASURED_TOPICS = re.compile(
     r"\b(?:food|restaurant|eat|ate|meal|menu|dinner|lunch|breakfast|brunch|din(?:e|er|ing)|dish"
     r"|tast|delici|yum|flavo|wait(?:er|ress|staff)|server|chef|cook|bar\b|bartend|drink|beer|wine"
@@ -83,6 +90,11 @@ def unmeasured(domain: Domain, data: Path) -> Domain:
         return _measured(data).isdisjoint(map(_key, [text, *_SENTENCES.split(text)]))
 
     return replace(domain, passages=list(filter(clean, domain.passages)))
+
+
+def learnable(domains: Iterable[Domain], data: Path, *, leave_out: bool) -> list[Domain]:
+    """Each domain, ``unmeasured``. ``leave_out`` drops the measured domains and their kin."""
+    return [unmeasured(each, data) for each in domains if not (leave_out and each.name in LEFT_OUT)]
 
 
 def polar_sentences(data: Path, *, leave_out: bool) -> list[tuple[str, bool]]:
