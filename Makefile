@@ -1,14 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
+PYTEST := $(BIN)/pytest --numprocesses auto --dist loadfile
 
-.PHONY: demo test lint wheel
+.PHONY: demo quick test lint wheel
 
 demo: .venv/core
 	$(BIN)/evenhand demo
 
+quick: .venv/quick
+	$(PYTEST) -p tests.quick
+
 test: .venv/dev .venv/system
-	$(BIN)/pytest --numprocesses auto --dist loadfile
+	$(PYTEST)
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -26,8 +30,8 @@ $(BIN)/pip:
 	$(PIP) --editable .
 	touch $@
 
-.venv/dev: pyproject.toml constraints.txt | $(BIN)/pip
-	$(PIP) --editable '.[baselines,cluster,dev,training,write]'
+.venv/quick .venv/dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(PIP) --editable '.[$(@F)]'
 	touch $@
 
 .venv/system: .ci/system-packages | $(BIN)/pip

@@ -10,7 +10,7 @@ from transformers import BertConfig, BertModel, BertTokenizer
 
 from evenhand.reviews.model.clauses import TOPIC_SHARE, ClauseReader
 from evenhand.text.encoder import WINDOW_TOKENS, Encoder
-from evenhand.threads.model.network import Network
+from evenhand.threads.model.heads import StanceHeads
 from training.encoder import Backbone, fine_tune, pool
 from training.reviews import tasks as reviews
 from training.reviews.passages import written_domains
@@ -80,7 +80,7 @@ def test_both_pool_the_tokens_that_start_in_a_span(twins):
 @torch.no_grad()
 def test_the_thread_network_gives_torchs_logits_for_sentences_replies_and_branches():
     heads = scrambled(Heads(WIDTH))
-    network = Network(heads.arrays())
+    network = StanceHeads(heads.arrays())
     network.check(WIDTH)
     # Each reply's role and its number of sentences. torch pads them all to one size.
     branches = [
