@@ -121,7 +121,7 @@ def test_one_huge_record_neither_stalls_the_encoder_nor_outlasts_its_client(with
 def test_an_ores_request_stops_at_the_revision_where_its_client_left(wiki, tmp_path, monkeypatch):
     seen, go = [], threading.Event()
     monkeypatch.setattr(ores, "scored", lambda _, id_, *rest: seen.append(id_) or go.wait())
-    with Within(tmp_path, wikis={"test": wiki.url}) as within:
+    with Within(tmp_path, wikis=[f"test={wiki.url}"]) as within:
         with sent(
             within.client.build_request("GET", "/v3/scores/test/?revids=1|2|3")
         ) as connection:

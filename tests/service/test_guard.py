@@ -10,7 +10,8 @@ import pytest
 
 from evenhand.errors import InputError
 from evenhand.files.remote import Site, SiteError, login_for
-from evenhand.service.guard import AT_ONCE, EMBED_REQUESTS_A_MINUTE
+from evenhand.service.guard import EMBED_REQUESTS_A_MINUTE
+from evenhand.service.ores.routes import AT_ONCE
 from harness.service import Served, eventually
 
 TOKEN = "a-token-that-is-long-enough"
@@ -193,7 +194,7 @@ def test_a_body_past_the_limit_is_refused_whether_or_not_its_length_is_stated(se
 
 def test_overload_on_the_open_routes_gives_503_and_leaves_the_stewards_room(locked, stranger):
     with contextlib.ExitStack() as stack:
-        for _ in range(AT_ONCE["ores"]):
+        for _ in range(AT_ONCE):
             stack.enter_context(opened(locked, "POST /v3/scores/ HTTP/1.1\r\nContent-Length: 9"))
         eventually(lambda: stranger.get("/v3/scores/").status_code == 503)
         assert stranger.get("/v3/scores/").headers["Retry-After"] == "1"

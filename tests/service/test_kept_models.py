@@ -9,7 +9,6 @@ from evenhand.learning.modelfile import ModelFile, locate
 from evenhand.reviews import ReviewScorer, Seed
 from evenhand.service.models import Models
 from evenhand.service.store import Store
-from evenhand.threads import Rules
 from harness.service import Served, eventually
 
 REVIEW = [{"id": "1", "text": "The soup was cold."}]
@@ -123,7 +122,7 @@ def test_a_refused_upload_is_not_kept(served, tmp_path, changes, query, cause):
 def test_a_model_that_outlived_its_source_is_offered_to_none_and_can_be_deleted(tmp_path):
     (tmp_path / "data").mkdir()
     (store := Store(tmp_path / "data")).migrate()
-    models = Models(store, Rules.load())
+    models = Models(store)
     left, adopted = (models.keep(labeller(word), source="cafe") for word in ("kumquat", "loquat"))
     store.close()
     with Served(tmp_path) as served:

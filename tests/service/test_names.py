@@ -11,10 +11,12 @@ from hypothesis import strategies as st
 
 from evenhand.errors import InputError
 from evenhand.service.api.replies import saved_as
+from evenhand.service.app import create_app
 from evenhand.service.names import name_for_file, source_name
 from evenhand.service.settings import Settings
 from harness.service import Served
 
+SITE = "http://127.0.0.1"
 NAME = 'Café "Луиджи" 口コミ 100% #1?'
 DECOMPOSED = unicodedata.normalize("NFD", NAME)
 EDIT = json.dumps({"id": "1", "old_text": "Tea.", "new_text": "Green tea."})
@@ -86,9 +88,21 @@ def test_a_name_that_would_not_work_everywhere_is_refused(name):
         source_name(name)
 
 
-def test_a_wikis_id_is_one_that_its_extension_can_use(tmp_path):
-    with pytest.raises(InputError, match="Ana-s-wiki"):
-        Settings(data=tmp_path, wikis={"Ana's wiki": "https://wiki.example/api.php"})
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ({"wikis": [f"Ana's wiki={SITE}/api.php"]}, "Ana-s-wiki"),
+        ({"wikis": [f"w={SITE}/a", f"w={SITE}/b"]}, "Two wikis"),
+        ({"forums": [f"f={SITE}/a", f"f={SITE}/b"]}, "Two forums"),
+        ({"forums": [f"one={SITE}", f"two={SITE}/c/help/4"]}, "has two ids"),
+        ({"forums": [f"{SITE}/t/loop/7"]}, "is one topic"),
+        ({"wikis": [f"w={SITE}/api.php"], "forums": [f"w={SITE}"]}, "A wiki and a forum"),
+    ],
+)
+def test_sites_are_named_apart_before_any_data_is_made(tmp_path, flags, cause):
+    with pytest.raises(InputError, match=cause):
+        create_app(Settings(data=tmp_path / "data", token="", **flags))
+    assert not (tmp_path / "data").exists()
 
 
 @given(st.text(max_size=90))

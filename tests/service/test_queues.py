@@ -5,6 +5,7 @@ import json
 import signal
 import sqlite3
 import zipfile
+from contextlib import closing
 from itertools import pairwise
 
 import pytest
@@ -164,6 +165,50 @@ def test_a_source_has_its_own_model_and_can_adopt_and_roll_back(tmp_path):
         assert aspects_come_from(served, "seats") == {"saddle comfort"}
         served.call("DELETE", "/api/sources/shop/model")
         assert aspects_come_from(served, "bikes") == {"saddle"}
+
+
+def test_the_import_that_chooses_a_model_says_so(served):
+    review = [{"text": "The hotel room was clean, and the bed was soft."}]
+    first, second = (" ".join(served.load("fitted", review)["notes"]) for _ in range(2))
+    name = served.get("/api/sources/fitted/model")["card"]["name"]
+    assert f'"{name}" labeller' in first
+    assert '"model"' not in first
+    assert "labeller" not in second
+
+
+@pytest.mark.slow
+def test_the_operators_rules_reach_requests_and_jobs(tmp_path):
+    rules = tmp_path / "rules.toml"
+    rules.write_text('quiet_hours = 0\n[[rule]]\nname = "ours"\ntext = "Any news?"\n')
+    thread = THREAD | {"posts": [p | {"created": "2026-03-01T09:30:00Z"} for p in THREAD["posts"]]}
+    with Served(tmp_path, "--rules", rules) as served:
+        served.load("course", [thread])
+        assert served.item("course", 7)["score"]["nudge"]["rule"] == "ours"
+        assert served.call("POST", "/api/threads/score", json=thread)["nudge"]["rule"] == "ours"
+
+
+@pytest.mark.slow
+def test_a_source_whose_kind_is_gone_says_so_and_holds_up_nothing(tmp_path):
+    with Served(tmp_path) as served:
+        served.load("verse", EDITS)
+        served.load("wiki", EDITS)
+        key = served.item("verse", "bad")["key"]
+    with closing(sqlite3.connect(served.data / "evenhand.sqlite")) as db, db:
+        db.execute("UPDATE sources SET kind = 'poems' WHERE id = 'verse'")
+        db.execute("UPDATE items SET model = 'earlier'")
+    with served:
+        gone, wiki = served.get("/api/sources")
+        assert "EVENHAND_KINDS" in gone["error"]
+        assert (gone["model"], wiki["error"]) == (None, None)
+        for route in ("", "/queue", "/model", "/choices", "/report.html", "/labels.jsonl"):
+            assert served.error("GET", f"/api/sources/verse{route}", 409) == gone["error"]
+        assert served.error("POST", f"/api/items/{key}/verdict", 409, json={}) == gone["error"]
+        # Housekeeping passes over it, and scores the later source again.
+        served.item("wiki", "bad", model=wiki["model"])
+        served.get("/api/sources/wiki/choices")
+        served.call("DELETE", "/api/sources/verse", 204)
+        assert [source["id"] for source in served.get("/api/sources")] == ["wiki"]
+    assert "poems" not in served.log
 
 
 def test_jobs_can_be_cancelled_and_too_many_are_refused(served):

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from evenhand.evidence import Item, Tag
 from evenhand.service import judging
+from evenhand.service.app import FEATURES
 from evenhand.service.store import Store, items, queue, scrub, sources, tables
 from evenhand.service.store.search import Filter
 from evenhand.service.store.verdicts import Person
@@ -133,6 +134,7 @@ def test_dropped_text_leaves_the_files_though_new_items_keep_coming(tmp_path):
 
 
 def test_the_migrations_make_every_column_that_queries_use(store):
+    assert FEATURES, "Their tables are declared as they are imported."
     store.migrate()
     with store.read() as db:
         for table in tables.metadata.tables.values():

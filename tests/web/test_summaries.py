@@ -11,7 +11,6 @@ from evenhand.service.models import Models
 from evenhand.service.refusals import Conflict
 from evenhand.service.store import Store, items, scrub, tracking
 from evenhand.service.store.sources import Source
-from evenhand.threads import Rules
 
 
 def bar(page, name):
@@ -78,7 +77,7 @@ class Interrupted(JobContext):
 def test_a_summary_starts_over_when_text_is_hidden_while_it_is_made(app):
     texts = ["The pickled wombat was awful.", *["The waiter was rude."] * 6]
     app.load("hushed", [{"id": str(at), "text": text} for at, text in enumerate(texts)])
-    models, source = Models(Store(app.data), Rules.load()), Source("hushed", "reviews")
+    models, source = Models(Store(app.data)), Source("hushed", "reviews")
     for hidden in ([], ["0"]):
         analyses.summarise(work := Interrupted(models, source, hidden), source=source)
         assert ("wombat" in work.result) == (not hidden) and "waiter" in work.result

@@ -3,23 +3,35 @@
 import ipaddress
 import re
 import socket
-from typing import Literal
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from starlette.requests import Request
 
+from evenhand.files.limits import MEGABYTE
 from evenhand.files.remote import origin_of
 from evenhand.service.refusals import Forbidden, Refusal
 from evenhand.service.sessions import SIGN_IN_PATH, Sessions
 from evenhand.service.settings import TOKEN_VARIABLE, Settings, is_loopback
 
-EMBED_PREFIX = "/embed/"
-"""Routes under it are open, at a limited rate, to the pages of ``--embed-origin``."""
-ORES_PATH = re.compile(r"/v3/scores(/.*)?|/v1/models/[^/]+:predict")
-WEBHOOK_PREFIX = "/hooks/"
 _PROXY_HEADERS = ("x-forwarded-for", "x-real-ip", "forwarded")
 
-Door = Literal["steward", "ores", "embed", "webhook", "sign-in"]
+
+@dataclass(frozen=True, eq=False)
+class Door:
+    """The way in to some paths. Each has limits of its own, so none can crowd the stewards out."""
+
+    paths: re.Pattern[str]
+    body_bytes: int
+    at_once: int
+    needs_token: bool
+    origins: Collection[str] = ()
+    """With these, it is for their pages alone, at a limited rate. Others come in as stewards."""
+
+
+STEWARDS = Door(re.compile(".*", re.DOTALL), 16 * MEGABYTE, at_once=96, needs_token=True)
+SIGN_IN = Door(re.compile(SIGN_IN_PATH), 4 * 1024, at_once=8, needs_token=False)
 
 
 class NoToken(Refusal):
@@ -27,10 +39,9 @@ class NoToken(Refusal):
 
 
 class Access:
-    def __init__(self, settings: Settings, sessions: Sessions) -> None:
-        self._settings, self._sessions = settings, sessions
+    def __init__(self, settings: Settings, sessions: Sessions, doors: Sequence[Door]) -> None:
+        self._settings, self._sessions, self._doors = settings, sessions, doors
         self._public = {origin_of(url) for url in settings.public_urls}
-        self._embedders = {origin_of(url) for url in settings.embed_origins}
         self._names = {urlsplit(url).hostname for url in self._public}
         if not is_loopback(settings.host):
             self._names |= {settings.host.lower(), socket.gethostname().lower()}
@@ -40,25 +51,19 @@ class Access:
         self._check_host(request.headers.get("host", ""))
         path, settings = request.scope["path"], self._settings
         origin = request.headers.get("origin")
-        # A script tag sends no Origin, but what it fetches holds nothing of the stewards'.
-        embedded = origin in self._embedders or (origin is None and request.method == "GET")
-        if embedded and self._embedders and path.startswith(EMBED_PREFIX):
-            return "embed"
+        door = next(each for each in self._doors if each.paths.fullmatch(path))
+        if door.origins:
+            # A script tag sends no Origin, but what it fetches holds nothing of the stewards'.
+            if origin in door.origins or (origin is None and request.method == "GET"):
+                return door
+            door = STEWARDS
         self._check_origin(request, origin)
-        if path.startswith(WEBHOOK_PREFIX):
-            return "webhook"
-        if path == SIGN_IN_PATH:
-            return "sign-in"
-        ores = bool(ORES_PATH.fullmatch(path))
-        needs_token = settings.token and not (ores and settings.open_ores)
-        if needs_token and not self._sessions.admit(request):
+        if door.needs_token and settings.token and not self._sessions.admit(request):
             raise NoToken("Send the service's token as: Authorization: Bearer TOKEN")
-        if ores:
-            return "ores"
-        # The ORES extension sets such a header itself, which is why its routes come first.
-        if not settings.token and any(name in request.headers for name in _PROXY_HEADERS):
+        # Other doors' clients may set such a header themselves, as the ORES extension does.
+        if door is STEWARDS and not settings.token and _is_proxied(request):
             raise Forbidden(f"Behind a proxy, the service needs a token. Set {TOKEN_VARIABLE}.")
-        return "steward"
+        return door
 
     def _check_host(self, header: str) -> None:
         """A page can point its own name at us, but it cannot make that name ours or an address."""
@@ -82,6 +87,10 @@ class Access:
             own = own or (opens_page and request.method == "GET")
         if not own:
             raise Forbidden("Other sites' pages cannot call this service.")
+
+
+def _is_proxied(request: Request) -> bool:
+    return any(name in request.headers for name in _PROXY_HEADERS)
 
 
 def _is_address(name: str) -> bool:

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from evenhand import __version__
 from evenhand.files.disk import TEMPORARY_FULL, is_full
-from evenhand.service import misshapen, sessions
+from evenhand.service import sessions
 from evenhand.service.api import (
     choices,
     downloads,
@@ -29,14 +29,16 @@ from evenhand.service.api import (
 )
 from evenhand.service.aspects import routes as aspects
 from evenhand.service.bot import routes as bot
-from evenhand.service.guard import AT_ONCE, Guard, failure
+from evenhand.service.guard import Guard, failure
 from evenhand.service.names import normalised
 from evenhand.service.ores import routes as ores
+from evenhand.service.refusals import bad_parameter
 from evenhand.service.service import Service
 from evenhand.service.settings import Settings
 from evenhand.service.studies import routes as studies
 from evenhand.service.writing import routes as writing
 
+FEATURES = [ores.feature, bot.feature, aspects.feature, studies.feature, writing.feature]
 ROUTERS = [
     scores.router,
     verbs.router,
@@ -44,29 +46,25 @@ ROUTERS = [
     verdicts.router,
     jobs.router,
     models.router,
-    bot.router,
-    ores.router,
     status.router,
     sessions.router,
     overview.router,
     reports.router,
     downloads.router,
     choices.router,
-    aspects.router,
-    studies.router,
-    writing.router,
     pages.router,
 ]
 
 
 def create_app(settings: Settings) -> FastAPI:
     """Opens the data folder at once, and follows sites from when the app starts until it stops."""
-    service = Service(settings)
+    service = Service(settings, [feature(settings) for feature in FEATURES])
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         # Verdicts that wait for an import must leave a thread for every other request.
-        to_thread.current_default_thread_limiter().total_tokens = sum(AT_ONCE.values())
+        threads = to_thread.current_default_thread_limiter()
+        threads.total_tokens = sum(door.at_once for door in service.doors)
         service.start()
         yield
         service.close()
@@ -78,12 +76,12 @@ def create_app(settings: Settings) -> FastAPI:
         docs_url=None,
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
-        exception_handlers={HTTPException: _unrouted, RequestValidationError: _misshapen},
+        exception_handlers={HTTPException: _unrouted, RequestValidationError: _bad_parameters},
     )
     app.state.service = service
     app.openapi = cache(partial(status.openapi, app))  # type: ignore[method-assign]
     app.add_middleware(Guard, service=service)
-    for router in ROUTERS:
+    for router in [*ROUTERS, *(feature.router for feature in service.features)]:
         # Scoring has no source in its path, and counts its microseconds.
         named = [] if router is scores.router else [Depends(_normalise_source)]
         app.include_router(router, dependencies=named)
@@ -105,5 +103,5 @@ async def _unrouted(_: Request, error: Any) -> Response:
     )
 
 
-async def _misshapen(_: Request, error: Any) -> Response:
-    return failure(400, " ".join(dict.fromkeys(map(misshapen.plainly, error.errors()))))
+async def _bad_parameters(_: Request, error: Any) -> Response:
+    return failure(400, " ".join(dict.fromkeys(map(bad_parameter, error.errors()))))

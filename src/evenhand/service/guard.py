@@ -16,21 +16,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from evenhand.errors import EvenhandError, TooLarge
 from evenhand.files.limits import MEGABYTE
 from evenhand.service import sessions
-from evenhand.service.access import Access, Door, NoToken
+from evenhand.service.access import STEWARDS, Access, Door, NoToken
 from evenhand.service.disconnects import Client
 from evenhand.service.refusals import Busy, Refusal, TooMany, notes_on, status_of
 from evenhand.service.service import Service
 from evenhand.service.wording import details, worded
 
-BODY_BYTES: dict[Door, int] = {
-    "steward": 16 * MEGABYTE,
-    "ores": 4 * MEGABYTE,
-    "webhook": MEGABYTE,
-    "embed": 64 * 1024,
-    "sign-in": 4 * 1024,
-}
-AT_ONCE: dict[Door, int] = {"steward": 96, "ores": 24, "webhook": 8, "embed": 16, "sign-in": 8}
-"""Counted apart, so that neither open routes nor a slow wiki can crowd the stewards out."""
 UPLOAD_PATH = re.compile(r"/api/(imports|\w+/(train|evaluate|audit)|models)")
 """These routes put files on disk as they arrive. Any other body is held in memory."""
 EMBED_REQUESTS_A_MINUTE = 120
@@ -62,7 +53,7 @@ def failure(status: int, message: str, **more: Any) -> Response:
 class Guard:
     def __init__(self, app: ASGIApp, service: Service) -> None:
         self._app, self._metrics = app, service.metrics
-        self._access = Access(service.settings, service.sessions)
+        self._access = Access(service.settings, service.sessions, service.doors)
         self._upload_bytes = service.settings.upload_megabytes * MEGABYTE
         self._inside: Counter[Door] = Counter()
         self._minute, self._embed_requests = 0, Counter[str]()
@@ -89,7 +80,7 @@ class Guard:
 
     async def _serve(self, request: Request, exchange: "_Exchange") -> None:
         door, app = self._access.door(request), self._app
-        if door == "embed":
+        if door.origins:
             if origin := request.headers.get("origin"):
                 exchange.headers |= _cross_origin(origin)
             if request.method == "OPTIONS":
@@ -97,9 +88,9 @@ class Guard:
             else:
                 self._count_embed(request.client.host if request.client else "")
         files = UPLOAD_PATH.fullmatch(request.scope["path"])
-        exchange.limit = self._upload_bytes if files and door == "steward" else BODY_BYTES[door]
+        exchange.limit = self._upload_bytes if files and door is STEWARDS else door.body_bytes
         exchange.check(int(request.headers.get("content-length") or 0))
-        if self._inside[door] >= AT_ONCE[door]:
+        if self._inside[door] >= door.at_once:
             raise Busy("The service has too many requests in hand. Try again in a moment.")
         self._inside[door] += 1
         try:

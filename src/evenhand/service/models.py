@@ -1,12 +1,11 @@
 """Which model scores which source.
 
 A source uses the model that it adopted last; failing that, the one given for it with ``--model``,
-then the one given for its kind, then the shipped one: for reviews, that which fitted its first
-import best.
+then the one given for its kind, then the shipped one that its kind chose for its first import.
 """
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
@@ -18,16 +17,20 @@ from sqlalchemy import delete, insert, select
 from evenhand.errors import InputError
 from evenhand.kind import kind_named
 from evenhand.learning.modelfile import ModelFile, locate, shipped_models
-from evenhand.learning.scorer import Scorer
+from evenhand.learning.scorer import Scorer, TimedScorer
 from evenhand.registry import kind_names
 from evenhand.service.kept_models import KeptModels, digest
 from evenhand.service.refusals import Conflict
 from evenhand.service.store import Store, notes, sources
 from evenhand.service.store.sources import Source
 from evenhand.service.store.tables import adoptions
-from evenhand.threads import Rules, ThreadScorer
 
 _LOADED_AT_ONCE = 16
+
+Tune = Callable[[Any], Scorer[Any, Any]]
+"""Applies the operator's flags to a scorer as it is loaded."""
+Teach = Callable[["Models", Source], object]
+"""What a source's retraining should learn besides its verdicts."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +40,14 @@ class LoadedModel:
 
 
 class Models(KeptModels):
-    def __init__(self, store: Store, rules: Rules) -> None:
+    def __init__(
+        self,
+        store: Store,
+        tunes: Mapping[str, Tune] | None = None,
+        teaches: Mapping[str, Teach] | None = None,
+    ) -> None:
         super().__init__(store)
-        self._rules = rules
+        self._tunes, self._teaches = tunes or {}, teaches or {}
         self._given: dict[str, str] = {}
         """The ids of the operator's models, under "SOURCE:KIND", or ":KIND" for a whole kind."""
         self._shipped = {name: _shipped_id(name) for name in shipped_models()}
@@ -47,7 +55,8 @@ class Models(KeptModels):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A job's process loads for itself what it needs."""
-        return Models, (self.store, self._rules), {"_given": self._given, "_shipped": self._shipped}
+        known = {"_given": self._given, "_shipped": self._shipped}
+        return Models, (self.store, self._tunes, self._teaches), known
 
     def give(self, choices: Sequence[tuple[str | None, str]]) -> None:
         """Take the operator's ``--model`` options. A changed one replaces earlier adoptions."""
@@ -97,9 +106,9 @@ class Models(KeptModels):
         return next((name for name, id_ in self._shipped.items() if id_ == model), None)
 
     def of(self, source: Source) -> LoadedModel:
-        """Threads wait until now on a live forum, and until an import's newest post."""
+        """Waiting counts up to now on a live site, and up to the latest change in imports."""
         model = self.get(source.kind, self.history(source)[-1])
-        if not isinstance(model.scorer, ThreadScorer):
+        if not isinstance(model.scorer, TimedScorer):
             return model
         with self.store.read() as db:
             newest = notes.get(db, f"{source.id}:newest")
@@ -115,9 +124,10 @@ class Models(KeptModels):
         if (actual := ModelFile.read(location).card.kind) != kind:
             raise InputError(f"Model {model} is for {actual}, not {kind}.")
         scorer = kind_named(kind).scorer_type.load(location)
-        if isinstance(scorer, ThreadScorer):
-            scorer = scorer.tuned(rules=self._rules)
-        return LoadedModel(model, scorer)
+        return LoadedModel(model, self._tunes[kind](scorer) if kind in self._tunes else scorer)
+
+    def taught(self, source: Source) -> object:
+        return self._teaches[source.kind](self, source) if source.kind in self._teaches else None
 
     def adopt(self, source: Source, model: str, version: str | None = None) -> None:
         """``version`` is that of the history which the person saw."""
@@ -156,8 +166,9 @@ class Models(KeptModels):
 
     def uses(self, *, apart_from: str | None = None) -> dict[str, str]:
         """Why each model in use cannot go, and the cure. A copy of a shipped one always can."""
-        found = {}
-        for source in self._sources():
+        with self.store.read() as db:
+            usable, found = sources.usable(db), {}
+        for source in usable:
             if source.id != apart_from:
                 cure = f'Roll "{source.id}" back, or have it adopt another model, first.'
                 if heir := kind_named(source.kind).retraining.inherits:
@@ -166,10 +177,6 @@ class Models(KeptModels):
         given = "The service was started with it. Start it without that --model first."
         found |= dict.fromkeys(self._given.values(), given)
         return {model: why for model, why in found.items() if not self._shipped_name(model)}
-
-    def _sources(self) -> list[Source]:
-        with self.store.read() as db:
-            return sources.every(db)
 
     def remove(self, model: str) -> None:
         """Delete a kept model that is not in use. Rolling back then passes over it."""

@@ -35,6 +35,18 @@ def name_for_file(file_name: str) -> str:
     return _nearest(normalised(ENDING.sub("", re.split(r"[/\\]", file_name)[-1])))
 
 
+def ascii_name(text: str) -> str:
+    """A name in plain ASCII, as for a followed site from its address."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
+    return re.sub(r"[^\w.-]+", "-", plain, flags=re.ASCII).strip("._-")[:LONGEST_NAME] or "import"
+
+
+def named(flag: str) -> tuple[str | None, str]:
+    """The two parts of a flag's [NAME=]VALUE."""
+    name, equals, value = flag.partition("=")
+    return (name, value) if equals and "/" not in name else (None, flag)
+
+
 def _nearest(name: str) -> str:
     name = BARRED.sub("-", name)[:LONGEST_NAME].strip()
     # Browsers drop "." and ".." from an address.

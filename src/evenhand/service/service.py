@@ -4,30 +4,29 @@ import logging
 import shutil
 import threading
 import time
+from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import Annotated
 
 from fastapi import Depends, Request
 
-from evenhand.errors import NoRoom
+from evenhand.errors import InputError, NoRoom
 from evenhand.files.atomic import clear_drafts
-from evenhand.files.remote import site_url
 from evenhand.service import data_folder
-from evenhand.service.bot.follower import ForumFollower
+from evenhand.service.access import SIGN_IN, STEWARDS
+from evenhand.service.feature import Feature, Follow
 from evenhand.service.follower import Follower
 from evenhand.service.jobs import importing
 from evenhand.service.jobs.runner import Job, Jobs
 from evenhand.service.models import Models
 from evenhand.service.monitoring import Health, Metrics
 from evenhand.service.names import normalised
-from evenhand.service.ores.follower import WikiFollower
 from evenhand.service.refusals import explain
 from evenhand.service.scoring import Scoring
 from evenhand.service.sessions import Sessions
 from evenhand.service.settings import Settings
 from evenhand.service.store import Store, items, scrub, sources
 from evenhand.service.store.sources import Source
-from evenhand.threads import Rules
-from evenhand.threads.readers.live import parse_address
 
 _HOUSEKEEPING_SECONDS = 2.0
 _REST_PER_SCRUB_SECOND = 20
@@ -37,8 +36,9 @@ logger = logging.getLogger("evenhand.service")
 
 
 class Service:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, features: Sequence[Feature] = ()) -> None:
+        self.settings, self.features, sites = settings, features, _sites(features)
+        self.doors = [*(door for each in features for door in each.doors), SIGN_IN, STEWARDS]
         self._lock = data_folder.claim(settings.data)
         data_folder.check_whole(settings.data)
         self.uploads = settings.data / data_folder.UPLOADS
@@ -52,22 +52,32 @@ class Service:
             raise data_folder.unusable(settings.data, error) from error
         self.sessions = Sessions(self.store, settings.token)
         self.metrics = Metrics()
-        self.models = Models(self.store, Rules.load(settings.rules))
+        self.models = Models(
+            self.store,
+            tunes={kind: tune for each in features for kind, tune in each.tunes.items()},
+            teaches={kind: teach for each in features for kind, teach in each.teaches.items()},
+        )
         self.scoring = Scoring()
         self.jobs = Jobs(self.store, self.models)
         self.health = Health(self.store, self.scoring, self.jobs)
         self.followers: dict[str, Follower] = {}
-        for name, url in settings.wikis.items():
-            self._follow(WikiFollower, Source(name, "edits", "wiki", site_url(url)))
-        for name, urls in settings.forums.items():
-            self._follow(ForumFollower, Source(name, "threads", "forum", parse_address(urls[0])[0]))
+        for source, follow in sites.items():
+            self.followers[source.id] = follow(source, self.store, self.models, settings)
+            with self.store.write() as db:
+                sources.ensure(db, source)
         self.models.give(settings.models)
         self._stopping = threading.Event()
 
-    def _follow(self, follower: type[Follower], source: Source) -> None:
-        self.followers[source.id] = follower(source, self.store, self.models, self.settings)
-        with self.store.write() as db:
-            sources.ensure(db, source)
+    def announcement(self, url: str) -> Iterator[str]:
+        """What the operator should know at the start."""
+        for feature in self.features:
+            yield from feature.announce(self, url)
+        with self.store.read() as db:
+            names = {source.id for source in sources.every(db)}
+        for name, model in self.settings.models:
+            if name and name not in names:
+                yield f'No source is named "{name}" yet. An import of that name will use {model}.'
+        yield f"Serving on {url}, with data in {self.settings.data}. Ctrl-C stops it."
 
     def start(self) -> None:
         for follower in self.followers.values():
@@ -115,8 +125,8 @@ class Service:
 
     def _rescore_stale(self) -> None:
         with self.store.read() as db:
-            every = sources.every(db)
-        for source in every:
+            usable = sources.usable(db)
+        for source in usable:
             latest = self.jobs.recent(source=source.id, name="rescore", limit=1)
             if all(map(self._may_follow, latest)) and not self.jobs.has(source.id):
                 self.rescore(source)
@@ -127,6 +137,16 @@ class Service:
             return True
         rested = time.time() - rescore.created > _RETRY_SECONDS
         return isinstance(rescore.failure(), NoRoom) and rested and not self.health.disk()
+
+
+def _sites(features: Sequence[Feature]) -> dict[Source, Follow]:
+    sites = {source: follow for each in features for source, follow in each.sites.items()}
+    for one, other in combinations(sites, 2):
+        if one.id == other.id:
+            raise InputError(
+                f'A {one.type} and a {other.type} are both named "{one.id}". Rename one.'
+            )
+    return sites
 
 
 async def _service(request: Request) -> Service:

@@ -41,18 +41,19 @@ def add_model(service: CurrentService, model: UploadFile, kind: KindName | None 
     """
     with upload_folder(service) as folder:
         [file] = saved([model], folder)
-        _check(file, kind)
+        _check(service, file, kind)
         kept = service.models.keep_file(Path(file))
     shutil.rmtree(folder)
     return reply({"model": kept}, 201)
 
 
-def _check(path: InputFile, wanted: str | None) -> None:
+def _check(service: Service, path: InputFile, wanted: str | None) -> None:
     kind = ModelFile.read(path).card.kind
-    if kind not in (*kind_names(), "writer"):
+    others = [each for feature in service.features for each in feature.other_models]
+    if kind not in (*kind_names(), *others):
         raise damaged(path)
     if wanted not in (None, kind):
-        found = "a writer" if kind == "writer" else f"a model for {kind}"
+        found = f"a {kind}" if kind in others else f"a model for {kind}"
         raise InputError(f"{path} is {found}, and was not kept. Send a model for {wanted}.")
     if kind in kind_names():
         kind_named(kind).scorer_type.load(path)

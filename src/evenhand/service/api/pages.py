@@ -9,8 +9,8 @@ from fastapi.responses import FileResponse
 
 from evenhand.reports.page import STATIC as SHARED
 from evenhand.reports.page import joined
-from evenhand.service.access import EMBED_PREFIX
 from evenhand.service.refusals import NotFound
+from evenhand.service.writing import EMBED_PREFIX
 
 router = APIRouter(include_in_schema=False)
 

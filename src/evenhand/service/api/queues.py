@@ -23,20 +23,21 @@ _QUEUE_OPTIONS = ("status", "tag", "without", "search", "since", "until", "after
 def _described(service: Service, source: Source) -> dict[str, Any]:
     with service.store.read() as db:
         tally = queue.tally(db, source.id)
-    models = service.models.history(source)
+    *earlier, model = [None] if source.error else service.models.history(source)
     follower = service.followers.get(source.id)
     return msgspec.structs.asdict(source) | {
         "counts": tally.counts,
         "tags": tally.tags,
-        "model": models[-1],
-        "earlier_models": models[:-1],
+        "model": model,
+        "earlier_models": earlier,
         "following": follower.health() if follower else None,
+        "error": source.error,
     }
 
 
 @router.get("/sources")
 def list_sources(service: CurrentService) -> Response:
-    """Every source, with its counts by status and tag, and its model."""
+    """Every source, with its counts by status and tag, and its model or else its `error`."""
     with service.store.read() as db:
         every = sources.every(db)
     return reply([_described(service, source) for source in every])
@@ -54,12 +55,12 @@ def remove_source(service: CurrentService, source: str, verdicts_too: bool = Fal
     if source in service.followers or service.jobs.has(source):
         raise Conflict(f'"{source}" is being followed, or has a job running. Stop that first.')
     with service.store.read() as db:
-        sources.get(db, source)
+        target = sources.get(db, source, any_kind=True)
         if not verdicts_too and (given := len(verdicts.of_source(db, source))):
             raise Conflict(
                 f'"{source}" has verdicts ({given:,}). Add verdicts_too=true to lose them.'
             )
-    service.models.remove_source(service.source(source))
+    service.models.remove_source(target)
 
 
 def _filter(

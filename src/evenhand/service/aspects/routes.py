@@ -13,8 +13,10 @@ from evenhand.reviews.model.naming import aspect_name, checked_aspect
 from evenhand.service.api.downloads import csv_reply
 from evenhand.service.api.replies import Body, Number, decoded, reply, shaped
 from evenhand.service.aspects import seeds
+from evenhand.service.feature import Feature
 from evenhand.service.service import CurrentService, Service
-from evenhand.service.store import notes, tables
+from evenhand.service.settings import Settings
+from evenhand.service.store import notes
 
 router = APIRouter(prefix="/api/sources/{source}", tags=["Aspects and seeds"])
 
@@ -26,6 +28,10 @@ class NewAspect(Struct, forbid_unknown_fields=True):
 class NewSeed(Struct, forbid_unknown_fields=True):
     text: Annotated[str, Meta(max_length=2000, pattern=r"\S")]
     aspect: str
+
+
+def feature(_: Settings) -> Feature:
+    return Feature(router, teaches={"reviews": seeds.taught})
 
 
 def _aspects(service: Service, source: str) -> list[seeds.Aspect]:
@@ -41,7 +47,7 @@ def _want(service: Service, source: str, name: str, *, wanted: bool) -> Response
         note = seeds.changes(target)
         notes.put(db, note, (notes.get(db, note) or {}) | {name: wanted})
         if not wanted:
-            db.execute(delete(tables.seeds).filter_by(source=source, aspect=name))
+            db.execute(delete(seeds.picks).filter_by(source=source, aspect=name))
     return reply(_aspects(service, source))
 
 
@@ -73,7 +79,7 @@ def add_seed(service: CurrentService, source: str, body: Body) -> Response:
     seed = decoded(body, NewSeed)
     if (name := aspect_name(seed.aspect)) not in (each.name for each in _aspects(service, source)):
         raise InputError(f'There is no aspect "{name[:80]}". Add it first.')
-    row = insert(tables.seeds).values(source=source, text=seed.text.strip(), aspect=name)
+    row = insert(seeds.picks).values(source=source, text=seed.text.strip(), aspect=name)
     with service.store.write() as db:
         db.execute(row.on_conflict_do_nothing())
     return reply(_aspects(service, source))
@@ -84,7 +90,7 @@ def add_seed(service: CurrentService, source: str, body: Body) -> Response:
 def remove_seed(service: CurrentService, source: str, seed: Number) -> Response:
     """Remove a picked seed."""
     with service.store.write() as db:
-        db.execute(delete(tables.seeds).filter_by(source=source, id=seed))
+        db.execute(delete(seeds.picks).filter_by(source=source, id=seed))
     return reply(_aspects(service, source))
 
 

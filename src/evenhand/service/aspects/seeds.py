@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from typing import Literal
 
 from msgspec import Struct
-from sqlalchemy import select
+from sqlalchemy import Integer, Text, select
 
 from evenhand.errors import InputError
 from evenhand.reviews import ReviewScorer, Seed
 from evenhand.service.models import Models
 from evenhand.service.store import notes
 from evenhand.service.store.sources import Source
-from evenhand.service.store.tables import seeds
+from evenhand.service.store.tables import table
+
+picks = table("seeds", id=Integer, source=Text, text=Text, aspect=Text)
 
 
 class Picked(Struct, frozen=True):
@@ -44,7 +46,7 @@ def aspects(models: Models, source: Source) -> list[Aspect]:
     start = starting_labeller(models, source)
     with models.store.read() as db:
         wanted = dict.fromkeys(start.aspects, True) | (notes.get(db, changes(source)) or {})
-        picked = db.execute(select(seeds).where(seeds.c.source == source.id).order_by("id")).all()
+        picked = db.execute(select(picks).where(picks.c.source == source.id).order_by("id")).all()
     wanted |= {row.aspect: True for row in picked}
     return [
         Aspect(

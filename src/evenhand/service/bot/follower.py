@@ -8,6 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Row
 
+from evenhand.errors import InputError
 from evenhand.files.remote import SiteError
 from evenhand.service import item_rows, judging
 from evenhand.service.bot import copies, nudges
@@ -15,12 +16,13 @@ from evenhand.service.bot.copies import Copy
 from evenhand.service.bot.posting import Bot
 from evenhand.service.follower import LONGEST_BACKOFF, Follower
 from evenhand.service.models import Models
+from evenhand.service.names import ascii_name, named, source_name
 from evenhand.service.refusals import explain
 from evenhand.service.settings import Settings
 from evenhand.service.store import Store, items, notes, scrub, tracking
 from evenhand.service.store.sources import Source
 from evenhand.threads import Thread, discourse_threads, newest_post
-from evenhand.threads.readers.live import FIRST_PAGE, LATEST, Forum, Json
+from evenhand.threads.readers.live import FIRST_PAGE, LATEST, Forum, Json, parse_address
 
 _POLLS_A_ROUND = 4
 """A round, a minute by default, has one request for new posts and one at most to check a topic."""
@@ -29,10 +31,31 @@ _POSTS_REMEMBERED = 100
 _MOST_HINTS = 1000
 
 
+def forums_in(flags: Sequence[str]) -> dict[Source, list[str]]:
+    """From each --forum [ID=]URL. A site's categories share a source, so one bot nudges it."""
+    names: dict[str, str] = {}
+    sites: dict[str, list[str]] = {}
+    for name, url in map(named, flags):
+        site, _, topic = parse_address(url)
+        if topic:
+            raise InputError(f"{url} is one topic. Give --forum a site or a category.")
+        if name and names.setdefault(site, name) != name:
+            raise InputError(f"{site} has two ids. Its categories share one queue: keep one id.")
+        sites.setdefault(site, []).append(url)
+    ids = {
+        site: source_name(names.get(site) or ascii_name(site.partition("//")[2])) for site in sites
+    }
+    if len(set(ids.values())) < len(sites):
+        raise InputError("Two forums have one id. Give each its own, as --forum ID=URL.")
+    return {Source(ids[site], "threads", "forum", site): urls for site, urls in sites.items()}
+
+
 class ForumFollower(Follower):
-    def __init__(self, source: Source, store: Store, models: Models, settings: Settings) -> None:
+    def __init__(
+        self, source: Source, store: Store, models: Models, settings: Settings, urls: Sequence[str]
+    ) -> None:
         super().__init__(source, store, models, settings)
-        self.forum = Forum(settings.forums[source.id], stopping=self.stopping)
+        self.forum, self._urls = Forum(urls, stopping=self.stopping), sorted(urls)
         self.bot = Bot(self.forum, source, store, settings)
         self._round_seconds = _POLLS_A_ROUND * settings.poll_seconds
         self._hints: set[tuple[int, int | None]] = set()
@@ -96,13 +119,12 @@ class ForumFollower(Follower):
                 for name in ("posts", "unread", "followed")
             )
             asked = notes.get(db, f"{self.source.id}:asked") or 0
-        urls = sorted(self.settings.forums[self.source.id])
-        if followed == urls and abs(time.time() - asked) < self._round_seconds:
+        if followed == self._urls and abs(time.time() - asked) < self._round_seconds:
             return
         posts = self.forum.posts_since(max(seen, default=0) if followed else None)
         # A post can appear after one with a higher id, so the newest ids are all remembered.
         new = [post for post in posts if post["id"] not in seen and post["id"] > min(seen or [0])]
-        if followed != urls:
+        if followed != self._urls:
             unread += self.forum.latest_topics(LATEST)
         unread += [
             post["topic_id"]
@@ -112,7 +134,7 @@ class ForumFollower(Follower):
         cursor = {
             "posts": sorted([*seen, *(post["id"] for post in new)])[-_POSTS_REMEMBERED:],
             "unread": list(dict.fromkeys(unread)),
-            "followed": urls,
+            "followed": self._urls,
             "asked": time.time(),
         }
         with self.store.write() as db:

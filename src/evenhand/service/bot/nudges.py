@@ -5,12 +5,41 @@ from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
-from sqlalchemy import Boolean, ColumnElement, Connection, Select, Text, cast, func, select, update
+from sqlalchemy import (
+    Boolean,
+    ColumnElement,
+    Connection,
+    Float,
+    Integer,
+    Select,
+    Text,
+    cast,
+    func,
+    select,
+    update,
+)
 from sqlalchemy.dialects.sqlite import insert
 
 from evenhand.service.refusals import Conflict, NotFound
-from evenhand.service.store.tables import items, nudges
+from evenhand.service.store.tables import items, table
 from evenhand.threads.records import Nudge as Suggestion
+
+nudges = table(
+    "nudges",
+    id=Integer,
+    item=Integer,
+    turn=Text,
+    rule=Text,
+    reply_to=Text,
+    text=Text,
+    status=Text,
+    edited=Boolean,
+    note=Text,
+    url=Text,
+    after=Integer,
+    sent=Float,
+    created=Float,
+)
 
 Status = Literal["proposed", "approved", "sending", "posted", "dismissed", "stale", "failed"]
 WAITING: tuple[Status, ...] = ("proposed", "approved", "failed")

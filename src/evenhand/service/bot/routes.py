@@ -1,28 +1,64 @@
 """Approving nudges, and the forum's webhooks."""
 
 import hmac
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+from operator import methodcaller
 from typing import Annotated
+from urllib.parse import quote
 
 from fastapi import APIRouter, Header, Response
 from msgspec import Meta, Struct
 
+from evenhand.files.limits import MEGABYTE
 from evenhand.files.remote import LOGINS_VARIABLE
-from evenhand.service.access import WEBHOOK_PREFIX
+from evenhand.service.access import Door
 from evenhand.service.api.replies import Body, Number, decoded, reply, shaped
 from evenhand.service.bot import nudges
-from evenhand.service.bot.follower import ForumFollower
+from evenhand.service.bot.follower import ForumFollower, forums_in
+from evenhand.service.feature import Feature
 from evenhand.service.refusals import Conflict, Forbidden, NotFound
-from evenhand.service.service import CurrentService
+from evenhand.service.service import CurrentService, Service
 from evenhand.service.sessions import same
-from evenhand.service.settings import WEBHOOK_VARIABLE
+from evenhand.service.settings import Settings
 from evenhand.service.store import items, sources
+from evenhand.threads import Rules
 from evenhand.threads.model.prose import SIGNATURE, is_nudge
 
 router = APIRouter(tags=["Nudges"])
+WEBHOOK_VARIABLE = "EVENHAND_WEBHOOK_SECRET"
+_WEBHOOKS = Door(re.compile("/hooks/.*"), MEGABYTE, at_once=8, needs_token=False)
 
 
 class Approval(Struct, forbid_unknown_fields=True):
     text: Annotated[str, Meta(max_length=4000, pattern=r"\S")] | None = None
+
+
+def feature(settings: Settings) -> Feature:
+    forums = forums_in(settings.forums)
+    return Feature(
+        router,
+        doors=[_WEBHOOKS],
+        sites={source: partial(ForumFollower, urls=urls) for source, urls in forums.items()},
+        announce=_announce,
+        tunes={"threads": methodcaller("tuned", rules=Rules.load(settings.rules))},
+    )
+
+
+def _announce(service: Service, url: str) -> Iterator[str]:
+    settings = service.settings
+    for name, follower in service.followers.items():
+        if not isinstance(follower, ForumFollower):
+            continue
+        posting = "posted automatically" if settings.auto_post else "posted once they are approved"
+        if not follower.forum.username:
+            posting = f"only proposed, as {LOGINS_VARIABLE} has no API key for it"
+        yield f"Following the forum {name}. Its nudges are {posting}."
+        if os.environ.get(WEBHOOK_VARIABLE):
+            base = settings.public_urls[0].rstrip("/") if settings.public_urls else url
+            yield f"Its webhook, signed with {WEBHOOK_VARIABLE}, goes to {base}/hooks/{quote(name)}"
 
 
 @router.get("/api/sources/{source}/nudges")
@@ -80,7 +116,7 @@ def dismiss_nudge(service: CurrentService, nudge: Number) -> Response:
         return reply(nudges.decide(db, nudge, status="dismissed"))
 
 
-@router.post(WEBHOOK_PREFIX + "{source}")
+@router.post("/hooks/{source}")
 def take_webhook(
     service: CurrentService,
     source: str,
@@ -88,7 +124,7 @@ def take_webhook(
     x_discourse_event_signature: Annotated[str, Header()] = "",
 ) -> Response:
     """Discourse's webhook. It only says what to read now: nothing in it is stored."""
-    secret = service.settings.webhook_secret
+    secret = os.environ.get(WEBHOOK_VARIABLE, "")
     signature = hmac.new(secret.encode(), body, "sha256").hexdigest()
     if not secret or not same(x_discourse_event_signature, f"sha256={signature}"):
         raise Forbidden(f"The signature does not match the service's {WEBHOOK_VARIABLE}.")

@@ -64,13 +64,9 @@ def retrain(work: JobContext, *, source: Source, model: str | None) -> None:
 def _train(work: JobContext, source: Source, judged: Sequence[Any]) -> Retrained:
     name = f"{source.id}, retrained {datetime.now(UTC):%Y-%m-%d %H:%M} UTC"
     corpus = (record for record, _ in item_rows.scored(work.store, source))
-    return kind_named(source.kind).retraining.train(judged, name, corpus, _taught(work, source))
-
-
-def _taught(work: JobContext, source: Source) -> object:
-    from evenhand.service.aspects.seeds import taught
-
-    return taught(work.models, source) if source.kind == "reviews" else None
+    return kind_named(source.kind).retraining.train(
+        judged, name, corpus, work.models.taught(source)
+    )
 
 
 def _alike(one: Scorer[Any, Any], other: Scorer[Any, Any]) -> bool:

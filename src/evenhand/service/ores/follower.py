@@ -1,5 +1,6 @@
 """Keep a source in step with a wiki's recent changes."""
 
+import re
 import time
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -10,10 +11,12 @@ from sqlalchemy import Row
 from evenhand.edits.readers.live import LATEST, edits_by_id
 from evenhand.edits.readers.wiki import VALUES_AT_ONCE, Json, Wiki, hidden_parts
 from evenhand.errors import InputError
+from evenhand.files.remote import site_url
 from evenhand.learning.scorer import batched
 from evenhand.service import item_rows, judging
 from evenhand.service.follower import Follower
 from evenhand.service.models import Models
+from evenhand.service.names import LONGEST_NAME, ascii_name, named
 from evenhand.service.settings import Settings
 from evenhand.service.store import Store, items, notes, scrub, tracking
 from evenhand.service.store.sources import Source
@@ -25,6 +28,24 @@ _CHECKED_WHEN_SLOWED = VALUES_AT_ONCE // 2
 """With their parents these take one request, so a quiet wiki gets eight a minute by default."""
 _CURSORS = ("changes", "logs")
 _MARKS = "ids|user|comment|sha1|tags"
+_WIKI_ID = re.compile(r"[A-Za-z0-9][\w.-]{0,63}", re.ASCII)
+"""The ORES extension takes it from LocalSettings.php, and puts it into addresses as it is."""
+
+
+def wikis_in(flags: Sequence[str]) -> list[Source]:
+    """From each --wiki ID=API_URL."""
+    urls: dict[str, str] = {}
+    for name, url in map(named, flags):
+        if not name:
+            raise InputError("Give each wiki an id: --wiki mywiki=https://example.org/w/api.php")
+        if not _WIKI_ID.fullmatch(name):
+            raise InputError(
+                f'"{name[:80]}" cannot be a wiki\'s id, which its ORES extension also uses. Use up '
+                f'to {LONGEST_NAME} of A-Z, a-z, 0-9, ".", "_" and "-", as in "{ascii_name(name)}".'
+            )
+        if urls.setdefault(name, url) != url:
+            raise InputError(f'Two wikis have the id "{name}". Give each its own.')
+    return [Source(name, "edits", "wiki", site_url(url)) for name, url in urls.items()]
 
 
 class WikiFollower(Follower):
@@ -102,7 +123,7 @@ class WikiFollower(Follower):
             columns: dict[str, Any] = {"place": place, "due": self._next_look(created)}
             if live := found.get(id_):
                 columns["site"] = {"time": created, "base": live.base, "marks": _marks(live.raw)}
-                columns["closed"] = closed.get(id_) or _reverted(live.raw)
+                columns["closed"] = closed.get(id_) or _as_tagged(live.raw)
                 entries.append(
                     item_rows.entry(self.source, live.edit, scores[id_], model.id, **columns)
                 )
@@ -153,7 +174,7 @@ class WikiFollower(Follower):
         for some in batched(changed, VALUES_AT_ONCE):
             self._take({int(row.id): (row.place, row.site["time"]) for row in some}, some)
         with self.store.write() as db:
-            reverted = (str(id_) for id_, raw in raws.items() if _reverted(raw))
+            reverted = (str(id_) for id_, raw in raws.items() if _as_tagged(raw))
             tracking.close(db, self.source.id, reverted, "reverted")
             for row in rows:
                 tracking.set_due(db, row.key, self._next_look(row.site["time"]))
@@ -167,7 +188,8 @@ def _marks(raw: Json | None) -> list[str] | None:
     return [raw["title"], *hidden_parts(raw)]
 
 
-def _reverted(raw: Json) -> str | None:
+def _as_tagged(raw: Json) -> str | None:
+    """The wiki's own word, which also covers reverts that we did not see."""
     return "reverted" if "mw-reverted" in raw.get("tags", ()) else None
 
 

@@ -1,7 +1,7 @@
 """The routes of ORES v3 and Lift Wing. They only read, and what they score is fetched afresh."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -13,17 +13,23 @@ from evenhand.edits import EditScorer
 from evenhand.edits.readers.live import edits_by_id
 from evenhand.edits.readers.wiki import VALUES_AT_ONCE
 from evenhand.errors import InputError
+from evenhand.files.limits import MEGABYTE
 from evenhand.files.remote import origin_of
 from evenhand.service import disconnects
+from evenhand.service.access import Door
 from evenhand.service.api.replies import Body, decoded, reply, shaped
+from evenhand.service.feature import Feature
 from evenhand.service.ores import MODEL_NAME, scores
 from evenhand.service.ores.extension import local_settings
-from evenhand.service.ores.follower import WikiFollower
+from evenhand.service.ores.follower import WikiFollower, wikis_in
 from evenhand.service.ores.model_info import model_info
 from evenhand.service.refusals import NotFound
 from evenhand.service.service import CurrentService, Service
+from evenhand.service.settings import Settings
 
 router = APIRouter(tags=["ORES"])
+AT_ONCE = 24
+_PATHS = re.compile(r"/v3/scores(/.*)?|/v1/models/[^/]+:predict")
 _MOST_PATHS = 50
 _PATIENCE_SECONDS = 10
 _REVISION = re.compile(r"[0-9]{1,18}")
@@ -32,6 +38,27 @@ _REVISION = re.compile(r"[0-9]{1,18}")
 class Prediction(Struct):
     rev_id: int | str
     extended_output: bool = False
+
+
+def feature(settings: Settings) -> Feature:
+    return Feature(
+        router,
+        doors=[Door(_PATHS, 4 * MEGABYTE, AT_ONCE, needs_token=not settings.open_ores)],
+        sites=dict.fromkeys(wikis_in(settings.wikis), WikiFollower),
+        announce=_announce,
+    )
+
+
+def _announce(service: Service, url: str) -> Iterator[str]:
+    for wiki in _wikis(service):
+        yield f"To point the ORES extension of {wiki} here, add this to its LocalSettings.php:\n"
+        yield _extension_settings(service, wiki, url)
+    if _wikis(service) and service.settings.token and not service.settings.open_ores:
+        yield "The extension cannot send the token. For it to work, add --open-ores."
+
+
+def _wikis(service: Service) -> list[str]:
+    return [name for name, each in service.followers.items() if isinstance(each, WikiFollower)]
 
 
 def _follower(service: Service, wiki: str) -> tuple[WikiFollower, str, EditScorer]:
@@ -104,7 +131,7 @@ def _injected(asked: Mapping[str, str], revisions: list[int]) -> dict[int, dict[
 def ores_wikis(service: CurrentService, request: Request, body: Body) -> Response:
     """The wikis, and the version of each one's model. Takes `model_info`."""
     asked = {k: v for k, v in _parameters(request, body).items() if k == "model_info"}
-    answers = (_answer(service, wiki, asked) for wiki in service.settings.wikis)
+    answers = (_answer(service, wiki, asked) for wiki in _wikis(service))
     return reply({wiki: each for answer in answers for wiki, each in answer.items()})
 
 
@@ -146,7 +173,7 @@ def lift_wing(service: CurrentService, name: str, body: Body) -> Response:
     return reply(_answer(service, wiki or name, named))
 
 
-def extension_settings(service: Service, wiki: str, url: str) -> str:
+def _extension_settings(service: Service, wiki: str, url: str) -> str:
     public = service.settings.public_urls
     return local_settings(
         wiki, origin_of(public[0] if public else url), _follower(service, wiki)[2]
@@ -156,4 +183,4 @@ def extension_settings(service: Service, wiki: str, url: str) -> str:
 @router.get("/api/sources/{source}/ores-settings", response_class=PlainTextResponse)
 def get_ores_settings(service: CurrentService, request: Request, source: str) -> str:
     """The lines for LocalSettings.php, with the thresholds of the wiki's present model."""
-    return extension_settings(service, source, str(request.base_url))
+    return _extension_settings(service, source, str(request.base_url))

@@ -1,27 +1,37 @@
 """Sources: each is a followed site, or a name that exports are imported under."""
 
 import time
-from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict
 from sqlalchemy import Connection, delete, func, select
 from sqlalchemy.dialects.sqlite import insert
 
+from evenhand.registry import KINDS_VARIABLE, kind_names
 from evenhand.service.refusals import Conflict, NotFound
 from evenhand.service.store import scrub
 from evenhand.service.store.database import Store
 from evenhand.service.store.tables import items, jobs, notes, sources
 
-SourceType = Literal["import", "wiki", "forum"]
 _REMOVED_AT_ONCE = 500
 
 
 class Source(Struct, frozen=True):
     id: str
     kind: str
-    type: SourceType = "import"
+    type: str = "import"
+    """Or a feature's word for the site that it follows, such as "wiki"."""
     url: str | None = None
+
+    @property
+    def error(self) -> str | None:
+        """Why it cannot be used. It can still be listed and removed."""
+        if self.kind in kind_names():
+            return None
+        return (
+            f'"{self.id}" holds {self.kind}, and no such kind is installed. Start the service '
+            f"with its package in {KINDS_VARIABLE}, or remove the source."
+        )
 
 
 _ALL = select(sources.c.id, sources.c.kind, sources.c.type, sources.c.url)
@@ -31,15 +41,21 @@ def every(db: Connection) -> list[Source]:
     return [Source(*row) for row in db.execute(_ALL.order_by(sources.c.created))]
 
 
+def usable(db: Connection) -> list[Source]:
+    return [source for source in every(db) if not source.error]
+
+
 def find(db: Connection, name: str) -> Source | None:
     row = db.execute(_ALL.where(sources.c.id == name)).first()
     return Source(*row) if row else None
 
 
-def get(db: Connection, name: str) -> Source:
+def get(db: Connection, name: str, *, any_kind: bool = False) -> Source:
     if (source := find(db, name)) is None:
         names = ", ".join(each.id for each in every(db)) or "none yet"
         raise NotFound(f'There is no source "{name[:80]}". The sources are: {names}.')
+    if source.error and not any_kind:
+        raise Conflict(source.error)
     return source
 
 

@@ -1,9 +1,9 @@
-"""The tables' columns, for building queries. Constraints and triggers are in the migrations."""
+"""The general tables' columns, for queries. Constraints and triggers are in the migrations."""
 
 import time
 from typing import Any
 
-from sqlalchemy import JSON, Boolean, Column, Float, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import JSON, Column, Float, Integer, LargeBinary, MetaData, Table, Text
 
 metadata = MetaData()
 Json = JSON(none_as_null=True)
@@ -75,56 +75,3 @@ jobs = table(
     result=Json,
     created=Float,
 )
-nudges = table(
-    "nudges",
-    id=Integer,
-    item=Integer,
-    turn=Text,
-    rule=Text,
-    reply_to=Text,
-    text=Text,
-    status=Text,
-    edited=Boolean,
-    note=Text,
-    url=Text,
-    after=Integer,
-    sent=Float,
-    created=Float,
-)
-
-
-seeds = table("seeds", id=Integer, source=Text, text=Text, aspect=Text)
-studies = table(
-    "studies",
-    id=Integer,
-    source=Text,
-    unit=Text,
-    model=Text,
-    least_seconds=Integer,
-    guide=Json,
-    created=Float,
-)
-study_cases = table(
-    "study_cases",
-    id=Integer,
-    study=Integer,
-    sheet=Integer,
-    label=Text,
-    text=Text,
-    item=Integer,
-    posts=Json,
-)
-sittings = table(
-    "sittings",
-    id=Integer,
-    study=Integer,
-    sheet=Integer,
-    rater=Text,
-    status=Text,
-    cases=Json,
-    asked=Text,
-    answers=Json,
-    seconds=Float,
-    created=Float,
-)
-suggestion_counts = table("suggestion_counts", place=Text, outcome=Text, times=Integer)

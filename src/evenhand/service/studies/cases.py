@@ -4,15 +4,36 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Float, Integer, Row, Text, select
 
 from evenhand.evidence import Block, Span
 from evenhand.service.refusals import NotFound
 from evenhand.service.store import items
-from evenhand.service.store.tables import studies, study_cases
+from evenhand.service.store.tables import Json, table
 from evenhand.service.studies.guide import Guide
 from evenhand.threads.model.branches import same_author, shape_of
 from evenhand.threads.records import Thread
+
+studies = table(
+    "studies",
+    id=Integer,
+    source=Text,
+    unit=Text,
+    model=Text,
+    least_seconds=Integer,
+    guide=Json,
+    created=Float,
+)
+study_cases = table(
+    "study_cases",
+    id=Integer,
+    study=Integer,
+    sheet=Integer,
+    label=Text,
+    text=Text,
+    item=Integer,
+    posts=Json,
+)
 
 
 class Study(Struct, frozen=True):

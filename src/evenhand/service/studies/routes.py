@@ -11,11 +11,13 @@ from evenhand.errors import InputError
 from evenhand.learning.metrics import to_json
 from evenhand.service.api.downloads import csv_reply
 from evenhand.service.api.replies import Body, Number, decoded, reply, shaped
+from evenhand.service.feature import Feature
 from evenhand.service.jobs.runner import Job
 from evenhand.service.service import CurrentService
+from evenhand.service.settings import Settings
 from evenhand.service.store import sources
-from evenhand.service.store.tables import studies
 from evenhand.service.studies import cases, results, sampling, sheets
+from evenhand.service.studies.cases import studies
 
 router = APIRouter(prefix="/api", tags=["Label studies"])
 
@@ -35,6 +37,10 @@ class Rater(Struct, forbid_unknown_fields=True):
 
 class Answers(Struct, forbid_unknown_fields=True):
     answers: list[str]
+
+
+def feature(_: Settings) -> Feature:
+    return Feature(router)
 
 
 @router.post("/sources/{source}/studies", status_code=202)

@@ -17,7 +17,7 @@ from evenhand.reviews.writing import Writer
 from evenhand.service.jobs.worker import JobContext
 from evenhand.service.store import items, tables
 from evenhand.service.store.sources import Source
-from evenhand.service.store.tables import studies, study_cases
+from evenhand.service.studies.cases import studies, study_cases
 from evenhand.service.studies.guide import BRANCH_GUIDE, review_guide, spoken
 from evenhand.service.writing.writers import writer_for
 from evenhand.threads import ThreadScore

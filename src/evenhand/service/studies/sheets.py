@@ -7,14 +7,28 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from msgspec import Struct
-from sqlalchemy import Connection, Row, insert, select, update
+from sqlalchemy import Connection, Float, Integer, Row, Text, insert, select, update
 
 from evenhand.errors import InputError
 from evenhand.evidence import Block, Span
 from evenhand.service.refusals import Conflict, NotFound
-from evenhand.service.store.tables import sittings
+from evenhand.service.store.tables import Json, table
 from evenhand.service.studies import cases
 from evenhand.service.studies.cases import Study
+
+sittings = table(
+    "sittings",
+    id=Integer,
+    study=Integer,
+    sheet=Integer,
+    rater=Text,
+    status=Text,
+    cases=Json,
+    asked=Text,
+    answers=Json,
+    seconds=Float,
+    created=Float,
+)
 
 RATERS = 3
 HELD_SECONDS = 3600

@@ -1,12 +1,13 @@
 """The writing routes, which ``--embed-origin`` opens to a site. No text is kept or logged."""
 
 import logging
+import re
 import threading
 from typing import Literal, get_args
 
 from fastapi import APIRouter, Request, Response
 from msgspec import Struct
-from sqlalchemy import select
+from sqlalchemy import Integer, Text, select
 from sqlalchemy.dialects.sqlite import insert
 
 from evenhand.errors import EvenhandError, InputError
@@ -14,15 +15,19 @@ from evenhand.files.remote import origin_of
 from evenhand.reviews import LABELLERS, ReviewScorer
 from evenhand.reviews.writing import DraftCheck, Verdict, Writer, Writing, check_draft
 from evenhand.service import disconnects
-from evenhand.service.access import EMBED_PREFIX
+from evenhand.service.access import Door
 from evenhand.service.api.replies import Body, decoded, reply, shaped
+from evenhand.service.feature import Feature
 from evenhand.service.refusals import Busy
 from evenhand.service.service import CurrentService, Service
+from evenhand.service.settings import Settings
 from evenhand.service.store import sources
-from evenhand.service.store.tables import suggestion_counts
+from evenhand.service.store.tables import table
+from evenhand.service.writing import EMBED_PREFIX
 from evenhand.service.writing.writers import writer_for
 
 router = APIRouter(tags=["Writing"])
+suggestion_counts = table("suggestion_counts", place=Text, outcome=Text, times=Integer)
 
 Outcome = Literal["taken", "edited", "refused"]
 APP = "app"
@@ -51,6 +56,12 @@ class Feedback(Struct, forbid_unknown_fields=True):
 
 _writing = threading.Lock()
 """One request writes at a time, as the language model takes every core."""
+
+
+def feature(settings: Settings) -> Feature:
+    origins = {origin_of(url) for url in settings.embed_origins}
+    door = Door(re.compile(f"{EMBED_PREFIX}.*"), 64 * 1024, 16, needs_token=False, origins=origins)
+    return Feature(router, doors=[door] if origins else [], other_models=["writer"])
 
 
 def _labeller(service: Service, name: str | None) -> ReviewScorer:
