@@ -14,7 +14,7 @@ from pathlib import Path
 from benchmarks.timing import EVENHAND, timed
 from evenhand import reviews
 from evenhand.reviews import ReviewScorer, read_reviews
-from evenhand.reviews.model.clauses import typed_sentences
+from evenhand.text.sentences import typed_sentences
 
 TRAINING_SENTENCES = 2000
 SCORING_SENTENCES = (2000, 20_000)

@@ -267,7 +267,7 @@ def _differ(one: object, other: object) -> bool:
 def _alike(old: Identity, new: Identity) -> bool:
     """Whether one text is the other, corrected or added to."""
     short, long = sorted((old.opening or "", new.opening or ""), key=len)
-    # Some sites date a review by its last edit, but the same words on another day are a new one.
+    # Some sites date a text by its last edit, but the same words on another day are a new one.
     if _differ(old.moment, new.moment) and (short == long or len(short) < _REDATED_CHARACTERS):
         return False
     return len(short) >= _ALIKE_CHARACTERS and fuzz.partial_ratio(short, long) >= _ALIKE_PERCENT

@@ -72,15 +72,15 @@ def test_trees_score_as_the_libraries_that_grew_them():
     import lightgbm
     from sklearn.ensemble import GradientBoostingClassifier
 
-    from evenhand.learning.trees import DEPTH, Trees
+    from evenhand.learning.trees import Trees
 
     table = np.random.default_rng(0).normal(size=(400, 4)).astype(np.float32).astype(float)
     labels = np.argsort(np.argsort(table[:, 0] * table[:, 1])) < 200
-    boosting = GradientBoostingClassifier(n_estimators=9, max_depth=DEPTH).fit(table, labels)
+    boosting = GradientBoostingClassifier(n_estimators=9, max_depth=7).fit(table, labels)
     found = Trees.from_sklearn(boosting).log_odds(table)
     assert found == pytest.approx(boosting.decision_function(table))
     table[::5, 0] = np.nan
-    settings = {"objective": "binary", "max_depth": DEPTH, "num_threads": 1, "verbose": -1}
+    settings = {"objective": "binary", "max_depth": 7, "num_threads": 1, "verbose": -1}
     booster = lightgbm.train(settings, lightgbm.Dataset(table, labels), 9)
     table[::7, 1] = np.nan
     found = Trees.from_lightgbm(booster).log_odds(table)

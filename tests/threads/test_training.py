@@ -14,7 +14,7 @@ from evenhand.errors import EvenhandError, InputError, ModelError
 from evenhand.files.log import ReadLog
 from evenhand.learning.modelfile import ModelFile
 from evenhand.threads import ThreadScorer, baselines, evaluate, read_threads
-from evenhand.threads.model import classifiers
+from evenhand.threads.model.classifiers import Classifier, as_arrays
 
 GOLDEN = Path(__file__).with_name("golden")
 
@@ -105,7 +105,7 @@ def test_a_published_method_is_searched_and_refitted_for_each_experiment(slang):
 def test_plain_arrays_predict_as_the_library_does(method, classes):
     features = sparse_random(90, 12, density=0.5, format="csr", dtype=np.float32, random_state=0)
     fitted = baselines.estimator_for(method, classes, 0).fit(features, np.arange(90) % classes)
-    ours = classifiers.predict(classifiers.as_arrays(method, fitted), features.toarray())
+    ours = Classifier(as_arrays(method, fitted), 12).predict(features.toarray())
     assert ours == pytest.approx(fitted.predict_proba(features), abs=1e-5)
 
 
@@ -165,10 +165,13 @@ def test_a_model_with_the_wrong_arrays_is_damaged(scorer, tmp_path):
         ThreadScorer.load(tmp_path / "model")
 
 
-def test_a_tree_that_loops_is_refused():
-    loop = {"children": np.zeros((1, 3), int), "feature": np.zeros(1, int)}
-    with pytest.raises(ValueError, match="outside itself"):
-        classifiers.predict(loop, np.ones((1, 1)))
+@pytest.mark.parametrize("child", [0, 10**6])
+def test_a_model_whose_tree_loops_or_points_outside_is_damaged(child, tmp_path):
+    file = ModelFile.read(GOLDEN / "forest-1.evenhand")
+    file.arrays["five_classes.children"][1] = child
+    file.write(tmp_path / "model")
+    with pytest.raises(ModelError, match="damaged"):
+        ThreadScorer.load(tmp_path / "model")
 
 
 @pytest.mark.parametrize(
@@ -176,6 +179,8 @@ def test_a_tree_that_loops_is_refused():
     [
         ("default", [0.3392, 0.1723, 0.2865, 0.136, 0.0661]),
         ("bayes", [0.7506, 0.0054, 0.0, 0.0268, 0.2172]),
+        ("forest", [0.25, 0.25, 0.0, 0.25, 0.25]),
+        ("xgboost", [0.3292, 0.1476, 0.1575, 0.1793, 0.1864]),
     ],
 )
 def test_a_model_of_feature_version_1_still_says_the_same(name, expected, after):

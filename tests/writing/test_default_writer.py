@@ -142,7 +142,7 @@ def test_a_mistake_in_the_command_names_its_cure(evenhand, arguments, message):
 
 
 def test_a_folder_that_holds_no_model_is_refused(tmp_path, labeller):
-    with pytest.raises(ModelError, match="--base"):
+    with pytest.raises(ModelError, match="`base`"):
         Writer.load(labeller, base=str(tmp_path))
 
 

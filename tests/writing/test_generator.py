@@ -104,7 +104,7 @@ def test_a_writer_and_a_labeller_are_not_taken_for_each_other(model, labeller, t
     labeller.save(tmp_path / "labeller")
     with pytest.raises(ModelError, match="not a writer"):
         Generator.load(tmp_path / "labeller")
-    with pytest.raises(ModelError, match="--writer"):
+    with pytest.raises(ModelError, match="`writer`"):
         ReviewScorer.load(model)
     with pytest.raises(ModelError, match="never learnt the aspects"):
         Writer.load("hotels", generator=model)

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from evenhand.edits.model.authors import ACCOUNT_AGE, AUTHOR_FEATURES
 from evenhand.edits.model.features import AnalysedEdit
-from evenhand.edits.model.stack import prefixed, under
+from evenhand.learning.calibration import fit_platt
 from evenhand.learning.metrics import Floats
+from evenhand.learning.modelfile import prefixed, under
 from evenhand.learning.trees import Trees, in_parts
 
 # Our counterparts of ORES's features. It has nothing on wording, place or the page's past.
@@ -44,8 +45,8 @@ class Baseline:
     def columns(self) -> list[str]:
         return COLUMNS
 
-    def describe(self, reading: AnalysedEdit) -> dict[str, float]:
-        return reading.values
+    def describe(self, analysed: AnalysedEdit) -> dict[str, float]:
+        return analysed.values
 
     def weigh_characters(self, text: str) -> None:
         """These models read no words."""
@@ -63,7 +64,7 @@ class Baseline:
         return total
 
     def to_parts(self) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-        arrays = prefixed("trees/", vars(self.trees)) if self.trees else {}
+        arrays = prefixed("trees/", self.trees.arrays) if self.trees else {}
         if self.weights is not None:
             arrays["weights"] = self.weights
         return {"method": self.method}, arrays | {"scaling": self.scaling}
@@ -126,8 +127,6 @@ def fit_baseline(
 def _fit_svc(table: Floats, labels: NDArray[np.bool_], seed: int) -> Floats:
     from sklearn.model_selection import cross_val_predict
     from sklearn.svm import SVC
-
-    from evenhand.learning.calibration import fit_platt
 
     rng = np.random.default_rng(seed)
     size = min(labels.sum(), (~labels).sum(), _SVC_ROWS_A_LABEL)

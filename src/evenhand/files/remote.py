@@ -186,7 +186,7 @@ class Site:
         while True:
             self._rest(deadline if retry else 0)
             reply, body = self._in_turn(deadline, method, self.url + path, options)
-            # A lagging wiki says so with a 200.
+            # A site that lags may say so with a 200.
             if not retry or not (reply.status_code == 429 or "Retry-After" in reply.headers):
                 return self._decoded(reply, body)
             wait = min(_wait_asked(reply), _LONGEST_WAIT_SECONDS)

@@ -146,6 +146,15 @@ def _json(value: Any) -> bytes:
     return msgspec.json.encode(value, enc_hook=lambda number: number.tolist())
 
 
+def prefixed(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    return {prefix + name: array for name, array in arrays.items()}
+
+
+def under(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """The reverse of ``prefixed``."""
+    return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
+
+
 def shipped_models() -> list[str]:
     return sorted(path.stem for path in registry.shipped(f"*{SUFFIX}").values())
 

@@ -1,7 +1,8 @@
-"""Boosted trees as plain arrays, which score and explain without the library that grew them."""
+"""Decision trees as plain arrays, which score and explain without the library that grew them."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from evenhand.learning.metrics import Floats
 
-DEPTH = 7
+_MOST_TREES = 20_000
 
 # A node's column, threshold, whether NaN goes right, left child, right child and value.
 _Node = tuple[int, float, bool, int, int, float]
@@ -26,9 +27,10 @@ class Trees:
     children: NDArray[np.int64]
     """Node n's children are at 2n and 2n + 1."""
     values: Floats
+    """For each node, its log-odds, or a row with a number for each class."""
 
-    def log_odds(self, table: Floats, shares: Floats | None = None) -> Floats:
-        """The sum over trees. What each column moved it by on the way down is added to `shares`."""
+    def leaves(self, table: Floats, shares: Floats | None = None) -> NDArray[np.int64]:
+        """Each row's leaf in each tree. What each column moved its value by goes into `shares`."""
         rows, width = table.shape
         missing = np.isnan(table)
         sides = np.where(missing, -np.inf, table), np.where(missing, np.inf, table)
@@ -37,7 +39,7 @@ class Trees:
         nodes = np.broadcast_to(self.roots, (rows, len(self.roots)))
         # `check` has proved the indices, and wrapping is quicker than checking them again.
         values = self.values.take(nodes, mode="wrap")
-        for _ in range(DEPTH):
+        for _ in range(self._depth):
             read = starts + self.columns.take(nodes, mode="wrap")
             right = cells.take(read, mode="wrap") > self.thresholds.take(nodes, mode="wrap")
             nodes = self.children.take(2 * nodes + right, mode="wrap")
@@ -45,18 +47,35 @@ class Trees:
                 before, values = values, self.values.take(nodes, mode="wrap")
                 moved = np.bincount((read >> 1).ravel(), (values - before).ravel(), rows * width)
                 shares += moved.reshape(rows, width)
-        total: Floats = self.values.take(nodes, mode="wrap").sum(axis=1)
+        return nodes
+
+    def log_odds(self, table: Floats, shares: Floats | None = None) -> Floats:
+        """The sum over boosted trees."""
+        total: Floats = self.values.take(self.leaves(table, shares), mode="wrap").sum(axis=1)
         return total
 
+    @cached_property
+    def _depth(self) -> int:
+        pairs, level, depth = self.children.reshape(-1, 2), self.roots, 0
+        while len(level := np.unique(pairs[level][pairs[level] != level[:, None]])):
+            depth += 1
+        return depth
+
     def check(self, width: int) -> Self:
-        """Raise ValueError unless every index leads somewhere."""
+        """Raise ValueError unless every index leads somewhere, and every walk ends."""
         count = len(self.values)
         limits = (self.roots, count), (self.children, count), (self.columns, 2 * width)
         sized = len(self.columns) == len(self.thresholds) == count == len(self.children) / 2
         inside = all(((0 <= array) & (array < limit)).all() for array, limit in limits)  # noqa: SIM300
-        if not (sized and inside and len(self.roots) <= min(count, 20_000)):
+        if not (sized and inside and len(self.roots) <= min(count, _MOST_TREES)):
             raise ValueError("the trees' arrays do not fit together")
+        if (self.children < np.arange(count).repeat(2)).any():
+            raise ValueError("a tree leads back up")
         return self
+
+    @property
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @classmethod
     def from_lightgbm(cls, booster: Any) -> Self:

@@ -14,18 +14,16 @@ from math import inf
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from evenhand.errors import InputError, require
 from evenhand.hints import Hint
+from evenhand.learning.metrics import Floats
 from evenhand.learning.modelfile import ModelFile
-from evenhand.reviews.model.clauses import typed_sentences
 from evenhand.reviews.model.vectors import distil, read_vectors
 from evenhand.reviews.model.words import content_words
 from evenhand.reviews.records import Label, Seed, Segment
 from evenhand.text.encoder import Encoder, Vectors
-
-Floats = NDArray[np.float64]
+from evenhand.text.sentences import typed_sentences
 
 LONGEST_BAG = 1000
 """A solve takes cubic time, so a longer segment is judged by its commonest words."""

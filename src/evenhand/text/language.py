@@ -12,7 +12,7 @@ _ENGLISH = frozenset(
     didn't isn't it's i'm can't good great bad nice best love thanks thank works food service app
     place was i""".split()  # noqa: SIM905 - a list of words reads best as words
 )
-# Common words of the Latin-script languages that reviewers most often use, less any that English
+# Common words of the Latin-script languages that we most often meet, less any that English
 # shares or borrows for dishes and names.
 _FOREIGN = frozenset(
     """el los las una unos que qué por para pero muy más es está están fue son sin como todo todos

@@ -13,10 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.errors import needing_openmp, require
-from evenhand.learning.modelfile import Card
-from evenhand.threads.model import classifiers
+from evenhand.learning.modelfile import Card, prefixed, under
 from evenhand.threads.model.branches import Branch
-from evenhand.threads.model.classifiers import Arrays
+from evenhand.threads.model.classifiers import Arrays, Classifier, as_arrays
 from evenhand.threads.model.experiments import (
     EXPERIMENTS,
     FIVE,
@@ -25,7 +24,7 @@ from evenhand.threads.model.experiments import (
     label_counts,
     labelled_branches,
 )
-from evenhand.threads.model.heads import Floats
+from evenhand.threads.model.heads import FloatArray
 from evenhand.threads.model.labeller import branch_score
 from evenhand.threads.records import BranchScore, Post, ReplyScore, Thread
 
@@ -49,6 +48,7 @@ class Published:
         self.terms, self.arrays = list(terms), arrays
         self._tfidf = TfidfVectorizer(vocabulary=self.terms, **_TFIDF)
         self._tfidf.idf_ = arrays["idf"]
+        self._classifiers: dict[Experiment, Classifier] = {}
 
     def check(self) -> None:
         """Raises ValueError or LookupError unless the arrays make a working model."""
@@ -67,7 +67,7 @@ class Published:
         check_enough(rows)
         branches = [row.branch for row in rows]
         # The extra text keeps the vocabulary from being empty when no reply holds a word.
-        texts = [*map(branch_text, branches), "thanks"]
+        texts = [*map(_branch_text, branches), "thanks"]
         tfidf = TfidfVectorizer(max_features=MAX_TERMS, **_TFIDF).fit(texts)
         arrays: Arrays = {"idf": tfidf.idf_}
         model = cls(tfidf.get_feature_names_out().tolist(), arrays)
@@ -79,7 +79,7 @@ class Published:
             seen, classes = np.unique(numbers, return_inverse=True)
             fitted, figures[experiment.name] = _search(method, features[kept], classes, seed)
             fitted["classes"] = seen
-            arrays |= {f"{experiment.name}.{part}": array for part, array in fitted.items()}
+            arrays |= prefixed(f"{experiment.name}.", fitted)
         staff = sum(bool(branch.answer.staff) for branch in branches)
         card = Card(
             name=name,
@@ -97,17 +97,19 @@ class Published:
         )
         return card, model
 
-    def features(self, branches: Sequence[Branch]) -> Floats:
-        words = self._tfidf.transform(map(branch_text, branches)).toarray()
-        return np.hstack([counted_features(branches), words], dtype=np.float32)
+    def features(self, branches: Sequence[Branch]) -> FloatArray:
+        words = self._tfidf.transform(map(_branch_text, branches)).toarray()
+        return np.hstack([_counted_features(branches), words], dtype=np.float32)
 
-    def shares(self, branches: Sequence[Branch], experiment: Experiment) -> Floats:
+    def shares(self, branches: Sequence[Branch], experiment: Experiment) -> FloatArray:
         """Each branch's probability for each of the experiment's classes."""
-        prefix = f"{experiment.name}."
-        fitted = {name.removeprefix(prefix): array for name, array in self.arrays.items()}
+        fitted = under(f"{experiment.name}.", self.arrays)
         shares = np.zeros((len(branches), len(experiment.classes)))
         if branches:
-            shares[:, fitted["classes"]] = classifiers.predict(fitted, self.features(branches))
+            features = self.features(branches)
+            if experiment not in self._classifiers:
+                self._classifiers[experiment] = Classifier(fitted, features.shape[1])
+            shares[:, fitted["classes"]] = self._classifiers[experiment].predict(features)
         return shares
 
     def label(self, branches: Sequence[Branch]) -> list[BranchScore]:
@@ -129,14 +131,14 @@ def _search(
     estimator, grid = estimator_for(method, len(counts), seed), _GRIDS[method]
     if counts.min() < 2:
         estimator.set_params(**ParameterGrid(grid)[0]).fit(features, classes)
-        return classifiers.as_arrays(method, estimator), {}
+        return as_arrays(method, estimator), {}
     folds = StratifiedKFold(min(FOLDS, counts.max()), shuffle=True, random_state=seed)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The least populated class")
         search = GridSearchCV(estimator, grid, scoring="f1_weighted", cv=folds)
         search.fit(features, classes)
     figures = {"cross_validated_weighted_f1": float(search.best_score_), **search.best_params_}
-    return classifiers.as_arrays(method, search.best_estimator_), figures
+    return as_arrays(method, search.best_estimator_), figures
 
 
 def estimator_for(method: str, classes: int, seed: int) -> Any:
@@ -161,16 +163,16 @@ def estimator_for(method: str, classes: int, seed: int) -> Any:
     )
 
 
-def branch_text(branch: Branch) -> str:
+def _branch_text(branch: Branch) -> str:
     """The last reply. A forest on all the replies' text does far worse on other forums."""
     return branch.replies[-1].text
 
 
-def counted_features(branches: Sequence[Branch]) -> Floats:
+def _counted_features(branches: Sequence[Branch]) -> FloatArray:
     """The structural and meta features, each a logarithm so that none drowns the TF-IDF."""
     blob = require("textblob", extra="baselines").TextBlob
     rows = [
-        [*_structure(branch), *_meta(branch), blob(branch_text(branch)).sentiment.polarity + 1]
+        [*_structure(branch), *_meta(branch), blob(_branch_text(branch)).sentiment.polarity + 1]
         for branch in branches
     ]
     return np.log1p(np.array(rows, dtype=np.float32))
@@ -194,7 +196,7 @@ def _structure(branch: Branch) -> list[float]:
 
 
 def _meta(branch: Branch) -> list[float]:
-    text = branch_text(branch)
+    text = _branch_text(branch)
     words = text.split()
     return [
         sum(word.isupper() for word in words),

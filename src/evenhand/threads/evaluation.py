@@ -19,7 +19,7 @@ from evenhand.threads.model.experiments import (
     agreement_ratio,
     label_of,
 )
-from evenhand.threads.model.heads import Floats
+from evenhand.threads.model.heads import FloatArray
 from evenhand.threads.records import LABELS, BranchLabel, BranchScore, Thread
 from evenhand.threads.scorer import ThreadScorer
 
@@ -136,7 +136,7 @@ def _shares(
     branches: Sequence[Branch],
     scores: Sequence[BranchScore],
     experiment: Experiment,
-) -> Floats:
+) -> FloatArray:
     """A published method has a model for each experiment. Of ours, the likeliest label counts."""
     if isinstance(scorer.labeller, Published):
         return scorer.labeller.shares(branches, experiment)

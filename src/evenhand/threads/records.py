@@ -20,7 +20,6 @@ Status = Literal["resolved", "open", "disputed", "unconfirmed", "unanswered"]
 
 LABELS: tuple[BranchLabel, ...] = get_args(BranchLabel)
 STANCES: tuple[Stance, ...] = get_args(Stance)
-STATUSES: tuple[Status, ...] = get_args(Status)
 
 
 class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):

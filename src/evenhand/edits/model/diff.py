@@ -71,7 +71,7 @@ def _hunks(old: str, new: str, stretches: Iterable[Change]) -> list[Change]:
         if total_length(hunk) > _ROW_CHARS:
             hunk = _trim(old, new, hunk)
         if total_length(hunk) > _HUNK_CHARS and searched < _MOST_SEARCHED:
-            anchor, searches = find_anchor(old, new, hunk)
+            anchor, searches = _find_anchor(old, new, hunk)
             searched += searches * total_length(hunk)
         if anchor is None:
             hunks.append(hunk)
@@ -157,20 +157,20 @@ def _align(before: Sequence[str], after: Sequence[str], within: Change) -> Itera
         i, j = a + size, b + size
 
 
-def find_anchor(old: str, new: str, change: Change) -> tuple[tuple[int, int] | None, int]:
+def _find_anchor(old: str, new: str, change: Change) -> tuple[tuple[int, int] | None, int]:
     """A place in each text around which they agree, and how many searches that took.
 
     A few snippets of the shorter side are looked for in the longer, nearest to where each would
     be expected. The one around which the texts agree furthest wins.
     """
     if length(change.old) > length(change.new):
-        anchor, searches = find_anchor(new, old, Change(change.new, change.old))
+        anchor, searches = _find_anchor(new, old, Change(change.new, change.old))
         return anchor and (anchor[1], anchor[0]), searches
     if length(change.old) < _LEAST_CHARS:
         return None, 0
     best, furthest = None, 0
     for searches, share in enumerate(_SHARES, 1):
-        at, expected = (span.start + int(share * length(span)) for span in change)
+        at, expected = (stretch.start + int(share * length(stretch)) for stretch in change)
         found = _nearest(old[at : at + _PROBE_CHARS], new, change.new, expected)
         if found is None:
             continue

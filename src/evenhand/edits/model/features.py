@@ -97,9 +97,9 @@ def _outline_word(found: re.Match[str]) -> str:
     return "0" if word.isdigit() else "u" if word.isupper() else "a" if word.islower() else "t"
 
 
-def _joined(text: str, spans: list[Stretch], most: int) -> str:
-    pieces = [text[start:end] for start, end in spans]
-    if len(pieces) > _MANY_PLACES and total_length(spans) < _SCRAP_CHARS * len(pieces):
+def _joined(text: str, stretches: list[Stretch], most: int) -> str:
+    pieces = [text[start:end] for start, end in stretches]
+    if len(pieces) > _MANY_PLACES and total_length(stretches) < _SCRAP_CHARS * len(pieces):
         # An insult among a thousand new figures must not be the part that goes unread.
         pieces.sort(key=_letters, reverse=True)
     whole = "\n".join(pieces)

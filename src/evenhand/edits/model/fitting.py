@@ -18,7 +18,7 @@ from evenhand.edits.model.vectors import WordVectors
 from evenhand.errors import needing_openmp
 from evenhand.learning.calibration import fit_platt
 from evenhand.learning.metrics import Floats
-from evenhand.learning.trees import DEPTH, Trees, in_parts
+from evenhand.learning.trees import Trees, in_parts
 
 Bools = NDArray[np.bool_]
 
@@ -68,8 +68,8 @@ def fit_stage(
     carry, bias, start = _start(examples, base)
 
     def fit(rows: Bools) -> Blend:
-        copies, sources, shares = variants(table[rows], names, examples.labels[rows], seed)
-        taken = np.flatnonzero(rows)[sources]
+        copies, origins, shares = _variants(table[rows], names, examples.labels[rows], seed)
+        taken = np.flatnonzero(rows)[origins]
         given = copies, examples.labels[taken], examples.weights[taken] * shares, start[taken]
         signs = [(name in _RAISING) - (name in _LOWERING) for name in names]
         return Blend(_fit_trees(*given, signs, seed), Linear.fit(*given, signs))
@@ -167,7 +167,7 @@ def _fit_trees(
         "objective": "binary",
         "learning_rate": 0.05,
         "num_leaves": int(np.clip(len(table) // 400, 4, 16)),
-        "max_depth": DEPTH,
+        "max_depth": 7,
         "min_data_in_leaf": int(np.clip(len(table) // 120, 3, 30)),
         "feature_fraction": 0.2,
         "lambda_l2": float(np.clip(len(table) / 600, 2, 20)),
@@ -185,7 +185,7 @@ def _fit_trees(
     return Trees.from_lightgbm(lightgbm.train(settings, data, rounds))
 
 
-def variants(
+def _variants(
     table: Floats, names: list[str], labels: NDArray[np.bool_], seed: int
 ) -> tuple[Floats, NDArray[np.int64], Floats]:
     """The rows and their copies: each one's values, its source row and its share of weight."""
@@ -198,9 +198,9 @@ def variants(
     sample = np.flatnonzero(rng.random(len(table)) < 0.25)
     unread = table[sample]
     unread[:, [at for at, name in enumerate(names) if name.endswith(_NEEDS_ENGLISH)]] = np.nan
-    sources = np.concatenate([np.arange(len(table)), lying, sample])
+    origins = np.concatenate([np.arange(len(table)), lying, sample])
     shares = np.repeat([1.0, 0.4, 0.5], [len(table), len(lying), len(sample)])
-    return np.concatenate([table, lies, unread]), sources, shares
+    return np.concatenate([table, lies, unread]), origins, shares
 
 
 def _excused(

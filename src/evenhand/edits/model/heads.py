@@ -46,13 +46,13 @@ class Clues(NamedTuple):
         return "" if english_only and name in self.foreign else self.texts[name]
 
 
-def gather_clues(reading: AnalysedEdit, vectors: WordVectors) -> Clues:
-    sides = dict(zip(SIDES, (reading.inserted, reading.removed), strict=True))
+def gather_clues(analysed: AnalysedEdit, vectors: WordVectors) -> Clues:
+    sides = dict(zip(SIDES, (analysed.inserted, analysed.removed), strict=True))
     pooled = {name: vectors.pool(side.wording.text * side.english) for name, side in sides.items()}
     worded = any(side.english and side.words for side in sides.values())
-    topic = vectors.pool(reading.topic * worded)
+    topic = vectors.pool(analysed.topic * worded)
     inserted, removed = pooled.values()
-    values = reading.values | {
+    values = analysed.values | {
         "change.same_meaning": similarity(inserted, removed),
         "change.pieces_a_word": inserted.pieces_a_word - removed.pieces_a_word,
     }
@@ -61,8 +61,8 @@ def gather_clues(reading: AnalysedEdit, vectors: WordVectors) -> Clues:
         values[f"{name}.unknown_words"] = each.unknown_share
         values[f"{name}.pieces_a_word"] = each.pieces_a_word
     texts = {name: side.wording.text[:HASHED_CHARS] for name, side in sides.items()}
-    texts |= {"summary": reading.summary.text, "section": reading.summary.section}
-    texts["outline"] = reading.outline
+    texts |= {"summary": analysed.summary.text, "section": analysed.summary.section}
+    texts["outline"] = analysed.outline
     foreign = tuple(name for name, side in sides.items() if not side.english)
     return Clues(
         values,

@@ -40,8 +40,8 @@ def find_moves(old: str, new: str, changes: list[Change]) -> Moves:
     # Runs of tokens find a paragraph that was moved and touched up. Whole lines are much cheaper.
     by_line = sum(sizes) > _MOST_CHARS_MOVED
     least = _MOVED_LINE_CHARS * (by_line or 0.6)
-    before = [_runs(old, span, least, by_line=by_line) for span in gone]
-    after = [_runs(new, span, least, by_line=by_line) for span in come]
+    before = [_runs(old, stretch, least, by_line=by_line) for stretch in gone]
+    after = [_runs(new, stretch, least, by_line=by_line) for stretch in come]
     shared = {run for runs, _ in before for run in runs}
     shared &= {run for runs, _ in after for run in runs}
     shared = {run for run in shared if sum(map(len, run)) >= least}
@@ -99,8 +99,8 @@ def _with_words_moved(old: str, new: str, moves: Moves) -> Moves:
 class _Pieces:
     """One side's cells or tokens, to be matched one for one with the other's, in any order."""
 
-    def __init__(self, piece: re.Pattern[str], text: str, spans: list[Stretch]) -> None:
-        self._by_start = {span.start: piece.findall(text, *span) for span in spans}
+    def __init__(self, piece: re.Pattern[str], text: str, stretches: list[Stretch]) -> None:
+        self._by_start = {stretch.start: piece.findall(text, *stretch) for stretch in stretches}
         bare = list(map(str.strip, chain.from_iterable(self._by_start.values())))
         self._counts, self._chars = Counter(bare), sum(map(len, bare))
 
@@ -118,35 +118,39 @@ class _Pieces:
         for start, pieces in self._by_start.items():
             end, filling = start, own
             for piece in pieces:
-                spans = own
+                stretches = own
                 if left.get(bare := piece.strip()):
                     left[bare] -= 1
-                    spans = moved
-                if spans is not filling and end > start:
+                    stretches = moved
+                if stretches is not filling and end > start:
                     filling.append(Stretch(start, end))
                     start = end
-                end, filling = end + len(piece), spans
+                end, filling = end + len(piece), stretches
             filling.append(Stretch(start, end))
         return own, moved
 
 
-def _tokens(text: str, spans: list[Stretch]) -> _Pieces:
+def _tokens(text: str, stretches: list[Stretch]) -> _Pieces:
     """For counting alone, which is quicker in one piece of text."""
-    joined = " ".join([text[start:end] for start, end in spans])
+    joined = " ".join([text[start:end] for start, end in stretches])
     return _Pieces(TOKEN, joined, [Stretch(0, len(joined))])
 
 
 _Runs = tuple[list[tuple[str, ...]], list[int]]
 
 
-def _runs(text: str, span: Stretch, least: float, *, by_line: bool) -> _Runs:
+def _runs(text: str, stretch: Stretch, least: float, *, by_line: bool) -> _Runs:
     """Each run of consecutive pieces in a span, and the offset of every piece."""
-    if span.end - span.start < least:
-        return [], list(span)
-    pieces = text[slice(*span)].splitlines(keepends=True) if by_line else TOKEN.findall(text, *span)
+    if stretch.end - stretch.start < least:
+        return [], list(stretch)
+    pieces = (
+        text[slice(*stretch)].splitlines(keepends=True)
+        if by_line
+        else TOKEN.findall(text, *stretch)
+    )
     bare = list(map(str.strip, pieces))
     runs = zip(*(bare[i:] for i in range(1 if by_line else _MOVED_TOKENS)), strict=False)
-    return list(runs), list(accumulate(map(len, pieces), initial=span.start))
+    return list(runs), list(accumulate(map(len, pieces), initial=stretch.start))
 
 
 def _split(side: list[_Runs], shared: set[tuple[str, ...]]) -> tuple[list[Stretch], list[Stretch]]:

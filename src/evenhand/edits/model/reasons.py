@@ -57,17 +57,17 @@ def _topic_numbers(columns: tuple[str, ...]) -> list[int]:
 
 
 def explain(
-    given: Edit, reading: AnalysedEdit, columns: Sequence[str], shares: Floats, weigh: Weigh
+    given: Edit, analysed: AnalysedEdit, columns: Sequence[str], shares: Floats, weigh: Weigh
 ) -> tuple[Reason, ...]:
     """Reasons from each column's share of the log-odds, summed by topic."""
-    edit = reading.edit
+    edit = analysed.edit
     if edit.old_text == edit.new_text:
         return (Reason("leaves the text as it was", round(float(shares.sum()), 2)),)
     weights = np.bincount(_topic_numbers(tuple(columns)), shares, len(_NAMES)).tolist()
-    teller, reasons = _Teller(reading, weigh), list[Reason]()
+    teller, reasons = _Teller(analysed, weigh), list[Reason]()
     by_topic = dict(zip(_NAMES, weights, strict=True))
     # One act is told once: a changed word is not also an insertion and a removal.
-    if not reading.inserted.text.strip() and reading.removed.words:
+    if not analysed.inserted.text.strip() and analysed.removed.words:
         by_topic["removal"] += by_topic.pop("size") + by_topic.pop("wording")
     elif teller.is_small_replacement():
         by_topic["replacement"] += by_topic.pop("removal") + by_topic.pop("wording")
@@ -77,18 +77,18 @@ def explain(
         if said := getattr(teller, topic)(weight > 0):
             text, words = said
             side: Literal["new_text", "old_text"] = "old_text" if topic == "removal" else "new_text"
-            spans = reading.diff.removed if topic == "removal" else reading.diff.inserted
-            place = _find(words, getattr(edit, side), spans)
+            stretches = analysed.diff.removed if topic == "removal" else analysed.diff.inserted
+            place = _find(words, getattr(edit, side), stretches)
             reason = Reason(text, round(weight, 2), *((side, *place) if place else ()))
             reasons.append(as_given(reason, given, edit))
     return tuple(reasons) or (Reason("changes only spacing or markup", round(sum(weights), 2)),)
 
 
-def _find(words: str, text: str, spans: list[Stretch]) -> Stretch | None:
+def _find(words: str, text: str, stretches: list[Stretch]) -> Stretch | None:
     """Where quoted words lie among the changes; if markup parts them, where the first does."""
     for wanted in (words, words.partition(" ")[0]) if words else ():
-        for span in spans:
-            if (at := text.find(wanted, *span)) >= 0:
+        for stretch in stretches:
+            if (at := text.find(wanted, *stretch)) >= 0:
                 return Stretch(at, at + len(wanted))
     return None
 
@@ -101,12 +101,12 @@ def _quoting(template: str, words: str) -> _Said:
 class _Teller:
     """One method a topic. Each says only what is true of the edit, or nothing."""
 
-    def __init__(self, reading: AnalysedEdit, weigh: Weigh) -> None:
-        self.reading, self.weigh = reading, weigh
-        self.edit, self.values = reading.edit, reading.values
+    def __init__(self, analysed: AnalysedEdit, weigh: Weigh) -> None:
+        self.analysed, self.weigh = analysed, weigh
+        self.edit, self.values = analysed.edit, analysed.values
 
     def is_small_replacement(self) -> bool:
-        sides = self.reading.inserted, self.reading.removed
+        sides = self.analysed.inserted, self.analysed.removed
         few = all(0 < len(side.words) <= 2 and not self._telling_word(side) for side in sides)
         numbers = all("".join(side.words).isdigit() for side in sides)
         return (few and self.values["change.replacements"] == 1) or numbers
@@ -122,7 +122,7 @@ class _Teller:
         return None
 
     def summary(self, raises: bool) -> _Said:
-        if not self.reading.summary.text:
+        if not self.analysed.summary.text:
             return ("gives no summary", "") if raises else None
         if raises and self.values["summary.understates"]:
             return "has a summary that calls a large change a small fix", ""
@@ -132,8 +132,8 @@ class _Teller:
 
     def links(self, raises: bool) -> _Said:
         if self.values["inserted.hijacked_urls"]:
-            return _quoting("points a link at {}", self.reading.inserted.text)
-        if url := URL.search(self.reading.inserted.text):
+            return _quoting("points a link at {}", self.analysed.inserted.text)
+        if url := URL.search(self.analysed.inserted.text):
             cited = not self.values["inserted.uncited_urls"]
             return _quoting("cites {}" if cited else "adds the outside link {}", url[0])
         named = self.values["inserted.domains"] or self.values["inserted.contacts"]
@@ -156,19 +156,19 @@ class _Teller:
         return ("is on a talk page", "") if self.values["page.is_talk"] and not raises else None
 
     def removal(self, raises: bool) -> _Said:
-        side = self.reading.removed
+        side = self.analysed.removed
         if not side.words:
             return None
         if not raises and (telling := self._telling_word(side)):
             return _quoting(f"removes {telling[0]}: {{}}", telling[1])
         old, gone = len(self.edit.old_text), int(self.values["removed.chars"])
-        if gone > 100 and not self.reading.inserted.text.strip():
+        if gone > 100 and not self.analysed.inserted.text.strip():
             amount = "all" if not self.edit.new_text.strip() else f"{gone:,} of"
             return _quoting(f"removes {amount} {old:,} characters: {{}}", side.text)
         return _quoting("removes {}", side.text)
 
     def replacement(self, raises: bool) -> _Said:
-        changed, values = self.reading.diff, self.values
+        changed, values = self.analysed.diff, self.values
         if changed.moved_to and not raises:
             return f"moves {values['change.moved_chars']:,} characters within the page", ""
         if values["change.reordered"]:
@@ -211,7 +211,7 @@ class _Teller:
         return (f"changes text {where}", "") if (where := next(found, None)) else None
 
     def wording(self, raises: bool) -> _Said:
-        side = self.reading.inserted
+        side = self.analysed.inserted
         if not side.text.strip():
             return None
         if not raises:

@@ -12,6 +12,7 @@ from evenhand.edits.model.heads import Clues, Heads, gather_clues
 from evenhand.edits.model.vectors import WordVectors
 from evenhand.learning.calibration import sigmoid
 from evenhand.learning.metrics import Floats
+from evenhand.learning.modelfile import prefixed, under
 from evenhand.learning.trees import Trees
 
 _MOST_SPREADS = 5
@@ -122,8 +123,8 @@ class Stack:
     def columns(self) -> list[str]:
         return list(dict.fromkeys(name for stage in self.stages for name in stage.columns))
 
-    def describe(self, reading: AnalysedEdit) -> dict[str, float]:
-        return self.values(gather_clues(reading, self.vectors))
+    def describe(self, analysed: AnalysedEdit) -> dict[str, float]:
+        return self.values(gather_clues(analysed, self.vectors))
 
     def values(self, clues: Clues) -> dict[str, float]:
         """The statistics, and what each stage's heads made of the words."""
@@ -157,7 +158,7 @@ class Stack:
         settings = []
         for at, stage in enumerate(self.stages):
             arrays |= prefixed(f"{at}/heads/", stage.heads.weights)
-            arrays |= prefixed(f"{at}/trees/", vars(stage.blend.trees))
+            arrays |= prefixed(f"{at}/trees/", stage.blend.trees.arrays)
             arrays |= prefixed(f"{at}/linear/", vars(stage.blend.linear))
             settings.append(
                 {
@@ -185,11 +186,3 @@ class Stack:
 
 def head_name(column: str, stage: int) -> str:
     return f"{column}.adapted_{stage}" if stage else column
-
-
-def prefixed(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
-    return {prefix + name: array for name, array in arrays.items()}
-
-
-def under(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
-    return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}

@@ -59,12 +59,12 @@ class Change(NamedTuple):
     new: Stretch
 
 
-def length(span: Stretch) -> int:
-    return span.end - span.start
+def length(stretch: Stretch) -> int:
+    return stretch.end - stretch.start
 
 
-def total_length(spans: Iterable[Stretch]) -> int:
-    return sum([end - start for start, end in spans])
+def total_length(stretches: Iterable[Stretch]) -> int:
+    return sum([end - start for start, end in stretches])
 
 
 def is_lopsided(sizes: tuple[int, int]) -> bool:

@@ -7,7 +7,7 @@ depends on the user's aspects, so that is left to them.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from typing import Any
@@ -18,9 +18,9 @@ from numpy.typing import ArrayLike, NDArray
 from evenhand.learning.calibration import softmax
 from evenhand.registry import assets_of
 from evenhand.reviews.model.neutral import neutralise
-from evenhand.reviews.model.words import BREAK_TAG, content_words
+from evenhand.reviews.model.words import content_words
 from evenhand.text.encoder import Encoder, Encoding, Vectors
-from evenhand.text.sentences import Offsets
+from evenhand.text.sentences import Offsets, typed_sentences
 
 HEADS = ("boundary", "sentiment", "aspect", "topic")
 NO_OPINION = 3
@@ -28,20 +28,9 @@ NO_OPINION = 3
 TOPIC_SHARE = 0.25
 """How much of two clauses' similarity comes from the base model's general idea of their topic."""
 LONGEST_CLAUSE_TOKENS = 64
-LONGEST_SENTENCE = 2000
 
-_SENTENCE_END = re.compile(
-    r"\n\s*"
-    r"|(?<=[👍👎])[\U0001f3fb-\U0001f3ff]*\s*(?=\w)"
-    r"|(?<!\b[a-z])(?<!\b(?:mr|ms|dr|st|vs|no))(?<!\bmrs)(?<!\bwww)(?<![.!?…])"
-    r"[.!?…]+[\"')”’]*"
-    r"(?:\s+(?=[-<(\[\"“*•$£€#@]*\w)|(?=[^\W\d_]{2}|I\b)(?!(?:com|net|org|co|io|uk)\b))",
-    re.IGNORECASE,
-)
+
 _REFERS_BACK = re.compile(r"(?:it|they)\b", re.IGNORECASE)
-_WORDS = re.compile(
-    rf"\S(?:.{{0,{LONGEST_SENTENCE}}}(?=\s|$)|.{{0,{LONGEST_SENTENCE}}})", re.DOTALL
-)
 _PHRASE_START = re.compile(
     r"(?<=[,;:&/(.!-] )\w|(?<=\w[,/])[^\W\d]|(?<= )(?:and|with|at|for|but|or|plus|in)\b",
     re.IGNORECASE,
@@ -56,16 +45,6 @@ _NO_ANSWER = re.compile(r"\W*(?:(?:n/?a|none|nil|null|no comments?)\W*)?", re.IG
 _LOOSE_ENDS = " \t\r\n\xa0,;:-–—"
 
 
-def typed_sentences(text: str) -> Iterator[Offsets]:
-    """Sentences as reviewers type them: in any case, and with or without a space after the stop."""
-    # Scrapers leave these in. Blanks of the same length keep the offsets.
-    text, start = BREAK_TAG.sub(lambda tag: "\n".ljust(len(tag[0])), text), 0
-    for end in (*(match.end() for match in _SENTENCE_END.finditer(text)), len(text)):
-        for piece in _WORDS.finditer(text, start, end):
-            yield piece.start(), piece.start() + len(piece[0].rstrip())
-        start = end
-
-
 def phrase_starts(text: str, start: int, end: int) -> list[int]:
     """Where the phrases of the clause ``text[start:end]`` start. None is a lone joining word."""
     starts = [start]
@@ -75,7 +54,7 @@ def phrase_starts(text: str, start: int, end: int) -> list[int]:
     return starts
 
 
-def _readings(text: str) -> list[Offsets]:
+def _encoder_inputs(text: str) -> list[Offsets]:
     """The encoder's inputs: a sentence, and the next if that opens with "it" or "they"."""
     spans: list[Offsets] = []
     joined = True
@@ -128,7 +107,9 @@ class ClauseReader:
 
     def read(self, texts: Sequence[str]) -> Clauses:
         """A phrase's row is the same, to the bit, whichever other texts come with its own."""
-        places = [(owner, *span) for owner, text in enumerate(texts) for span in _readings(text)]
+        places = [
+            (owner, *span) for owner, text in enumerate(texts) for span in _encoder_inputs(text)
+        ]
         tokenizer = self.encoder.tokenizer
         neutrals = [neutralise(texts[owner][start:end], tokenizer) for owner, start, end in places]
         sentences = self.encoder.reduce([neutral.text for neutral in neutrals], self._cut)

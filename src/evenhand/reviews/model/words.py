@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from evenhand.registry import assets_of
+from evenhand.text.sentences import BREAK_TAG
 
-BREAK_TAG = re.compile(r"</?(?:br|p|div|li|ul|ol) ?/?>", re.IGNORECASE)
 # Any other tag is more likely something that the reviewer typed, and stays.
 _LEFTOVER = re.compile(
     rf"(?P<breaks>{BREAK_TAG.pattern})|(?P<entity>&#?\w{{1,8}};)"

@@ -41,7 +41,7 @@ class Brief:
     sentiment: Sentiment
     notes: str = ""
     wordings: tuple[str, ...] = ()
-    """With no notes to say, ways to give the verdict, for a source to choose among."""
+    """With no notes to say, ways to give the verdict, for a proposer to choose among."""
     opening: str = ""
     """The reviewer's own start of the sentence. A candidate is then only the rest of it."""
 
@@ -195,12 +195,12 @@ def _clauses(text: str) -> list[list[str]]:
 
 
 class Proposer(Protocol):
-    """Where candidates come from. Nothing that a source says is trusted."""
+    """Where candidates come from. Nothing that a proposer says is trusted."""
 
     def rounds(self, brief: Brief) -> Iterator[list[str]]:
         """Candidates, best first. A later round is drawn only if the earlier ones all fail."""
 
 
-def first_passing(source: Proposer, brief: Brief) -> list[str]:
+def first_passing(proposer: Proposer, brief: Brief) -> list[str]:
     """The faultless candidates of the first round that has any."""
-    return next(filter(None, map(brief.passing, source.rounds(brief))), [])
+    return next(filter(None, map(brief.passing, proposer.rounds(brief))), [])

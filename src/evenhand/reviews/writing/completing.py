@@ -32,8 +32,8 @@ _LONGEST_SUBJECT = 4
 
 
 class Completer:
-    def __init__(self, source: Proposer, reader: OpinionReader) -> None:
-        self._source, self._reader = source, reader
+    def __init__(self, proposer: Proposer, reader: OpinionReader) -> None:
+        self._proposer, self._reader = proposer, reader
 
     def complete(
         self, draft: str, verdicts: list[Verdict], stars: float | None
@@ -88,7 +88,7 @@ class Completer:
 
     def _has_subject(self, verdict: Verdict) -> bool:
         brief = Brief(verdict.aspect, verdict.sentiment, verdict.notes)
-        texts = first_passing(self._source, brief) if verdict.notes else []
+        texts = first_passing(self._proposer, brief) if verdict.notes else []
         return any(
             words(text)[0] in DETERMINERS | SUBJECTS - {"it"} and terms(text)[0] in brief.owed
             for text in texts[:1]
@@ -114,14 +114,16 @@ class Completer:
             brief = replace(brief, wordings=(".",) if whole else _wordings(brief, clause + rest))
             if not brief.wordings:
                 return []
-        endings = [rest + " " * (t[0] not in ",.") + t for t in first_passing(self._source, brief)]
+        endings = [
+            rest + " " * (t[0] not in ",.") + t for t in first_passing(self._proposer, brief)
+        ]
         space = " " * spaced
         sentences = [opening + ending for ending in endings]
         # Notes that finish the reviewer's own sentence need not spell its verdict out.
         if verdict.notes:
-            readings = self._reader.readings(brief, sentences)
+            confidences = self._reader.confidences(brief, sentences)
             sentences = [
-                s for s, r in zip(sentences, readings, strict=True) if not r.contradicts(brief)
+                s for s, r in zip(sentences, confidences, strict=True) if not r.contradicts(brief)
             ]
         else:
             sentences = self._reader.labelled(brief, sentences)

@@ -69,13 +69,13 @@ class Confidences:
 class OpinionReader:
     labeller: ReviewScorer
 
-    def readings(self, brief: Brief, texts: list[str]) -> list[Confidences]:
+    def confidences(self, brief: Brief, texts: list[str]) -> list[Confidences]:
         scores = self.labeller.score(Review(text=text) for text in texts)
         return [Confidences.of(score, brief.aspect, brief.sentiment) for score in scores]
 
     def labelled(self, brief: Brief, texts: list[str]) -> list[str]:
         """The texts that are read as the asked aspect and sentiment, with mixed ones last."""
-        pairs = zip(texts, self.readings(brief, texts), strict=True)
+        pairs = zip(texts, self.confidences(brief, texts), strict=True)
         return [text for text, read in sorted(pairs, key=lambda p: p[1].is_mixed) if read.holds]
 
     def opinions(self, text: str) -> list[Opinion]:

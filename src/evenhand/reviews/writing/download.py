@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from evenhand.errors import EvenhandError, ModelError, require
+from evenhand.hints import Hint
 
 DEFAULT_BASE = "HuggingFaceTB/SmolLM2-360M-Instruct"
 TOKENIZER = "tokenizer.json"
@@ -23,11 +24,11 @@ log = logging.getLogger(__name__)
 def folder_of(base: str) -> Path:
     """Where ``base`` is kept once it is ready to run. Asking fetches nothing."""
     home = Path(require("huggingface_hub.constants", extra="write").HF_HOME) / "evenhand"
-    source, key = Path(base), base
-    if source.is_dir():
-        files = sorted(file for file in source.resolve().iterdir() if file.is_file())
+    original, key = Path(base), base
+    if original.is_dir():
+        files = sorted(file for file in original.resolve().iterdir() if file.is_file())
         key = repr([(str(file), file.stat().st_mtime_ns) for file in files])
-    return home / f"{source.name[:60]}-{hashlib.sha256(ascii(key).encode()).hexdigest()[:12]}"
+    return home / f"{original.name[:60]}-{hashlib.sha256(ascii(key).encode()).hexdigest()[:12]}"
 
 
 def converted(base: str) -> Path:
@@ -36,7 +37,7 @@ def converted(base: str) -> Path:
     Only the first call for a model uses the network, or loads torch.
     """
     folder = folder_of(base)
-    source, home = Path(base), folder.parent
+    original, home = Path(base), folder.parent
     if folder.is_dir():
         return folder
     for module in ("torch", "transformers"):
@@ -45,7 +46,7 @@ def converted(base: str) -> Path:
         home.mkdir(parents=True, exist_ok=True)
         with FileLock(home / "convert.lock"), tempfile.TemporaryDirectory(dir=home) as scratch:
             if not folder.is_dir():
-                _convert(base, base if source.is_dir() else _download(base), Path(scratch, "new"))
+                _convert(base, base if original.is_dir() else _download(base), Path(scratch, "new"))
                 Path(scratch, "new").rename(folder)
     except OSError as error:
         raise EvenhandError(
@@ -67,18 +68,19 @@ def _download(name: str) -> str:
         raise ModelError(
             f"The writer's model {name} is not on this machine, and downloading it failed "
             f"({type(error).__name__}). Check the name and the connection, or run "
-            f'"hf download {name} --local-dir FOLDER" elsewhere and pass --base FOLDER.'
+            f'"hf download {name} --local-dir FOLDER" elsewhere.',
+            Hint("Then pass {base}.", {"base": "FOLDER"}),
         ) from error
 
 
-def _convert(base: str, source: str, folder: Path) -> None:
+def _convert(base: str, original: str, folder: Path) -> None:
     import transformers
     from ctranslate2.converters import TransformersConverter
 
     log.info("Converting %s to int8. This happens once.", base)
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-        TransformersConverter(source).convert(str(folder), quantization="int8")
+        tokenizer = transformers.AutoTokenizer.from_pretrained(original, trust_remote_code=False)
+        TransformersConverter(original).convert(str(folder), quantization="int8")
         frame = f"{tokenizer.bos_token or ''}{SLOT}\n\n"
         if tokenizer.chat_template:
             frame = tokenizer.apply_chat_template(
@@ -91,7 +93,10 @@ def _convert(base: str, source: str, folder: Path) -> None:
     except Exception as error:  # a foreign model can fail in any of transformers' many ways
         reason = str(error).partition("\n")[0][:160]
         raise ModelError(
-            f"Cannot use {base} as the writer's model: {reason}. Give --base a Transformers "
-            f"language model with safetensors weights, such as {DEFAULT_BASE}."
+            f"Cannot use {base} as the writer's model: {reason}.",
+            Hint(
+                "Give {base} a Transformers language model with safetensors weights, "
+                f"such as {DEFAULT_BASE}."
+            ),
         ) from error
     (folder / FRAME).write_text(frame, encoding="utf-8")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from evenhand.errors import InputError
+from evenhand.hints import Hint
 from evenhand.reviews.records import SENTIMENTS, Review, ReviewScore, Sentiment
 from evenhand.reviews.scorer import ReviewScorer
 from evenhand.reviews.writing import general
@@ -28,7 +29,7 @@ _ONE_SIDED = 0.75
 
 def check_draft(labeller: ReviewScorer, draft: str, *, stars: float | None = None) -> DraftCheck:
     """Quick enough to call as the reviewer types. ``stars`` runs from 1 to 5."""
-    check_input(draft, stars)
+    _check_input(draft, stars)
     [score] = labeller.score([Review(text=settled(draft))])
     if not score.english:
         return DraftCheck(covered=(), missing=(), questions=(), english=False)
@@ -52,7 +53,7 @@ def settled(draft: str) -> str:
     return draft.rstrip().removesuffix(clause)
 
 
-def check_input(draft: str, stars: float | None) -> None:
+def _check_input(draft: str, stars: float | None) -> None:
     if len(draft) > MAX_DRAFT:
         raise InputError(f"The draft has {len(draft):,} characters. Shorten it to {MAX_DRAFT:,}.")
     if stars is not None and not 1 <= stars <= 5:
@@ -104,7 +105,7 @@ def check_request(
     labeller: ReviewScorer, verdicts: Iterable[Verdict], draft: str = "", stars: float | None = None
 ) -> list[Verdict]:
     """The different verdicts, in the labeller's spelling and with their shorthand written out."""
-    check_input(draft, stars)
+    _check_input(draft, stars)
     known = {_key(aspect): aspect for aspect in labeller.aspects}
     checked = []
     for count, verdict in enumerate(verdicts, 1):
@@ -113,7 +114,8 @@ def check_request(
         if _key(verdict.aspect) not in known:
             raise InputError(
                 f'The labeller has no aspect "{verdict.aspect[:80]}". It has: '
-                f"{', '.join(labeller.aspects)}. For other aspects, pass another --model."
+                f"{', '.join(labeller.aspects)}.",
+                Hint("For other aspects, pass another {model}."),
             )
         if verdict.sentiment not in SENTIMENTS:
             raise InputError(f"A sentiment is one of: {', '.join(SENTIMENTS)}.")

@@ -9,7 +9,8 @@ import torch
 from torch import Tensor, nn
 
 from evenhand.errors import ModelError
-from evenhand.learning.modelfile import Card, ModelFile, damaged, too_new
+from evenhand.hints import Hint
+from evenhand.learning.modelfile import Card, ModelFile, damaged, prefixed, too_new, under
 from evenhand.reviews.records import SENTIMENTS, Sentiment
 from evenhand.reviews.scorer import ReviewScorer
 from evenhand.reviews.writing.briefs import Brief
@@ -106,13 +107,17 @@ class Generator:
     def load(cls, path: str | os.PathLike[str]) -> Self:
         if not os.path.isfile(path):
             raise ModelError(
-                f"There is no writer {path}. None ships with Evenhand: leave out --writer, or "
-                "make one with: evenhand reviews train-writer CORPUS -o MODEL"
+                f"There is no writer {path}. None ships with Evenhand.",
+                Hint(
+                    "Leave out {writer}, or make one with: "
+                    "evenhand reviews train-writer CORPUS -o MODEL"
+                ),
             )
         file = ModelFile.read(path)
         if file.card.kind != KIND:
             raise ModelError(
-                f"{path} scores {file.card.kind}, and is not a writer. Pass a labeller as --model."
+                f"{path} scores {file.card.kind}, and is not a writer.",
+                Hint("Pass a labeller as {model}."),
             )
         if file.feature_version > FEATURE_VERSION:
             raise too_new(path)
@@ -131,11 +136,7 @@ class Generator:
                 card=msgspec.convert(inner["card"], Card),
                 feature_version=inner["feature_version"],
                 settings=inner["settings"],
-                arrays={
-                    name.removeprefix(_LABELLER): array
-                    for name, array in file.arrays.items()
-                    if name.startswith(_LABELLER)
-                },
+                arrays=under(_LABELLER, file.arrays),
                 encoder=file.encoder,
             )
         )
@@ -161,7 +162,7 @@ class Generator:
                     "settings": inner.settings,
                 },
             },
-            arrays=arrays | {_LABELLER + name: array for name, array in inner.arrays.items()},
+            arrays=arrays | prefixed(_LABELLER, inner.arrays),
             encoder=inner.encoder,
         ).write(path)
 

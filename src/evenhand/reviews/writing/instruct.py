@@ -1,4 +1,4 @@
-"""The default source of candidates: a small instruction model, shown a few examples."""
+"""The default proposer of candidates: a small instruction model, shown a few examples."""
 
 from collections.abc import Iterator
 from functools import cache

@@ -14,10 +14,12 @@ import torch
 from evenhand.cores import cores
 from evenhand.errors import InputError
 from evenhand.files.atomic import atomic
+from evenhand.hints import Hint
 from evenhand.learning.modelfile import Card
 from evenhand.reviews.model.quotes import Sample
-from evenhand.reviews.records import SENTIMENTS, Review, ReviewScore, Sentiment
+from evenhand.reviews.records import SENTIMENTS, Review, ReviewScore
 from evenhand.reviews.scorer import ReviewScorer
+from evenhand.reviews.writing.drafts import Opinion
 from evenhand.reviews.writing.generator import (
     FEATURE_VERSION,
     KIND,
@@ -29,8 +31,7 @@ from evenhand.reviews.writing.generator import (
 )
 from evenhand.reviews.writing.words import tokens
 
-Label = tuple[str, Sentiment]
-Passages = dict[Label, list[str]]
+Passages = dict[Opinion, list[str]]
 
 MOST_REVIEWS = 50_000
 """Of a larger corpus, a random sample of this many is used."""
@@ -74,7 +75,8 @@ def train_generator(
         checkpoint.unlink(missing_ok=True)
         raise InputError(
             f"The corpus gave {total} different labelled passages, and training needs at least "
-            f"{FEWEST_PASSAGES}. Give more English reviews, or a --model that suits their subject."
+            f"{FEWEST_PASSAGES}.",
+            Hint("Give more English reviews, or a {model} that suits their subject."),
         )
     counts = Counter(word for each in passages.values() for text in each for word in text.split())
     # In a corpus of any size, a word used once is mostly a slip, or somebody's name.
@@ -136,7 +138,7 @@ def _label(texts: list[str], labeller: ReviewScorer, run: _Run) -> Passages:
     return {label: list(dict.fromkeys(each)) for label, each in sorted(passages.items())}
 
 
-def _passages_of(score: ReviewScore) -> Iterable[tuple[Label, str]]:
+def _passages_of(score: ReviewScore) -> Iterable[tuple[Opinion, str]]:
     """The segments that hold one clear opinion, less the joins and marks at their ends."""
     for segment in score.segments:
         if len(segment.labels) != 1 or (label := segment.labels[0]).confidence < _CONFIDENCE:
@@ -150,7 +152,7 @@ def _passages_of(score: ReviewScore) -> Iterable[tuple[Label, str]]:
             yield (label.aspect, label.sentiment), " ".join(words)
 
 
-def _plan(passages: Passages, steps: int, seed: int) -> list[list[tuple[Label, str]]]:
+def _plan(passages: Passages, steps: int, seed: int) -> list[list[tuple[Opinion, str]]]:
     """Every step's batch. Labels are drawn evenly, short of learning a tiny one by heart."""
     rng, labels = random.Random(seed), list(passages)
     even = sum(map(len, passages.values())) / len(labels)

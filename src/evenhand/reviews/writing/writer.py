@@ -11,6 +11,7 @@ from itertools import zip_longest
 from typing import Protocol, Self, runtime_checkable
 
 from evenhand.errors import InputError, ModelError, require
+from evenhand.hints import Hint
 from evenhand.reviews.records import Sentiment
 from evenhand.reviews.scorer import ReviewScorer
 from evenhand.reviews.writing import general
@@ -32,7 +33,7 @@ from evenhand.text.sentences import sentence_spans
 
 _ALTERNATIVES = 3
 _OFFERED = 3
-"""Ways to give a bare verdict that the source chooses among."""
+"""Ways to give a bare verdict that the proposer chooses among."""
 _CLEAR = 0.85
 """The labeller's confidence at which notes with a word such as "watery" can stand alone."""
 _SURE = 0.95
@@ -47,8 +48,8 @@ class _Sampler(Protocol):
 class Writer:
     """Helps one person write one review. It keeps no text, and threads may share it."""
 
-    def __init__(self, source: Proposer, labeller: ReviewScorer) -> None:
-        self._source, self.labeller, self._reader = source, labeller, OpinionReader(labeller)
+    def __init__(self, proposer: Proposer, labeller: ReviewScorer) -> None:
+        self._proposer, self.labeller, self._reader = proposer, labeller, OpinionReader(labeller)
 
     @classmethod
     def load(
@@ -64,7 +65,7 @@ class Writer:
         uses the one that it learnt from, and the default writer uses "restaurants".
         """
         if base is not None and generator is not None:
-            raise InputError("Give --base or --writer, not both: each is a whole writer.")
+            raise InputError("Two writers were given.", Hint("Give {base} or {writer}, not both."))
         if labeller is not None and not isinstance(labeller, ReviewScorer):
             labeller = ReviewScorer.load(labeller)
         require("snowballstemmer", extra="write")
@@ -79,14 +80,14 @@ class Writer:
         labeller = labeller or trained.labeller
         if unknown := [a for a in labeller.aspects if a not in trained.labeller.aspects]:
             raise ModelError(
-                f"{generator} never learnt the aspects {', '.join(unknown)}. Leave out --model, "
-                "or train a writer with that labeller."
+                f"{generator} never learnt the aspects {', '.join(unknown)}.",
+                Hint("Leave out {model}, or train a writer with that labeller."),
             )
         return cls(trained, labeller)
 
     def using(self, labeller: ReviewScorer) -> Writer:
         """The same language model, for another labeller's aspects."""
-        return Writer(self._source, labeller)
+        return Writer(self._proposer, labeller)
 
     @property
     def aspects(self) -> Sequence[str]:
@@ -106,7 +107,9 @@ class Writer:
         """
         pending = check_request(self.labeller, verdicts, draft, stars)
         rng = random.Random(ascii((seed, pending)))
-        completions, chosen = Completer(self._source, self._reader).complete(draft, pending, stars)
+        completions, chosen = Completer(self._proposer, self._reader).complete(
+            draft, pending, stars
+        )
         text = _finished(draft, completions[0]) if chosen else draft
         pending = [verdict for verdict in pending if verdict != chosen]
         opinions, sentences = self._reader.opinions(settled(text)), list[Sentence]()
@@ -133,8 +136,8 @@ class Writer:
     def passage(self, aspect: str, sentiment: Sentiment, *, seed: int = 0) -> str:
         """One passage for a label study. A trained generator's is a free, unchecked sample."""
         [verdict] = check_request(self.labeller, [Verdict(aspect, sentiment)])
-        if isinstance(self._source, _Sampler):
-            return self._source.sample(verdict.aspect, sentiment, seed=seed)
+        if isinstance(self._proposer, _Sampler):
+            return self._proposer.sample(verdict.aspect, sentiment, seed=seed)
         return self._sentence(verdict, "", False, random.Random(seed)).text
 
     def _sentence(self, verdict: Verdict, said: str, shared: bool, rng: random.Random) -> Sentence:
@@ -159,19 +162,19 @@ class Writer:
         """Ways to give the verdict alone, in words that the review has not used if possible."""
         clauses = map(as_sentence, fresh_clauses(brief, said, rng))
         plain = self._reader.labelled(brief, list(clauses))
-        own = first_passing(self._source, replace(brief, wordings=tuple(plain[:_OFFERED])))
+        own = first_passing(self._proposer, replace(brief, wordings=tuple(plain[:_OFFERED])))
         used = brief.verdict_terms & set(terms(said)) - brief.name_terms
         texts = self._reader.labelled(brief, own) + plain
         return sorted(texts, key=lambda text: not used.isdisjoint(terms(text)))
 
     def _detailed(self, brief: Brief, said: str, shared: bool, rng: random.Random) -> list[str]:
         """The notes as a sentence, with the verdict spelt out unless a reader is sure to see it."""
-        details = first_passing(self._source, brief)
+        details = first_passing(self._proposer, brief)
         if not details:
             return []
-        [reading] = self._reader.readings(brief, details[:1])
+        [confidences] = self._reader.confidences(brief, details[:1])
         # A verdict in front would get any notes past the labeller, so it reads them alone.
-        if reading.contradicts(brief):
+        if confidences.contradicts(brief):
             return []
         plain = self._reader.labelled(brief, details)
         soft = self._reader.labelled(brief, asides(brief, details[0]))
@@ -179,9 +182,9 @@ class Writer:
         named = not brief.name_terms.isdisjoint(terms(details[0]))
         needed = _CLEAR if judgements(brief.notes) == {brief.sentiment} else math.inf
         needed = min(needed, _SURE) if is_formal(said, self.aspects) else needed
-        stands = reading.clarity >= needed and is_clause(details[0])
+        stands = confidences.clarity >= needed and is_clause(details[0])
         # "The food was great" is not what somebody thinks who also complains of it.
-        if stands or (reading.holds and (shared or reading.is_mixed)):
+        if stands or (confidences.holds and (shared or confidences.is_mixed)):
             order = plain, full, soft
         else:
             order = (soft, full, plain) if shared or named else (full, plain, soft)

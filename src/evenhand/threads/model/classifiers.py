@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.learning.calibration import softmax
-from evenhand.threads.model.heads import Floats
+from evenhand.learning.trees import Trees
+from evenhand.threads.model.heads import FloatArray
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -25,31 +26,34 @@ def as_arrays(method: str, estimator: Any) -> Arrays:
     return arrays | {"roots": roots}
 
 
-def predict(arrays: Mapping[str, NDArray[Any]], features: Floats) -> Floats:
-    """Each row's probability for each class that the classifier was fitted on."""
-    if "weights" in arrays:
-        logits = [arrays["weights"] @ row + arrays["bias"] for row in features]
-        return np.asarray(softmax(np.array(logits)))
-    leaves = _leaves(arrays, features)
-    if "shares" in arrays:
-        return np.asarray(arrays["shares"][leaves].mean(axis=1))
-    return np.asarray(softmax(arrays["margins"][leaves].sum(axis=1)))
+class Classifier:
+    """One that ``as_arrays`` saved, for rows of ``width`` features."""
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]], width: int) -> None:
+        self._arrays = arrays
+        self._trees = None if "weights" in arrays else _trees(arrays).check(width)
+
+    def predict(self, features: FloatArray) -> FloatArray:
+        """Each row's probability for each class that it was fitted on."""
+        if self._trees is None:
+            logits = [self._arrays["weights"] @ row + self._arrays["bias"] for row in features]
+            return np.asarray(softmax(np.array(logits)))
+        found = self._trees.values[self._trees.leaves(np.where(features == 0, np.nan, features))]
+        voted = "shares" in self._arrays
+        return np.asarray(found.mean(axis=1) if voted else softmax(found.sum(axis=1)))
 
 
-def _leaves(arrays: Mapping[str, NDArray[Any]], features: Floats) -> NDArray[Any]:
-    """A node's three children are for a value up to its threshold, above it, and of zero."""
-    children, feature = arrays["children"], arrays["feature"]
-    # Children that come after their parents also make sure that every walk ends.
-    backwards = (children >= 0) & (children <= np.arange(len(children))[:, None])
-    if backwards.any() or children.max() >= len(children) or feature.max() >= features.shape[1]:
-        raise ValueError("a tree points outside itself")
-    nodes = np.tile(arrays["roots"], (len(features), 1))
-    while True:
-        values = np.take_along_axis(features, feature[nodes], axis=1)
-        below = children[nodes, np.where(values == 0, 2, values > arrays["threshold"][nodes])]
-        if (below < 0).all():
-            return nodes
-        nodes = np.where(below < 0, nodes, below)
+def _trees(arrays: Mapping[str, NDArray[Any]]) -> Trees:
+    """A saved node's children are for a value up to its threshold, above it, and of zero."""
+    saved = arrays["children"]
+    children = np.where(saved < 0, np.arange(len(saved))[:, None], saved)
+    return Trees(
+        roots=arrays["roots"],
+        columns=2 * arrays["feature"] + (children[:, 2] != children[:, 0]),
+        thresholds=arrays["threshold"],
+        children=children[:, :2].ravel(),
+        values=arrays["shares" if "shares" in arrays else "margins"],
+    )
 
 
 def _forest(forest: Any) -> list[Arrays]:

@@ -15,7 +15,7 @@ from evenhand.text.encoder import Encoder, Encoding
 from evenhand.threads.model.branches import ROLES, Role
 from evenhand.threads.records import LABELS, STANCES
 
-Floats = NDArray[np.floating[Any]]
+FloatArray = NDArray[np.floating[Any]]
 Utterance = tuple[Role, tuple[str, ...]]
 """A reply as the model sees it: the writer's part in the conversation, and their own sentences."""
 
@@ -35,7 +35,7 @@ def encoder_input(utterance: Utterance) -> tuple[str, list[tuple[int, int]]]:
     return " ".join(parts), spans
 
 
-def sentence_vectors(encoder: Encoder, utterances: Sequence[Utterance]) -> list[Floats]:
+def sentence_vectors(encoder: Encoder, utterances: Sequence[Utterance]) -> list[FloatArray]:
     """For each reply, a row a sentence. A reply is encoded once, and its sentences pooled."""
     inputs = [encoder_input(utterance) for utterance in utterances]
     # Keyed by utterance, since the same words can be cut into sentences in two ways.
@@ -43,14 +43,14 @@ def sentence_vectors(encoder: Encoder, utterances: Sequence[Utterance]) -> list[
     for utterance, (text, spans) in zip(utterances, inputs, strict=True):
         cuts.setdefault(text, {})[utterance] = spans
 
-    def pool(text: str, encoding: Encoding) -> dict[Utterance, Floats]:
+    def pool(text: str, encoding: Encoding) -> dict[Utterance, FloatArray]:
         return {utterance: encoding.pool(spans) for utterance, spans in cuts[text].items()}
 
     pooled = encoder.reduce([text for text, _ in inputs], pool)
     return [each[utterance] for utterance, each in zip(utterances, pooled, strict=True)]
 
 
-def place_features(count: int) -> Floats:
+def place_features(count: int) -> FloatArray:
     """For each of a reply's sentences: is it the first, is it the last, is it one of few."""
     places = np.zeros((count, PLACE_FEATURES), dtype=np.float32)
     places[0, 0] = places[-1, 1] = 1
@@ -58,7 +58,7 @@ def place_features(count: int) -> Floats:
     return places
 
 
-def turn_features(roles: Sequence[Role], self_answered: bool) -> Floats:
+def turn_features(roles: Sequence[Role], self_answered: bool) -> FloatArray:
     rows = [[*(role == each for each in ROLES), self_answered] for role in roles]
     return np.array(rows, dtype=np.float32)
 
@@ -66,9 +66,9 @@ def turn_features(roles: Sequence[Role], self_answered: bool) -> Floats:
 @dataclass(frozen=True)
 class ReplyState:
     role: Role
-    vector: Floats
-    sentence_logits: Floats
-    topic: Floats
+    vector: FloatArray
+    sentence_logits: FloatArray
+    topic: FloatArray
     """The mean of the sentence vectors, for adapting to a forum's own turns of phrase."""
 
 
@@ -76,12 +76,12 @@ class ReplyState:
 class BranchState:
     """What the last layers read. `threads train` refits those layers and nothing below them."""
 
-    replies: Floats
-    branch: Floats
+    replies: FloatArray
+    branch: FloatArray
 
 
 class StanceHeads:
-    def __init__(self, weights: Mapping[str, Floats]) -> None:
+    def __init__(self, weights: Mapping[str, FloatArray]) -> None:
         self.weights = weights
 
     def check(self, width: int) -> None:
@@ -104,10 +104,10 @@ class StanceHeads:
                 if array.shape != wanted or not (abs(array) < LARGEST_WEIGHT).all():
                     raise ValueError(f"{name}.{part} does not fit")
 
-    def layer(self, name: str, inputs: Floats) -> Floats:
+    def layer(self, name: str, inputs: FloatArray) -> FloatArray:
         return inputs @ self.weights[f"{name}.weight"].T + self.weights[f"{name}.bias"]
 
-    def reply(self, role: Role, sentences: Floats) -> ReplyState:
+    def reply(self, role: Role, sentences: FloatArray) -> ReplyState:
         """Attention and a maximum, so that one telling sentence is not lost in a long reply."""
         placed = np.hstack([sentences, place_features(len(sentences))])
         hidden = np.maximum(self.layer("sentence", placed), 0)
@@ -128,7 +128,7 @@ class StanceHeads:
         topic = topics[by_asker[-1]] if by_asker.size else topics.mean(axis=0)
         return BranchState(np.hstack([turns, states, topics]), np.hstack([summary, topic]))
 
-    def _remember(self, turns: Floats) -> Floats:
+    def _remember(self, turns: FloatArray) -> FloatArray:
         """A GRU's state after each reply. It runs forwards, so later replies change no stance."""
         inputs = self.layer("gru_input", turns)
         size = inputs.shape[1] // 3

@@ -9,7 +9,7 @@ from evenhand.text.language import is_english
 from evenhand.threads.model.branches import Branch, Role
 from evenhand.threads.model.heads import (
     BranchState,
-    Floats,
+    FloatArray,
     ReplyState,
     StanceHeads,
     sentence_vectors,
@@ -29,7 +29,7 @@ class Labeller(Protocol):
         ...
 
 
-def branch_score(branch: Branch, shares: Floats, replies: Sequence[ReplyScore]) -> BranchScore:
+def branch_score(branch: Branch, shares: FloatArray, replies: Sequence[ReplyScore]) -> BranchScore:
     """`shares` holds a probability for each of `LABELS`."""
     rounded = [round(share, DIGITS) for share in shares.tolist()]
     probabilities = dict(zip(LABELS, rounded, strict=True))
@@ -43,8 +43,8 @@ class StanceLabeller:
         self.encoder, self.network = encoder, network
 
     def label(self, branches: Sequence[Branch]) -> list[BranchScore]:
-        reading = EncodedReplies(self, branches)
-        return [reading.score(branch) for branch in branches]
+        encoded = EncodedReplies(self, branches)
+        return [encoded.score(branch) for branch in branches]
 
 
 class EncodedReplies:
@@ -95,7 +95,7 @@ class EncodedReplies:
         shares = softmax(self.network.layer("label", state.branch))
         return branch_score(branch, shares, list(scores.values()))
 
-    def _reply_score(self, reply: Post, turn: _Turn, shares: Floats) -> ReplyScore:
+    def _reply_score(self, reply: Post, turn: _Turn, shares: FloatArray) -> ReplyScore:
         sentences = self.sentences[reply.text]
         if not sentences:
             return ReplyScore(reply.id, "other")

@@ -11,6 +11,7 @@ from msgspec import Meta, Struct
 
 from evenhand.errors import InputError
 from evenhand.files.validation import plainly
+from evenhand.hints import Hint
 from evenhand.registry import assets_of
 from evenhand.threads.model.status import Turn
 
@@ -62,6 +63,6 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
             raise InputError(f"Cannot read {path}: {error.strerror}.") from error
         except (ValueError, RecursionError, msgspec.ValidationError) as error:
             raise InputError(
-                f"{path}: {plainly(error)}. It must be TOML in UTF-8. "
-                "For a file to start from, run: evenhand threads rules"
+                f"{path}: {plainly(error)}. It must be TOML in UTF-8.",
+                Hint("For a file to start from, run: evenhand threads rules"),
             ) from error

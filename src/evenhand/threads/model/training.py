@@ -19,7 +19,7 @@ from evenhand.threads.model.experiments import (
     label_counts,
     labelled_branches,
 )
-from evenhand.threads.model.heads import Floats, StanceHeads
+from evenhand.threads.model.heads import FloatArray, StanceHeads
 from evenhand.threads.model.labeller import EncodedReplies, StanceLabeller
 from evenhand.threads.records import LABELS, STANCES, Thread
 
@@ -33,19 +33,19 @@ Indices = NDArray[np.int64]
 class _Layer:
     """A softmax layer's inputs and wanted classes. The bias is its weights' last column."""
 
-    shipped: Floats
-    inputs: Floats
+    shipped: FloatArray
+    inputs: FloatArray
     classes: Indices
     threads: Indices
     seed: int
 
-    def fit(self, rows: Indices, pull: float) -> Floats:
+    def fit(self, rows: Indices, pull: float) -> FloatArray:
         from scipy.optimize import minimize
 
         inputs, wanted = self.inputs[rows], np.eye(len(self.shipped))[self.classes[rows]]
         start = inputs @ self.shipped.T
 
-        def cost(flat: Floats) -> tuple[float, Floats]:
+        def cost(flat: FloatArray) -> tuple[float, FloatArray]:
             change = flat.reshape(self.shipped.shape)
             shares = softmax(start + inputs @ change.T)
             loss = -np.log((shares * wanted).sum(axis=1) + 1e-12).sum() + pull / 2 * (flat @ flat)
@@ -61,7 +61,7 @@ class _Layer:
         folds = group_folds(groups, folds=count, seed=self.seed)
         return [(rows[folds != fold], rows[folds == fold]) for fold in range(count)]
 
-    def tuned(self, rows: Indices) -> Floats:
+    def tuned(self, rows: Indices) -> FloatArray:
         def surprise(pull: float) -> float:
             total = 0.0
             for train, test in self.splits(rows, 3):
@@ -92,14 +92,14 @@ def adapt(
     """A layer is replaced only if that raises its cross-validated weighted F1."""
     given = labelled_branches(threads)
     check_enough(given)
-    reading = EncodedReplies(shipped, [row.branch for row in given])
-    rows = [row for row in given if reading.english(row.branch)]
+    encoded = EncodedReplies(shipped, [row.branch for row in given])
+    rows = [row for row in given if encoded.english(row.branch)]
     check_enough(rows, which=" in English (the published methods take any language)")
-    cases: dict[str, list[tuple[Floats, int, int]]] = {"label": [], "stance": []}
+    cases: dict[str, list[tuple[FloatArray, int, int]]] = {"label": [], "stance": []}
     for row in rows:
-        state = reading.state(row.branch)
+        state = encoded.state(row.branch)
         cases["label"].append((state.branch, LABELS.index(row.label), row.thread))
-        for reply, inputs in zip(reading.english(row.branch), state.replies, strict=True):
+        for reply, inputs in zip(encoded.english(row.branch), state.replies, strict=True):
             if reply.stance:
                 cases["stance"].append((inputs, STANCES.index(reply.stance), row.thread))
 
@@ -123,14 +123,14 @@ def adapt(
         )
         findings.append(_finding(noun, before, after))
 
-    source = f"{len(rows):,} labelled branches of the user's forum, for the last layers."
+    provenance = f"{len(rows):,} labelled branches of the user's forum, for the last layers."
     if left_out := len(given) - len(rows):
-        source += f" {left_out:,} more were not in English."
+        provenance += f" {left_out:,} more were not in English."
     adapted = replace(
         card,
         name=name,
         description=" ".join(findings),
-        data=[source, *card.data],
+        data=[provenance, *card.data],
         figures=figures,
         details={"labels": label_counts(row.label for row in rows), "seed": seed},
         evenhand_version=__version__,

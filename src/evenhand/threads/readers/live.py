@@ -22,6 +22,7 @@ from evenhand.files.remote import (
     login_for,
     site_url,
 )
+from evenhand.hints import Hint
 
 Json = dict[str, Any]
 
@@ -46,7 +47,10 @@ _ADDRESS = re.compile(
 def parse_address(url: str) -> tuple[str, str | None, int | None]:
     """The site, and the category's path or the topic's id if the address is of one."""
     if site_url(url).endswith("/api.php"):
-        raise InputError(f"{site_url(url)} is a wiki. Give it to evenhand edits, or to --wiki.")
+        raise InputError(
+            f"{site_url(url)} is a wiki.",
+            Hint("Give it to {kind}, or to {wiki}.", {"kind": "edits"}),
+        )
     found = _ADDRESS.fullmatch(site_url(url))
     if not found or found["unnumbered"]:
         raise InputError(
