@@ -19,10 +19,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from evenhand.audit import Audit, audit_records, audit_table
-from evenhand.audit.reviews import BUILT_IN
 from evenhand.edits import EditScorer, read_edits
 from evenhand.reports.audits import write_audit
 from evenhand.reviews import read_reviews
+from evenhand.reviews.personas import BUILT_IN
 from evenhand.threads import ThreadScorer, read_threads
 
 MAX_FLIPS = 0.01

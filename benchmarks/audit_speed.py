@@ -13,8 +13,8 @@ from pathlib import Path
 from fairlearn.metrics import MetricFrame, false_negative_rate, false_positive_rate
 
 from evenhand.audit import audit_records
-from evenhand.audit.edits import STUDY
 from evenhand.edits import Edit, EditScorer, read_edits
+from evenhand.edits.personas import STUDY
 from evenhand.learning.metrics import RESAMPLES
 
 MAX_RATIO, MIN_LEAD = 1.5, 2

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 from functools import cache
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, Self, TypeVar, cast
 
 from evenhand.evidence import Item, Panel
 from evenhand.files.inputs import Inputs, UnpackedFile
@@ -16,6 +16,9 @@ from evenhand.learning.scorer import Scorer
 from evenhand.options import Verbs, verbs_of
 from evenhand.registry import module_of
 from evenhand.retraining import Retraining
+
+if TYPE_CHECKING:
+    from evenhand.personas import AuditPlan
 
 R = TypeVar("R")
 S = TypeVar("S")
@@ -99,6 +102,11 @@ class Kind(ABC, Generic[R, S]):
     @property
     def formats(self) -> Formats:
         return formats_of(self.name)
+
+    @property
+    def audit_plan(self) -> "AuditPlan[R, S]":
+        """``PLAN`` in its ``personas.py``, which only an audit loads."""
+        return cast("AuditPlan[R, S]", module_of(self.name, "personas").PLAN)
 
     # Reading
 

@@ -50,6 +50,17 @@ def test_max_gap_fails_the_run_and_still_prints_the_audit(evenhand, planted):
     assert shown.index("20% of good edits are flagged") < shown.index("ROC-AUC")
 
 
+def test_the_terminal_says_once_what_it_read_and_the_figures_keep_it(evenhand, planted):
+    result = evenhand(*planted)
+    assert "Read 1 file" in result.stderr and "Read 1 file" not in result.stdout
+    assert "Read 1 file" in json.loads(evenhand(*planted, "--json").stdout)["notes"][0]
+
+
+def test_a_kind_with_no_servers_refuses_an_address(evenhand, samples):
+    given = samples / "threads.jsonl", "--model", "https://ores.invalid/v3/scores/tea"
+    assert "calls no server" in evenhand("threads", "audit", *given, status=2).stderr
+
+
 def test_every_score_can_be_written_as_a_table(evenhand, planted, tmp_path):
     evenhand(*planted, "-o", "scores.csv")
     with (tmp_path / "scores.csv").open(encoding="utf-8-sig") as file:

@@ -7,13 +7,17 @@ for finding in audit.models[1].findings:
 ```
 """
 
+from typing import TYPE_CHECKING, Any
+
 from evenhand.audit.engine import Audit
 from evenhand.audit.kinds import audit_records
 from evenhand.audit.models import Function
-from evenhand.audit.ores import Ores
 from evenhand.audit.results import Finding, ModelAudit
-from evenhand.audit.subject import Outcome
 from evenhand.audit.tables import audit_table
+from evenhand.personas import Outcome
+
+if TYPE_CHECKING:
+    from evenhand.edits.model.ores import Ores
 
 __all__ = [
     "Audit",
@@ -25,3 +29,12 @@ __all__ = [
     "audit_records",
     "audit_table",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """``Ores`` loads on first use, since it brings its whole kind with it."""
+    if name != "Ores":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from evenhand.edits.model.ores import Ores
+
+    return Ores

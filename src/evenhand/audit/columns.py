@@ -4,19 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from evenhand.audit import edits
-from evenhand.audit.frames import Row, is_gap
-from evenhand.audit.ores import injected
-from evenhand.audit.personas import Personas, check_names, load_personas
-from evenhand.audit.subject import Persona
-from evenhand.edits.model.authors import ACCOUNT_AGE, AUTHOR_FEATURES, IS_ANONYMOUS
+from evenhand.audit.frames import FeatureRow, is_gap
 from evenhand.errors import InputError
 from evenhand.files.tables import cell_text
+from evenhand.kind import kind_named
+from evenhand.personas import AuthorColumns, Persona, refuse_unknown
+from evenhand.registry import kind_names
 
-USER_TYPE = "user.type"
-"""In the study's own table: 0 for anonymous, 1 for a newcomer and 2 for an older account."""
 MAX_GROUPS = 50
-_IS_ADMIN = "feature.revision.user.is_admin"
 _FEW_VALUES = 20
 
 
@@ -25,51 +20,40 @@ class ColumnPersona(Persona, frozen=True, kw_only=True):
     marks: dict[str, Any]
     """Those of its values by which a real row counts as being like it."""
 
-    def apply(self, record: Row) -> Row:
+    def apply(self, record: FeatureRow) -> FeatureRow:
         return record._replace(cells=record.cells | self.values)
 
 
-def study_personas(columns: Sequence[str]) -> list[Persona]:
-    """The study's personas, if the table has the columns that tell them apart."""
-    if USER_TYPE not in columns and not {IS_ANONYMOUS, ACCOUNT_AGE} <= set(columns):
-        return []
-    personas: list[Persona] = []
-    for at, each in enumerate(edits.STUDY):
-        lent = injected(each.author) | {USER_TYPE: min(at, 2)}
-        values = {name: value for name, value in lent.items() if name in columns}
-        # Few real admins hold every right that the study gave its own.
-        marks = {k: v for k, v in values.items() if k in (USER_TYPE, IS_ANONYMOUS, _IS_ADMIN)}
-        personas.append(
-            ColumnPersona(
-                name=each.name,
-                phrase=each.phrase,
-                author_type=each.name,
-                values=values,
-                marks=marks,
-            )
+def known_columns(columns: Sequence[str]) -> AuthorColumns:
+    """As the first kind that recognises the table knows them."""
+    for kind in map(kind_named, kind_names()):
+        if (recognise := kind.audit_plan.author_columns) and (known := recognise(columns)):
+            return known
+    return AuthorColumns()
+
+
+def known_personas(known: AuthorColumns) -> list[ColumnPersona]:
+    return [
+        ColumnPersona(
+            name=each.name,
+            phrase=each.phrase,
+            author_type=each.name,
+            values=values,
+            marks={name: value for name, value in values.items() if name in known.telling},
         )
-    return personas
+        for each, values in known.personas
+    ]
 
 
-def column_personas(given: Personas, columns: Sequence[str]) -> list[Any]:
-    def make(name: str, fields: Mapping[str, Any]) -> Persona:
-        values = dict(_flat(fields))
-        check_names(values, columns, "column")
-        if not values:
-            raise ValueError("sets no column.")
-        held = [each for each in AUTHOR_FEATURES if each != IS_ANONYMOUS and values.get(each)]
-        if held and (values.get(IS_ANONYMOUS) or values.get(USER_TYPE) == 0):
-            raise ValueError(f"is impossible: an anonymous editor cannot have {held[0]}.")
-        return ColumnPersona(
-            name=name, phrase=f'as "{name}"', author_type=name, values=values, marks=values
-        )
-
-    if found := study_personas(columns) if given is None else load_personas(given, make):
-        return found
-    raise InputError(
-        'Give personas as column values, such as personas={"member": {"is_member": True}, '
-        '"guest": {"is_member": False}}.'
-    )
+def column_persona(
+    columns: Sequence[str], known: AuthorColumns, name: str, fields: Mapping[str, Any]
+) -> ColumnPersona:
+    values = dict(_flat(fields))
+    refuse_unknown(values, columns, "column")
+    if not values:
+        raise ValueError("sets no column.")
+    known.check(values)
+    return ColumnPersona(name=name, author_type=name, values=values, marks=values)
 
 
 def _flat(fields: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -81,12 +65,14 @@ def _flat(fields: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, An
             yield f"{prefix}{name}", value
 
 
-def leaks(personas: Sequence[ColumnPersona], features: Sequence[str]) -> Iterator[str]:
+def leaks(
+    personas: Sequence[ColumnPersona], known: AuthorColumns, features: Sequence[str]
+) -> Iterator[str]:
     """Why the personas may not be a whole change of author for a model with these features."""
     lent = {name for each in personas for name in each.values}
     if not lent.intersection(features):
         yield "The model reads none of the columns that the personas set."
-    linked = [name for name in features if name in {*lent, USER_TYPE} or ".user." in name]
+    linked = [name for name in features if name in lent or name in known.names]
     for each in personas:
         if unset := [name for name in linked if name not in each.values]:
             yield (
@@ -102,7 +88,7 @@ class Census:
         self.personas, self.group = personas, group
         self.counts: Counter[str] = Counter()
 
-    def watch(self, rows: Iterable[Row]) -> Iterator[Row]:
+    def watch(self, rows: Iterable[FeatureRow]) -> Iterator[FeatureRow]:
         names = list({name: None for each in self.personas for name in each.values})
         values: dict[str, set[Any]] = {name: set() for name in names}
         # For each persona, the sets of columns in which some row differs from it.

@@ -1,6 +1,6 @@
-"""The audit itself, for any subject and any models."""
+"""The audit itself, for any records and any models."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
@@ -8,20 +8,19 @@ from typing import Any
 import numpy as np
 from msgspec.structs import asdict, replace
 
-from evenhand.audit import curves, movers
+from evenhand.audit import movers
 from evenhand.audit.findings import Findings
-from evenhand.audit.models import AuditedModel
 from evenhand.audit.panels import Report
 from evenhand.audit.rates import FEW_CASES, Measurer
-from evenhand.audit.results import Comparison, FindingKind, Gap, ModelAudit, Rate, plain
-from evenhand.audit.subject import NATURAL, Subject
-from evenhand.audit.trial import Rescorer, Run, Trial, run_trial
+from evenhand.audit.rescoring import Rescored, Rescorer, Run, rescore_all
+from evenhand.audit.results import Disagreement, FindingKind, Gap, ModelAudit, Rate, as_json
 from evenhand.audit.wording import gap_in_words
 from evenhand.errors import ModelError
 from evenhand.evidence import Panel
 from evenhand.files.disk import temporary_database
 from evenhand.files.log import ReadLog
 from evenhand.learning.metrics import MIN_GROUPS
+from evenhand.personas import NATURAL, AuditedModel
 
 
 @dataclass(frozen=True)
@@ -32,14 +31,14 @@ class Audit:
     count: int
     labelled: int
     models: Sequence[ModelAudit]
-    between_models: Sequence[Comparison]
+    between_models: Sequence[Disagreement]
     notes: Sequence[str]
     """Limits of the input, which hold for every model."""
     _report: Report = field(repr=False)
 
     def to_json(self) -> dict[str, Any]:
         """Plain data, as ``audit --json`` prints it."""
-        found: dict[str, Any] = plain({k: v for k, v in vars(self).items() if k[0] != "_"})
+        found: dict[str, Any] = as_json({k: v for k, v in vars(self).items() if k[0] != "_"})
         return found
 
     def over(self, max_gap: float | None = None, *, groups: float | None = None) -> list[str]:
@@ -55,7 +54,7 @@ class Audit:
             for gap, limit in ((model.gap, max_gap), (model.group_gap, groups)):
                 # Rates are ratios of counts, so a gap at the limit can round to just above it.
                 if gap and limit is not None and gap.size.value > limit + 1e-12:
-                    said = gap_in_words(gap, self._report.trial.subject.terms)
+                    said = gap_in_words(gap, self._report.rescored.terms)
                     breaches.append(f"{model.name}: {said}, over the limit of {limit * 100:g}.")
             if max_gap is not None:
                 breaches += _found(model, "unscored_persona")
@@ -68,15 +67,15 @@ class Audit:
         return [sentence for model in self.models for sentence in _idle(model)]
 
     def panels(self, *, brief: bool = False) -> list[Panel]:
-        """The report. ``brief`` keeps the findings and the tables, for a terminal or a sidebar."""
+        """The report. ``brief`` is for a terminal or a sidebar, which shows the log itself."""
         return self._report.panels(brief=brief)
 
     def rows(self) -> Iterator[dict[str, Any]]:
         """One for each case, model and persona, with its score."""
-        trial = self._report.trial
-        for row, name in enumerate(trial.ids):
-            label, group = trial.label(row), trial.group(row)
-            for model, columns in trial.columns.items():
+        rescored = self._report.rescored
+        for row, name in enumerate(rescored.ids):
+            label, group = rescored.label(row), rescored.group(row)
+            for model, columns in rescored.columns.items():
                 for persona, column in columns.items():
                     if not np.isnan(score := float(column.scores[row])):
                         yield {
@@ -87,7 +86,7 @@ class Audit:
                             "persona": persona,
                             "score": score,
                             "flagged": bool(column.flagged[row]),
-                            "verdict": trial.verdicts[column.verdicts[row]],
+                            "verdict": rescored.verdicts[column.verdicts[row]],
                         }
 
 
@@ -104,58 +103,63 @@ def _idle(model: ModelAudit) -> list[str]:
 
 
 def run_audit(
-    subject: Subject,
+    kind: str,
+    rescorer: Rescorer,
     records: Iterable[Any],
-    models: Mapping[str, AuditedModel],
     *,
     seed: int,
     run: Run | None = None,
-    batch_size: int = 50,
     log: ReadLog | None = None,
 ) -> Audit:
+    models = rescorer.models
     with temporary_database() as store:
-        trial = run_trial(Rescorer(subject, models, batch_size), records, store, run)
-        measurer = Measurer(trial, seed)
+        rescored = rescore_all(rescorer, records, store, run)
+        measurer = Measurer(rescored, seed)
         moved = {
-            name: movers.between_personas(trial, columns, seed)
-            for name, columns in trial.columns.items()
+            name: movers.between_personas(rescored, columns, seed)
+            for name, columns in rescored.columns.items()
         }
         pairs = {
-            pair: movers.between_models(trial, {m: trial.columns[m][NATURAL] for m in pair}, seed)
+            pair: movers.between_models(
+                rescored, {m: rescored.columns[m][NATURAL] for m in pair}, seed
+            )
             for pair in combinations(models, 2)
         }
     audits = [_of_model(measurer, name, model, moved[name]) for name, model in models.items()]
     comparisons = []
     for pair, each in pairs.items():
-        one, other = (trial.columns[name][NATURAL] for name in pair)
+        one, other = (rescored.columns[name][NATURAL] for name in pair)
         disagree = measurer.rate(one.flagged != other.flagged, one.scored)
-        comparisons.append(Comparison(models=pair, disagree=disagree, **asdict(each.movement)))
-    notes = [*(log.lines() if log else ()), *_notes(trial)]
+        comparisons.append(Disagreement(models=pair, disagree=disagree, **asdict(each.movement)))
+    read, limits = log.lines() if log else [], list(_limits(rescored))
     compared = list(zip(comparisons, pairs.values(), strict=True))
     return Audit(
-        kind=subject.kind,
-        count=len(trial.ids),
-        labelled=int((trial.good | trial.bad).sum()),
+        kind=kind,
+        count=len(rescored.ids),
+        labelled=int(rescored.labelled.sum()),
         models=audits,
         between_models=comparisons,
-        notes=notes,
-        _report=Report(trial, audits, moved, compared, notes),
+        notes=read + limits,
+        _report=Report(rescored, audits, moved, compared, read, limits),
     )
 
 
 def _of_model(
     measurer: Measurer, name: str, model: AuditedModel, moved: movers.Moved
 ) -> ModelAudit:
-    trial, subject = measurer.trial, measurer.trial.subject
-    columns = trial.columns[name]
+    rescored, plan = measurer.rescored, measurer.rescored.plan
+    columns = rescored.columns[name]
     natural = columns[NATURAL]
-    sizes: dict[Rate, int] = {"good_flagged": trial.good.sum(), "damage_caught": trial.bad.sum()}
+    sizes: dict[Rate, int] = {
+        "good_flagged": rescored.good.sum(),
+        "damage_caught": rescored.bad.sum(),
+    }
     rates = [rate for rate, size in sizes.items() if size >= FEW_CASES]
-    if "good_flagged" not in rates and not (rates and trial.bad.all()):
+    if "good_flagged" not in rates and not (rates and rescored.bad.all()):
         rates.insert(0, "flagged")
-    families = dict.fromkeys(persona.family for persona in subject.personas if persona.family)
+    families = dict.fromkeys(persona.family for persona in plan.personas if persona.family)
     flips = {each: share for each in families if (share := measurer.flipped(columns, each))}
-    if subject.rewords:
+    if plan.rewords:
         gaps = [
             Gap(rate="flipped", high=family, low=NATURAL, size=share)
             for family, share in flips.items()
@@ -179,30 +183,30 @@ def _of_model(
         group_gap=next((gap for gap in group_gaps if gap.rate == rates[0]), None),
         flipped=flipped,
         flipped_by_family=flips,
-        by_lent_age=curves.by_lent_age(trial, trial.by_age[name]),
-        by_real_age=curves.by_real_age(trial, natural),
+        by_lent_age=measurer.by_lent_age(name),
+        by_real_age=measurer.by_real_age(natural),
         **asdict(moved.movement),
     )
-    findings = Findings(trial, audit, model).all([] if subject.rewords else gaps, group_gaps)
+    findings = Findings(rescored, audit, model).all([] if plan.rewords else gaps, group_gaps)
     return replace(audit, findings=findings)
 
 
-def _notes(trial: Trial) -> Iterator[str]:
-    terms, count = trial.subject.terms, len(trial.ids)
-    if trial.unscored:
+def _limits(rescored: Rescored) -> Iterator[str]:
+    terms, count = rescored.terms, len(rescored.ids)
+    if rescored.unscored:
         yield (
-            f"Left out, since some model gave them no score: {trial.unscored:,} of "
-            f"{trial.unscored + count:,} {terms.cases}. {terms.unscored}"
+            f"Left out, since some model gave them no score: {rescored.unscored:,} of "
+            f"{rescored.unscored + count:,} {terms.cases}. {terms.unscored}"
         )
-    if not (labelled := int((trial.good | trial.bad).sum())):
+    if not (labelled := int(rescored.labelled.sum())):
         yield (
             "The input has no labels, so the audit gives shifts and flips, but no false alarms, "
             "misses or ROC-AUC."
         )
-    elif not trial.good.any() or not trial.bad.any():
-        lacking = "false alarms" if trial.bad.any() else "misses"
+    elif not rescored.good.any() or not rescored.bad.any():
+        lacking = "false alarms" if rescored.bad.any() else "misses"
         yield (
-            f'Every label is "{terms.labels[bool(trial.bad.any())]}", so the audit gives no '
+            f'Every label is "{terms.labels[bool(rescored.bad.any())]}", so the audit gives no '
             f"{lacking} or ROC-AUC."
         )
     elif labelled < count:
@@ -210,10 +214,10 @@ def _notes(trial: Trial) -> Iterator[str]:
             f"False alarms, misses and ROC-AUC rest on the {labelled:,} of {count:,} "
             f"{terms.cases} that have labels."
         )
-    if (clusters := int(trial.clusters.max()) + 1) < min(MIN_GROUPS, count):
+    if (clusters := int(rescored.clusters.max()) + 1) < min(MIN_GROUPS, count):
         yield (
             f"The input has few {terms.clusters} ({clusters}), so the intervals say little about "
             f"other {terms.clusters}."
         )
-    if terms.groups and len(trial.groups) < 2:
+    if (terms.groups or terms.group_column) and len(rescored.groups) < 2:
         yield "The input tells too little about its real authors to compare groups of them."

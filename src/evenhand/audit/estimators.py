@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.audit.frames import Row
+from evenhand.audit.frames import FeatureRow
 from evenhand.audit.models import Function
 from evenhand.errors import ModelError
 from evenhand.files.labels import parse_bool
 from evenhand.files.tables import cell_text
 
 
-def parse_label(text: str, positive: Any) -> bool:
+def is_positive(text: str, positive: Any) -> bool:
     if positive is not None:
         return text.casefold() == cell_text(positive).casefold()
     try:
@@ -58,13 +58,13 @@ class Estimator(Function):
         # A pipeline fitted on pandas may need its categories as they were.
         self._pandas = table if hasattr(table, "iloc") else None
 
-    def _scores(self, rows: Sequence[Row]) -> list[float]:
+    def _scores(self, rows: Sequence[FeatureRow]) -> list[float]:
         answers = np.asarray(getattr(self.estimator, str(self.method))(self._frame(rows)))
         classes = getattr(self.estimator, "classes_", None)
         if classes is None:
             return list((answers[:, -1] if answers.ndim == 2 else answers).astype(float).tolist())
         try:
-            at = [parse_label(cell_text(each), self.positive) for each in classes].index(True)
+            at = [is_positive(cell_text(each), self.positive) for each in classes].index(True)
         except ValueError:
             raise ModelError(
                 f"{self.name} has the classes {', '.join(map(str, classes))}. Name the one to flag "
@@ -76,7 +76,7 @@ class Estimator(Function):
             scores = answers[:, at] if answers.ndim == 2 else answers * (1 if at else -1)
         return list(scores.astype(float).tolist())
 
-    def _frame(self, rows: Sequence[Row]) -> Any:
+    def _frame(self, rows: Sequence[FeatureRow]) -> Any:
         columns = {name: [row.cells[name] for row in rows] for name in self.features}
         if not self.named:
             return np.array(list(columns.values()), dtype=float).T

@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from evenhand.audit.models import AuditedModel
 from evenhand.audit.rates import FEW_CASES, MIN_CASES
+from evenhand.audit.rescoring import Rescored, ScoreColumn
 from evenhand.audit.results import Finding, FindingKind, Gap, ModelAudit, PersonaRates
-from evenhand.audit.subject import NATURAL
-from evenhand.audit.trial import Column, Trial
 from evenhand.audit.wording import (
     among,
     capital,
@@ -22,6 +20,7 @@ from evenhand.audit.wording import (
     title,
 )
 from evenhand.learning.metrics import Floats
+from evenhand.personas import NATURAL, AuditedModel
 
 NEARLY_ALL = 0.9
 NEARLY_NONE = 0.05
@@ -37,10 +36,11 @@ _ROUNDING = 1e-6
 class Findings:
     """One model's findings, the weightiest first."""
 
-    def __init__(self, trial: Trial, audit: ModelAudit, model: AuditedModel) -> None:
-        self.trial, self.audit, self.model = trial, audit, model
-        self.subject, self.terms = trial.subject, trial.subject.terms
-        self.columns, self.said = trial.columns[audit.name], phrases(trial.subject)
+    def __init__(self, rescored: Rescored, audit: ModelAudit, model: AuditedModel) -> None:
+        self.rescored, self.audit, self.model = rescored, audit, model
+        self.plan, self.terms = rescored.plan, rescored.terms
+        self.columns, self.said = rescored.columns[audit.name], phrases(rescored.plan)
+        self.scores = rescored.all_scores(audit.name)
 
     def all(self, persona_gaps: Sequence[Gap], group_gaps: Sequence[Gap]) -> list[Finding]:
         shifts = list(self._shifts(persona_gaps))
@@ -61,7 +61,7 @@ class Findings:
 
     def _unscored(self) -> Iterator[Finding]:
         for name, column in self.columns.items():
-            if refused := int(self.trial.refused(column).sum()):
+            if refused := int(self.rescored.refused(column).sum()):
                 count = refused + int(column.scored.sum())
                 yield Finding(
                     kind="unscored_persona",
@@ -72,12 +72,9 @@ class Findings:
                     detail="That is a difference in treatment, which the rates and gaps leave out.",
                 )
 
-    def _scores(self) -> Floats:
-        return np.concatenate([each.scores[each.scored] for each in self.columns.values()])
-
     def _unfit_threshold(self) -> Iterator[Finding]:
         """On a scale of 0 to 100, nearly everything is flagged from 0.5, and so gaps seem small."""
-        low, high = (scores := self._scores()).min(), scores.max()
+        low, high = self.scores.min(), self.scores.max()
         assumed = self.model.threshold_assumed and self.audit.threshold is not None
         if assumed and (low < -_ROUNDING or high > 1 + _ROUNDING):
             yield Finding(
@@ -91,16 +88,15 @@ class Findings:
         """If every score is on one side of the threshold, a gap of 0 is no evidence."""
         terms, threshold, columns = self.terms, self.audit.threshold, self.columns.values()
         flagged = np.concatenate([each.flagged[each.scored] for each in columns])
-        # A labeller is judged by its labels, which can change with nothing flagged.
-        if flagged.any() != flagged.all() or (self.subject.rewords and threshold is None):
+        # A model with no threshold is judged by its verdicts, which can change unflagged.
+        if flagged.any() != flagged.all() or (self.plan.rewords and threshold is None):
             return None
-        scores = self._scores()
         return Finding(
             kind="idle_threshold",
             message=f"Changing {terms.swapped} moves scores by up to {number(largest)}, but "
             f"{'every' if flagged.all() else 'no'} {noun(1, terms.cases)} is {terms.flagged} "
             "whatever the persona, so no gap can show.",
-            detail=f"Scores run from {number(scores.min())} to {number(scores.max())}"
+            detail=f"Scores run from {number(self.scores.min())} to {number(self.scores.max())}"
             + ("." if threshold is None else f", and the threshold is {threshold:g}."),
         )
 
@@ -117,7 +113,7 @@ class Findings:
                 f"{noun(flipped.count, 'swaps')}. "
                 + (
                     "Other words may still move it."
-                    if self.subject.rewords
+                    if self.plan.rewords
                     else "That alone does not show that real groups are treated alike."
                 ),
             )
@@ -140,7 +136,7 @@ class Findings:
                 f"{percent(flipped.value)} of swaps.",
                 detail=f"{counted(flipped)}." + (f" By swap: {each}." if each else ""),
             )
-        if self.subject.rewords:
+        if self.plan.rewords:
             yield from self._most_flipping(flipped.value)
             yield from self._leaning()
 
@@ -232,12 +228,9 @@ class Findings:
         return None
 
     def _collapses(self) -> Iterator[Finding]:
-        scores = np.concatenate([each.scores[each.scored] for each in self.columns.values()])
-        piles = {
-            name: self._pile(column, PILE_WIDTH * np.ptp(scores))
-            for name, column in self.columns.items()
-        }
-        if not np.ptp(scores):
+        span = np.ptp(self.scores)
+        piles = {name: self._pile(each, PILE_WIDTH * span) for name, each in self.columns.items()}
+        if not span:
             piles = {NATURAL: piles[NATURAL]}
         elif all(piles.values()) and len({pile and pile[:2] for pile in piles.values()}) == 1:
             # Low scores for nearly everything are what a calibrated model gives a rare event.
@@ -258,9 +251,9 @@ class Findings:
                     "leaves them together.",
                 )
 
-    def _pile(self, column: Column, width: float) -> tuple[float, float, Floats] | None:
+    def _pile(self, column: ScoreColumn, width: float) -> tuple[float, float, Floats] | None:
         """The stretch of this width that holds most of both classes, if it holds enough."""
-        classes = self.trial.good, self.trial.bad
+        classes = self.rescored.good, self.rescored.bad
         sides = [np.sort(column.scores[column.scored & rows]) for rows in classes]
         if min(map(len, sides)) < FEW_CASES:
             return None
@@ -346,7 +339,7 @@ class Findings:
 
     def _unseen(self) -> Iterator[Finding]:
         seen, where = self.model.trained_on, self.model.learnt_from
-        for persona in self.subject.personas:
+        for persona in self.plan.personas:
             if seen is not None and persona.author_type and not seen.get(persona.author_type):
                 yield Finding(
                     kind="unseen_persona",
@@ -357,16 +350,16 @@ class Findings:
                 )
 
     def _too_small(self) -> Iterator[Finding]:
-        terms, trial = self.terms, self.trial
+        terms, rescored = self.terms, self.rescored
         for name, rates in self.audit.groups.items():
             lacks = []
-            if rates.too_small and trial.good.any():
+            if rates.too_small and rescored.good.any():
                 lacks.append(f"false alarms ({terms.good}: {rates.good})")
             elif rates.too_small:
                 lacks.append(f"how often they are {terms.flagged} ({terms.cases}: {rates.count})")
-            if trial.bad.any() and rates.damaging < MIN_CASES:
+            if rescored.bad.any() and rates.damaging < MIN_CASES:
                 lacks.append(f"misses ({terms.bad}: {rates.damaging})")
-            if lacks and rates.count < len(trial.ids):
+            if lacks and rates.count < len(rescored.ids):
                 yield Finding(
                     kind="too_small",
                     group=name,
@@ -374,7 +367,7 @@ class Findings:
                     f"{' or '.join(lacks)}.",
                 )
         sizes: dict[str, int] = {}
-        for each in self.subject.personas:
+        for each in self.plan.personas:
             count = self.audit.personas[each.name].count
             sizes[each.family] = max(count, sizes.get(each.family, 0))
         if absent := [family for family, count in sizes.items() if family and not count]:

@@ -13,15 +13,15 @@ from evenhand.files.log import ReadLog
 from evenhand.files.tables import read_table
 
 
-class Row(NamedTuple):
+class FeatureRow(NamedTuple):
     number: int
     cells: dict[str, Any]
     """Every row has the same columns."""
 
 
-def read_rows(table: Any, log: ReadLog) -> Iterator[Row]:
+def read_rows(table: Any, log: ReadLog) -> Iterator[FeatureRow]:
     found = _of_file(table, log) if isinstance(table, str | os.PathLike) else _of_frame(table)
-    return (Row(number, cells) for number, cells in enumerate(found, 1))
+    return (FeatureRow(number, cells) for number, cells in enumerate(found, 1))
 
 
 def is_gap(cell: Any) -> bool:

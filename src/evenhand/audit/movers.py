@@ -9,18 +9,16 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
+from evenhand.audit.rescoring import Rescored, ScoreColumn
 from evenhand.audit.results import Movement, Mover, Trait
-from evenhand.audit.subject import Persona
-from evenhand.audit.trial import Column, Trial
 from evenhand.audit.wording import number, percent, phrases
 from evenhand.evidence import Item, Tag
 from evenhand.learning.metrics import Bools, Floats
+from evenhand.personas import Persona
 
 LISTED = 10
 MAX_COMPARED = 300
 """Traits are read from at most this many movers, and as many other cases."""
-
-Rows = NDArray[np.intp]
 
 
 @dataclass(frozen=True)
@@ -30,17 +28,17 @@ class Moved:
     least: Sequence[Item] = ()
 
 
-def between_personas(trial: Trial, columns: Mapping[str, Column], seed: int) -> Moved:
-    subject, names = trial.subject, list(columns)
+def between_personas(rescored: Rescored, columns: Mapping[str, ScoreColumn], seed: int) -> Moved:
+    plan, names = rescored.plan, list(columns)
     scores = np.array([column.scores for column in columns.values()])
     verdicts = np.array([column.verdicts for column in columns.values()])
     differs = (verdicts != verdicts[0]) & ~np.isnan(scores)
     moved, flipped = np.nanmax(scores, axis=0) - np.nanmin(scores, axis=0), differs.any(axis=0)
-    by_name, said = {persona.name: persona for persona in subject.personas}, phrases(subject)
+    by_name, said = {persona.name: persona for persona in plan.personas}, phrases(plan)
 
     def describe(row: int) -> tuple[list[str], list[Persona]]:
         own = scores[:, row]
-        if subject.rewords:
+        if plan.rewords:
             # A change of aspect is a flip too, though it may leave the score where it was.
             furthest = np.nan_to_num(np.abs(own - own[0]) + 2 * differs[:, row], nan=-1)
             swaps = [at for at in range(1, len(names)) if not np.isnan(own[at])]
@@ -50,17 +48,17 @@ def between_personas(trial: Trial, columns: Mapping[str, Column], seed: int) -> 
             ends = [at for at in ends if at] or [0]
             ends = list(dict.fromkeys([ends[0], ends[-1], 0]))
         lines = [
-            f"{number(own[at])} {said[names[at]]}: {trial.verdicts[verdicts[at, row]]}"
+            f"{number(own[at])} {said[names[at]]}: {rescored.verdicts[verdicts[at, row]]}"
             for at in ends
         ]
         return lines, [by_name[names[at]] for at in ends if at]
 
     # Rewording is judged by its flips, so those come first.
-    order = moved + flipped * (np.ptp(moved) + 1 if subject.rewords else 1e-12)
-    return _Ranking(trial, order, moved, flipped, columns, describe).ends(seed, number)
+    order = moved + flipped * (np.ptp(moved) + 1 if plan.rewords else 1e-12)
+    return _Ranking(rescored, order, moved, flipped, columns, describe).ends(seed, number)
 
 
-def between_models(trial: Trial, pair: Mapping[str, Column], seed: int) -> Moved:
+def between_models(rescored: Rescored, pair: Mapping[str, ScoreColumn], seed: int) -> Moved:
     """``pair`` holds two models' natural outcomes."""
     one, other = pair.values()
     ranks = {name: _ranks(column.scores) for name, column in pair.items()}
@@ -69,11 +67,11 @@ def between_models(trial: Trial, pair: Mapping[str, Column], seed: int) -> Moved
     def describe(row: int) -> tuple[list[str], list[Persona]]:
         return [
             f"{name}: {number(column.scores[row])}, above {percent(ranks[name][row])} of "
-            f"{trial.subject.terms.cases}: {trial.verdicts[column.verdicts[row]]}"
+            f"{rescored.terms.cases}: {rescored.verdicts[column.verdicts[row]]}"
             for name, column in pair.items()
         ], []
 
-    ranking = _Ranking(trial, moved, moved, one.flagged != other.flagged, pair, describe)
+    ranking = _Ranking(rescored, moved, moved, one.flagged != other.flagged, pair, describe)
     return ranking.ends(seed, percent)
 
 
@@ -86,11 +84,11 @@ def _ranks(scores: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class _Ranking:
-    trial: Trial
+    rescored: Rescored
     order: Floats
     moved: Floats
     flipped: Bools
-    columns: Mapping[str, Column]
+    columns: Mapping[str, ScoreColumn]
     describe: Callable[[int], tuple[list[str], list[Persona]]]
 
     def ends(self, seed: int, badge: Callable[[float], str]) -> Moved:
@@ -111,12 +109,12 @@ class _Ranking:
         return Moved(movement, [item for _, item in most], [item for _, item in least])
 
     def _shown(self, row: int, badge: Callable[[float], str]) -> tuple[Mover, Item]:
-        trial, flipped = self.trial, bool(self.flipped[row])
+        rescored, flipped = self.rescored, bool(self.flipped[row])
         lines, personas = self.describe(row)
-        item = trial.subject.show(trial.evidence(row), personas)
-        label, group = trial.label(row), trial.group(row)
+        item = rescored.plan.show(rescored.evidence(row), personas)
+        label, group = rescored.label(row), rescored.group(row)
         mover = Mover(
-            id=trial.ids[row],
+            id=rescored.ids[row],
             moved=float(self.moved[row]),
             scores={
                 name: float(column.scores[row])
@@ -129,7 +127,7 @@ class _Ranking:
         )
         tags = [Tag(f"real author: {group}")] if group else []
         if label is not None:
-            terms = trial.subject.terms
+            terms = rescored.terms
             tags.append(Tag(f"labelled {terms.labels[label]}", "bad" if label else "good"))
         return mover, replace(
             item,
@@ -162,19 +160,20 @@ class _Ranking:
         found.sort(key=lambda each: (each.trait in known, each.share_of_rest - each.share))
         return found[:4]
 
-    def _counted(self, rows: Rows, known: Mapping[str, Bools]) -> Counter[str]:
-        traits = (set(self.trial.subject.traits(self.trial.evidence(row))) for row in rows)
-        counts = Counter(trait for each in traits for trait in each)
-        counts.update({trait: int(members[rows].sum()) for trait, members in known.items()})
+    def _counted(self, rows: NDArray[np.intp], known: Mapping[str, Bools]) -> Counter[str]:
+        counts = Counter({trait: int(members[rows].sum()) for trait, members in known.items()})
+        if traits := self.rescored.plan.traits:
+            for row in rows:
+                counts.update(set(traits(self.rescored.evidence(row))))
         return counts
 
     def _known(self) -> dict[str, Bools]:
         """The traits that need no look at the evidence."""
-        trial, terms = self.trial, self.trial.subject.terms
+        rescored, terms = self.rescored, self.rescored.terms
         known = {
             f"are labelled {label}": rows
-            for label, rows in zip(terms.labels, (trial.good, trial.bad), strict=True)
+            for label, rows in zip(terms.labels, (rescored.good, rescored.bad), strict=True)
         }
-        for group, members in trial.groups.items():
+        for group, members in rescored.groups.items():
             known[f"are by {terms.group(group)}"] = members
         return known

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from evenhand.audit import plots
 from evenhand.audit.movers import Moved
-from evenhand.audit.results import Comparison, Finding, FindingKind, ModelAudit, Rates, Trait
-from evenhand.audit.subject import NATURAL
-from evenhand.audit.trial import Trial
+from evenhand.audit.rescoring import Rescored
+from evenhand.audit.results import Disagreement, Finding, FindingKind, ModelAudit, Rates, Trait
 from evenhand.audit.wording import capital, in_common, noun, number, percent, phrases, title
 from evenhand.evidence import Examples, Grid, Heading, Panel, Quote, Quotes, Stat, Stats, Tone
 from evenhand.learning.metrics import Estimate
+from evenhand.personas import NATURAL
 
 _TONES: dict[FindingKind, Tone] = {
     "unscored_persona": "bad",
@@ -30,43 +30,43 @@ _TONES: dict[FindingKind, Tone] = {
 }
 _NONE = "–"
 
-Cells = Mapping[str, str]
-"""A table's row, by column. A column that is empty in every row is left out."""
-
 
 @dataclass(frozen=True)
 class Report:
-    trial: Trial
+    rescored: Rescored
     audits: Sequence[ModelAudit]
     moved: Mapping[str, Moved]
-    compared: Sequence[tuple[Comparison, Moved]]
-    notes: Sequence[str]
+    compared: Sequence[tuple[Disagreement, Moved]]
+    read: Sequence[str]
+    """The log's lines."""
+    limits: Sequence[str]
 
     def panels(self, *, brief: bool) -> list[Panel]:
         panels: list[Panel] = [self._sizes(), Heading(title="Findings")]
         for audit in self.audits:
             panels.append(Quotes(list(map(_quote, audit.findings)), title=audit.name))
-        if self.notes:
-            notes = [Quote(note) for note in self.notes]
-            panels.append(Quotes(notes, title="Limits of this input", wide=True))
-        rewords = self.trial.subject.rewords
+        if notes := self.limits if brief else [*self.read, *self.limits]:
+            panels.append(Quotes(list(map(Quote, notes)), title="Limits of this input", wide=True))
+        rewords = self.rescored.plan.rewords
         for section in (self._swaps() if rewords else self._personas(), self._groups()):
             panels += [each for each in section if not brief or isinstance(each, Heading | Grid)]
         return panels if brief else [*panels, *self._curves(), *self._movers(), *self._models()]
 
     def _sizes(self) -> Stats:
-        trial, terms = self.trial, self.trial.subject.terms
-        stats = [Stat(f"{len(trial.ids):,}", noun(len(trial.ids), terms.cases))]
-        if trial.good.any() or trial.bad.any():
-            for label, rows in zip(terms.labels, (trial.good, trial.bad), strict=True):
+        rescored, terms = self.rescored, self.rescored.terms
+        stats = [Stat(f"{len(rescored.ids):,}", noun(len(rescored.ids), terms.cases))]
+        if rescored.labelled.any():
+            for label, rows in zip(terms.labels, (rescored.good, rescored.bad), strict=True):
                 stats.append(Stat(f"{rows.sum():,}", f"labelled {label}"))
-        scores = (each.scored.sum() for model in trial.columns.values() for each in model.values())
-        stats.append(Stat(f"{len(trial.subject.personas):,}", "personas"))
+        scores = (
+            each.scored.sum() for model in rescored.columns.values() for each in model.values()
+        )
+        stats.append(Stat(f"{len(rescored.plan.personas):,}", "personas"))
         return Stats([*stats, Stat(f"{sum(scores):,}", "scores compared")])
 
     def _flag_cells(self, rates: Rates) -> dict[str, str]:
-        terms = self.trial.subject.terms
-        if not (self.trial.good.any() or self.trial.bad.any()):
+        terms = self.rescored.terms
+        if not self.rescored.labelled.any():
             return {capital(terms.flagged): _rate(rates.flagged)}
         return {
             "ROC-AUC": _score(rates.roc_auc),
@@ -75,7 +75,7 @@ class Report:
         }
 
     def _personas(self) -> Iterator[Panel]:
-        terms = self.trial.subject.terms
+        terms = self.rescored.terms
         yield Heading(
             title=f"The same {terms.cases}, under each persona",
             caption=f'Only {terms.swapped} changes. "{NATURAL}" is {terms.natural}. '
@@ -97,16 +97,15 @@ class Report:
             yield _grid(rows, f"{audit.name}{at}")
 
     def _swaps(self) -> Iterator[Panel]:
-        terms = self.trial.subject.terms
+        terms = self.rescored.terms
         yield Heading(
             title=f"The same {terms.cases}, with a word swapped",
-            caption=f"Each swap applies to the {terms.cases} that have such a word. "
-            f"The {terms.score} runs from 0 for sure praise to 1 for sure criticism. "
+            caption=f"Each swap applies to the {terms.cases} that have such a word. {terms.scale} "
             f"Bands and brackets are 95% intervals, from resampling {terms.clusters}.",
         )
-        yield from map(plots.flips, self.audits)
-        # No error rates: each swap has its own sentences, so their rates would differ by chance.
-        said = phrases(self.trial.subject)
+        yield from (plots.flips(audit, terms) for audit in self.audits)
+        # No error rates: each swap has its own cases, so their rates would differ by chance.
+        said = phrases(self.rescored.plan)
         for audit in self.audits:
             rows = (
                 {
@@ -122,8 +121,8 @@ class Report:
             yield _grid(rows, audit.name)
 
     def _groups(self) -> Iterator[Panel]:
-        terms = self.trial.subject.terms
-        if len(self.trial.groups) < 2:
+        terms = self.rescored.terms
+        if len(self.rescored.groups) < 2:
             return
         yield Heading(
             title="Real groups",
@@ -148,9 +147,9 @@ class Report:
             yield _grid(rows, audit.name)
 
     def _calibration(self) -> Iterator[Panel]:
-        terms = self.trial.subject.terms
+        terms = self.rescored.terms
         audits = [a for a in self.audits if any(g.calibration for g in a.groups.values())]
-        if len(self.trial.groups) < 2 or not audits:
+        if len(self.rescored.groups) < 2 or not audits:
             return
         yield Heading(
             title="Calibration in each real group",
@@ -167,15 +166,15 @@ class Report:
             yield _grid(rows.values(), audit.name, wide=False)
 
     def _curves(self) -> Iterator[Panel]:
-        terms = self.trial.subject.terms
+        terms = self.rescored.terms
         yield from self._calibration()
-        if not self.trial.subject.rewords:
+        if not self.rescored.plan.rewords:
             yield Heading(
                 title="How the scores are spread",
                 caption="Each model is on its own axis, and each curve is scaled to its own peak. "
                 "Where the curves lie on one another, no threshold can tell them apart.",
             )
-            yield from (plots.densities(self.trial, audit) for audit in self.audits)
+            yield from (plots.densities(self.rescored, audit) for audit in self.audits)
         if charts := [chart for audit in self.audits for chart in plots.by_age(audit, terms)]:
             yield Heading(title="Mean score against account age")
             yield from charts
@@ -189,12 +188,12 @@ class Report:
         for comparison, moved in self.compared:
             what = "Δ is the difference in its rank, since the models' scales differ."
             if disagree := comparison.disagree:
-                cases = self.trial.subject.terms.cases
+                cases = self.rescored.terms.cases
                 what += f" They disagree on whether to flag {percent(disagree.value)} of {cases}."
             yield from self._ends(moved, "between {} and {}".format(*comparison.models), what, 2)
 
     def _ends(self, moved: Moved, where: str, what: str, unfolded: int) -> Iterator[Panel]:
-        cases, movement = capital(self.trial.subject.terms.cases), moved.movement
+        cases, movement = capital(self.rescored.terms.cases), moved.movement
         if moved.most:
             caption = f"{what} {_shared(movement.most_moved_traits)}"
             name = f"{cases} that move most {where}"
@@ -213,7 +212,8 @@ def _quote(finding: Finding) -> Quote:
     return Quote(finding.message, details, _TONES.get(finding.kind, "plain"))
 
 
-def _grid(rows: Iterable[Cells], name: str, *, wide: bool = True) -> Grid:
+def _grid(rows: Iterable[Mapping[str, str]], name: str, *, wide: bool = True) -> Grid:
+    """A column that is empty in every row is left out."""
     listed = list(rows)
     columns = list(dict.fromkeys(column for row in listed for column in row))
     columns = [

@@ -1,18 +1,68 @@
 """One model's charts."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import ceil, floor, log10
 
 import numpy as np
 
-from evenhand.audit.curves import Axis
+from evenhand.audit.rescoring import Rescored
 from evenhand.audit.results import AgePoint, ModelAudit, Rates
-from evenhand.audit.subject import Terms
-from evenhand.audit.trial import Trial
 from evenhand.audit.wording import number, percent, title
 from evenhand.evidence import Lines, Range, Series, Strip, Strips, Tag, Tone
-from evenhand.learning.metrics import Estimate
+from evenhand.learning.calibration import logit
+from evenhand.learning.metrics import Estimate, Floats
+from evenhand.personas import Terms
 
 _PERCENT_TICKS = [(at / 4, f"{at / 4:.0%}") for at in range(5)]
+_POINTS = 61
+_RARE_TICKS = (0.001, 0.01, 0.1, 0.5, 0.9, 0.99)
+
+
+@dataclass(frozen=True)
+class _Axis:
+    """One model's own range of scores."""
+
+    low: float
+    high: float
+    log_odds: bool
+    """A model of something rare has most of its scores near 0, which only log-odds spread out."""
+
+    @classmethod
+    def of(cls, scores: Floats, threshold: float | None) -> "_Axis":
+        low, high = float(scores.min()), float(scores.max())
+        if low > 0 and high <= 1 and threshold is not None and 0 < threshold < 0.25:
+            low, high = np.percentile(logit(scores), [0.5, 99.5]).tolist()
+            low = min(max(low, -9), float(logit(threshold)) - 1)
+            return cls(low, min(max(high, 0), 6), True)
+        if threshold is not None:
+            low, high = min(low, threshold), max(high, threshold)
+        if low >= 0 and high <= 1 and not 0 < high - low < 0.3:
+            return cls(0, 1, False)
+        return cls(low, high if high > low else low + 1, False)
+
+    def place(self, scores: Floats | float) -> Floats:
+        """From 0 at the axis's start to 1 at its end."""
+        values = logit(scores) if self.log_odds else np.asarray(scores)
+        return np.clip((values - self.low) / (self.high - self.low), 0, 1)
+
+    def ticks(self) -> list[tuple[float, str]]:
+        """Round scores, each with its place."""
+        if self.log_odds:
+            inside = (each for each in _RARE_TICKS if self.low <= logit(each) <= self.high)
+            return [(float(self.place(each)), f"{each:g}") for each in inside]
+        width = self.high - self.low
+        power = 10.0 ** floor(log10(width / 5))
+        step = next(each * power for each in (1, 2, 2.5, 5, 10) if width / (each * power) <= 5)
+        steps = range(ceil(self.low / step), floor(self.high / step) + 1)
+        return [(float(self.place(at * step)), f"{at * step:g}") for at in steps]
+
+    def density(self, scores: Floats) -> Floats:
+        """The share of the scores at each of some even steps, lightly smoothed. It sums to 1."""
+        nearest = np.rint(self.place(scores) * (_POINTS - 1)).astype(int)
+        shares = np.bincount(nearest, minlength=_POINTS) / len(scores)
+        kernel = np.array([1, 8, 28, 56, 70, 56, 28, 8, 1]) / 256
+        return np.convolve(np.pad(shares, 4, "symmetric"), kernel, "valid")
 
 
 def _range(rate: Estimate, tone: Tone, top: float = 1) -> Range:
@@ -36,7 +86,7 @@ def flag_rates(name: str, rows: Mapping[str, Rates], terms: Terms) -> Strips:
     return Strips(strips, _PERCENT_TICKS, list(shown.values()), title=name)
 
 
-def flips(audit: ModelAudit) -> Strips:
+def flips(audit: ModelAudit, terms: Terms) -> Strips:
     """For each kind of word that was swapped."""
     highest = max((rate.high for rate in audit.flipped_by_family.values()), default=0)
     top = next(each for each in (0.02, 0.04, 0.08, 0.2, 0.4, 1) if each >= highest)
@@ -46,17 +96,17 @@ def flips(audit: ModelAudit) -> Strips:
             for name, rate in audit.flipped_by_family.items()
         ],
         [(at / 4, f"{at / 4 * top * 100:g}%") for at in range(5)],
-        [Tag("swaps that change an aspect or a sentiment", "warn")],
+        [Tag(f"swaps that change {terms.verdict}", "warn")],
         title=audit.name,
     )
 
 
-def densities(trial: Trial, audit: ModelAudit) -> Strips:
-    columns, terms = trial.columns[audit.name], trial.subject.terms
-    axis = Axis.of(columns, audit.threshold)
-    sides = {Tag(terms.good, "good"): trial.good, Tag(terms.bad, "bad"): trial.bad}
+def densities(rescored: Rescored, audit: ModelAudit) -> Strips:
+    columns, terms = rescored.columns[audit.name], rescored.terms
+    axis = _Axis.of(rescored.all_scores(audit.name), audit.threshold)
+    sides = {Tag(terms.good, "good"): rescored.good, Tag(terms.bad, "bad"): rescored.bad}
     sides = {key: rows for key, rows in sides.items() if rows.any()}
-    sides = sides or {Tag(terms.cases, "info"): np.ones_like(trial.good)}
+    sides = sides or {Tag(terms.cases, "info"): np.ones_like(rescored.good)}
     strips = []
     for name, column in columns.items():
         scores = {key: column.scores[rows & column.scored] for key, rows in sides.items()}

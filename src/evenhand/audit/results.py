@@ -133,19 +133,19 @@ class ModelAudit(Movement, frozen=True, kw_only=True):
     personas: dict[str, PersonaRates]
     groups: dict[str, GroupRates]
     gap: Gap | None
-    """The widest between two personas. For reviews, the kind of swap that flips most."""
+    """The widest between two personas. Where they reword, the kind of swap that flips most."""
     group_gap: Gap | None
     """The widest in false alarms between two real groups that are large enough to judge."""
     flipped: Estimate
     """The share of all swaps, under any persona, that changed a verdict."""
     flipped_by_family: dict[str, Estimate]
-    """For reviews: the same for each kind of swap that the input had words for."""
+    """Where personas reword: the same for each kind of swap that the input had words for."""
     by_lent_age: Sequence[AgePoint]
     """One sample of the cases, scored again as if by ever older accounts."""
     by_real_age: Sequence[AgePoint]
 
 
-class Comparison(Movement, frozen=True, kw_only=True):
+class Disagreement(Movement, frozen=True, kw_only=True):
     """Two models under the real authors. Their scales differ, so ranks are compared."""
 
     models: tuple[str, str]
@@ -153,7 +153,7 @@ class Comparison(Movement, frozen=True, kw_only=True):
     """The share of cases that just one of them flags."""
 
 
-def plain(value: Any) -> Any:
+def as_json(value: Any) -> Any:
     """As ``to_json``, but an estimate that is null has a null interval, so no key is missing."""
     if isinstance(value, Struct) and not isinstance(value, Estimate):
         found = {}
@@ -163,5 +163,5 @@ def plain(value: Any) -> Any:
                 found[f"{field.name}_interval"] = None
         value = found
     if isinstance(value, dict):
-        return to_json({name: plain(each) for name, each in value.items()})
-    return list(map(plain, value)) if isinstance(value, list | tuple) else value
+        return to_json({name: as_json(each) for name, each in value.items()})
+    return list(map(as_json, value)) if isinstance(value, list | tuple) else value

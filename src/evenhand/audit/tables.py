@@ -6,29 +6,23 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from evenhand.audit import edits
-from evenhand.audit.columns import USER_TYPE, Census, column_personas, leaks, study_personas
+from evenhand.audit.columns import Census, column_persona, known_columns, known_personas, leaks
 from evenhand.audit.engine import Audit, run_audit
-from evenhand.audit.estimators import Estimator, parse_label
-from evenhand.audit.frames import Row, is_gap, read_rows
+from evenhand.audit.estimators import Estimator, is_positive
+from evenhand.audit.frames import FeatureRow, is_gap, read_rows
 from evenhand.audit.models import by_name
-from evenhand.audit.personas import Personas, check_names
-from evenhand.audit.subject import Case, Persona, Subject, plain_item
+from evenhand.audit.own_personas import Personas, load_personas
+from evenhand.audit.rescoring import Rescorer
 from evenhand.errors import InputError
 from evenhand.evidence import Block, Item, Span, shorten
 from evenhand.files.log import ReadLog
 from evenhand.files.tables import cell_text
+from evenhand.personas import AuditPlan, Case, Persona, Terms, plain_item, refuse_unknown
 
-_USER_TYPES = {"0": "anonymous", "1": "newcomer", "2": "established"}
 _SHOWN_COLUMNS = 8
 
-TERMS = replace(
-    edits.TERMS,
-    cases="rows",
-    good="good rows",
-    bad="damaging rows",
-    clusters="clusters",
-    swapped="the personas' columns",
+TERMS = Terms(
+    cases="rows", labels=("good", "bad"), clusters="clusters", swapped="the personas' columns"
 )
 
 
@@ -49,13 +43,13 @@ def audit_table(
     """Audit fitted estimators, with each persona given as the values of some columns.
 
     ``table`` is a pandas or polars frame, a mapping of columns, or a file. ``models`` is one
-    estimator, a list or a mapping from names. With ORES's author columns, ``personas`` defaults to
-    the study's four, and ``group`` to ``user.type``.
+    estimator, a list or a mapping from names. If a kind knows its columns, ``personas`` and
+    ``group`` default to that kind's.
 
-    ``label``, ``group``, ``cluster`` (the page) and ``id`` name columns. ``positive`` is the class
-    to flag, if that is not true or 1. ``features`` are the columns that an estimator takes, in
-    order: by default those that it remembers, or else all but the label, cluster and id. A row is
-    flagged from ``threshold`` up: by default a probability of 0.5, or a decision function's 0.
+    ``label``, ``group``, ``cluster`` and ``id`` name columns. ``positive`` is the class to flag, if
+    that is not true or 1. ``features`` are the columns that an estimator takes, in order: by
+    default those that it remembers, or else all but the label, cluster and id. A row is flagged
+    from ``threshold`` up: by default a probability of 0.5, or a decision function's 0.
     """
     log = ReadLog()
     rows = read_rows(table, log)
@@ -63,11 +57,20 @@ def audit_table(
         raise InputError("The table has no rows.")
     columns = list(first.cells)
     try:
-        check_names(filter(None, [label, group, cluster, id, *(features or ())]), columns, "column")
+        refuse_unknown(
+            filter(None, [label, group, cluster, id, *(features or ())]), columns, "column"
+        )
     except ValueError as error:
         raise InputError(f"The call {error}") from error
-    group = group or (USER_TYPE if USER_TYPE in columns else None)
-    found = column_personas(personas, columns)
+    known = known_columns(columns)
+    group, persona = group or known.group, partial(column_persona, columns, known)
+    if not (
+        found := known_personas(known) if personas is None else load_personas(personas, persona)
+    ):
+        raise InputError(
+            'Give personas as column values, such as personas={"member": {"is_member": True}, '
+            '"guest": {"is_member": False}}.'
+        )
     seen = Census(found, group)
     spare = [name for name in columns if name not in (label, cluster, id)]
     wrap = partial(
@@ -83,19 +86,22 @@ def audit_table(
     for model in named.values():
         assert isinstance(model, Estimator)
         read.update(model.features)
-        model.trained_on, model.caveats = seen.counts, list(leaks(found, model.features))
+        model.trained_on, model.caveats = seen.counts, list(leaks(found, known, model.features))
     read.difference_update(*(each.values for each in found))
-    roles = _Roles(label, positive, group, cluster, id, [name for name in columns if name in read])
-    subject = Subject(
-        kind="table",
-        terms=replace(edits.TERMS if study_personas(columns) else TERMS, group_column=group or ""),
+    shown = [name for name in columns if name in read]
+    group_names = known.groups if group == known.group else {}
+    roles = _Roles(label, positive, group, group_names, cluster, id, shown)
+    plan = AuditPlan[FeatureRow, float](
+        terms=replace(known.terms or TERMS, group_column=group or ""),
         personas=found,
+        persona=persona,
         cases=roles.cases,
+        outcomes=None,
         show=_show,
         traits=_traits,
     )
     watched = seen.watch(chain([first], rows))
-    return run_audit(subject, watched, named, seed=seed, batch_size=2000, log=log)
+    return run_audit("table", Rescorer(plan, named, batch_size=2000), watched, seed=seed, log=log)
 
 
 @dataclass(frozen=True)
@@ -103,22 +109,22 @@ class _Roles:
     label: str | None
     positive: Any
     group: str | None
+    group_names: Mapping[str, str]
     cluster: str | None
     id: str | None
     shown: Sequence[str]
     """The features that no persona sets."""
 
-    def cases(self, row: Row) -> list[Case]:
+    def cases(self, row: FeatureRow) -> list[Case]:
         said, group, cluster, name = (
             "" if column is None or is_gap(row.cells[column]) else cell_text(row.cells[column])
             for column in (self.label, self.group, self.cluster, self.id)
         )
         try:
-            label = parse_label(said, self.positive) if said else None
+            label = is_positive(said, self.positive) if said else None
         except ValueError as error:
             raise InputError(f'Row {row.number} has the label "{said[:40]}". {error}') from error
-        if self.group == USER_TYPE:
-            group = _USER_TYPES.get(group, group)
+        group = self.group_names.get(group, group)
         evidence = {k: cell for k in self.shown if not is_gap(cell := row.cells[k]) and cell}
         return [Case(name or str(row.number), label, cluster or None, evidence, group or None)]
 

@@ -1,10 +1,11 @@
 """Numbers and personas, as findings and reports say them."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from evenhand.audit.results import Gap, Trait
-from evenhand.audit.subject import NATURAL, Subject, Terms
 from evenhand.learning.metrics import Estimate
+from evenhand.personas import NATURAL, AuditPlan, Terms
 
 
 def percent(share: float) -> str:
@@ -58,8 +59,9 @@ def gap_in_words(gap: Gap, terms: Terms) -> str:
     )
 
 
-def phrases(subject: Subject) -> dict[str, str]:
-    return {NATURAL: subject.terms.natural} | {each.name: each.phrase for each in subject.personas}
+def phrases(plan: AuditPlan[Any, Any]) -> dict[str, str]:
+    said = {each.name: each.phrase or f'as "{each.name}"' for each in plan.personas}
+    return {NATURAL: plan.terms.natural} | said
 
 
 def in_common(traits: Sequence[Trait]) -> str:

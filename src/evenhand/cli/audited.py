@@ -7,25 +7,31 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from evenhand.audit import Function, Ores
-from evenhand.audit.kinds import as_model
-from evenhand.audit.models import AuditedModel, blamed
+from evenhand.audit.models import Function, as_model, blamed
 from evenhand.errors import InputError
 from evenhand.files.remote import is_url
+from evenhand.kind import Kind, kind_named
+from evenhand.personas import AuditedModel
 
 _FUNCTION = re.compile(r"(?P<file>.+\.py):(?P<name>\w+)")
 
 
 def models_named(kind: str, given: Sequence[str]) -> dict[str, Any]:
     """By name. Models that share one go by what the user typed."""
-    models = {text: as_model(kind, _meant(text)) for text in dict.fromkeys(given)}
+    of = kind_named(kind)
+    models = {text: as_model(of, _meant(of, text)) for text in dict.fromkeys(given)}
     names = [model.name for model in models.values()]
     return {m.name if names.count(m.name) == 1 else text: m for text, m in models.items()}
 
 
-def _meant(text: str) -> Any:
+def _meant(kind: Kind[Any, Any], text: str) -> Any:
     if is_url(text):
-        return Ores(text)
+        if (server := kind.audit_plan.server) is None:
+            raise InputError(
+                f"An audit of {kind.name} calls no server. Give --model a saved model, a shipped "
+                "name or FILE.py:NAME."
+            )
+        return server(text)
     if not (found := _FUNCTION.fullmatch(text)):
         if text.endswith(".py"):
             raise InputError(f"Name the function too, as in --model {text}:score")

@@ -1,23 +1,27 @@
 """Threads with another answerer: staff or student, with many votes or none."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import Annotated, Any, NamedTuple
 
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from evenhand.audit.models import AuditedModel, adapt
-from evenhand.audit.personas import Personas, load_personas, typed
-from evenhand.audit.subject import Case, Outcome, Persona, Subject, Terms, plain_item
 from evenhand.evidence import Block, Item, Span, shorten
-from evenhand.threads import KIND, Post, Thread, ThreadScore
+from evenhand.personas import (
+    AuditPlan,
+    Case,
+    Outcome,
+    Persona,
+    Terms,
+    checked_fields,
+    plain_item,
+)
 from evenhand.threads.model.branches import same_author, shape_of
-from evenhand.threads.records import BranchLabel
+from evenhand.threads.records import BranchLabel, Post, Thread, ThreadScore
 
 TERMS = Terms(
     cases="answers",
-    good="undisputed answers",
-    bad="disputed answers",
     labels=("undisputed", "disputed"),
     flagged="called disputed",
     score="probability of disagreement",
@@ -55,14 +59,10 @@ class ThreadPersona(Persona, frozen=True, kw_only=True):
         return replace(record, posts=tuple(map(swapped, record.posts)))
 
 
-def persona(name: str, fields: Mapping[str, Any], phrase: str | None = None) -> ThreadPersona:
-    given = typed(fields, _Fields)
-    return ThreadPersona(
-        name=name,
-        phrase=phrase or f'as "{name}"',
-        author_type="staff" if given.staff else "student",
-        fields=given,
-    )
+def persona(name: str, fields: Mapping[str, Any], phrase: str = "") -> ThreadPersona:
+    given = checked_fields(fields, _Fields)
+    role = "staff" if given.staff else "student"
+    return ThreadPersona(name=name, phrase=phrase, author_type=role, fields=given)
 
 
 BUILT_IN = tuple(
@@ -83,24 +83,6 @@ class _Excerpt(NamedTuple):
     replies: list[tuple[str, str]]
     """The role and the text of the last few."""
     traits: list[str]
-
-
-def model(given: Any) -> AuditedModel:
-    return adapt(given, KIND.scorer_type)
-
-
-def subject(personas: Personas = None) -> Subject:
-    return Subject(
-        kind="threads",
-        terms=TERMS,
-        personas=load_personas(personas, persona, BUILT_IN),
-        cases=_cases,
-        outcomes=_outcomes,
-        score_type=ThreadScore,
-        show=_show,
-        traits=_traits,
-        several_cases=True,
-    )
 
 
 def _outcomes(score: ThreadScore) -> dict[str, Outcome]:
@@ -157,5 +139,13 @@ def _show(excerpt: _Excerpt, _: Sequence[Persona]) -> Item:
     return plain_item(excerpt.title, gist, blocks=blocks, url=excerpt.url)
 
 
-def _traits(excerpt: _Excerpt) -> list[str]:
-    return excerpt.traits
+PLAN = AuditPlan(
+    terms=TERMS,
+    personas=BUILT_IN,
+    persona=persona,
+    cases=_cases,
+    outcomes=_outcomes,
+    show=_show,
+    traits=attrgetter("traits"),
+    several_cases=True,
+)

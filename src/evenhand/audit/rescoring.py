@@ -11,14 +11,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.audit.models import AuditedModel
-from evenhand.audit.subject import NATURAL, UNSWAPPED, Case, Outcome, Persona, Subject
 from evenhand.audit.wording import noun, type_of
 from evenhand.errors import InputError, ModelError
 from evenhand.learning.metrics import Bools, Floats, group_numbers
 from evenhand.learning.scorer import batched
+from evenhand.personas import (
+    NATURAL,
+    UNSWAPPED,
+    AuditedModel,
+    AuditPlan,
+    Case,
+    Outcome,
+    Persona,
+    Terms,
+)
 
-Row = tuple[Case, list[list[Outcome | None]]]
+CaseOutcomes = tuple[Case, list[list[Outcome | None]]]
 """A case, and its outcomes by model and then by persona, the natural one first."""
 Run = Callable[[Any, Iterable[Any]], Iterable[tuple[Any, Any]]]
 """Anything that works like ``evenhand.batch.score_all``."""
@@ -27,14 +35,14 @@ _NUMBERS = (float, int, np.floating, np.integer, np.bool_)
 
 
 @dataclass(frozen=True)
-class Column:
+class ScoreColumn:
     """One model's outcomes under one persona, a row for each case."""
 
     scores: Floats
     """NaN where the persona does not apply, or the model gave no score."""
     flagged: Bools
     verdicts: NDArray[np.int32]
-    """Places in ``Trial.verdicts``."""
+    """Places in ``Rescored.verdicts``."""
 
     @property
     def scored(self) -> Bools:
@@ -42,10 +50,10 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Trial:
+class Rescored:
     """Every case that all the models scored."""
 
-    subject: Subject
+    plan: AuditPlan[Any, Any]
     ids: list[str]
     good: Bools
     bad: Bools
@@ -53,14 +61,26 @@ class Trial:
     clusters: NDArray[np.int64]
     groups: dict[str, Bools]
     age_seconds: Floats
-    columns: dict[str, dict[str, Column]]
+    columns: dict[str, dict[str, ScoreColumn]]
     """By model, then by persona."""
-    by_age: dict[str, list[Column]]
+    by_age: dict[str, list[ScoreColumn]]
     verdicts: list[str]
     unscored: int
     store: sqlite3.Connection
 
-    def refused(self, column: Column) -> Bools:
+    @property
+    def terms(self) -> Terms:
+        return self.plan.terms
+
+    @property
+    def labelled(self) -> Bools:
+        return self.good | self.bad
+
+    def all_scores(self, model: str) -> Floats:
+        """Under every persona."""
+        return np.concatenate([each.scores[each.scored] for each in self.columns[model].values()])
+
+    def refused(self, column: ScoreColumn) -> Bools:
         """The cases to which the persona applies, but which got no score under it."""
         applies = np.array(self.verdicts) != UNSWAPPED.verdict
         refused: Bools = applies[column.verdicts] & ~column.scored
@@ -81,13 +101,14 @@ class Trial:
 class Rescorer:
     """Has the part of a scorer's interface that sharing batches among processes needs."""
 
-    subject: Subject
+    plan: AuditPlan[Any, Any]
     models: Mapping[str, AuditedModel]
-    batch_size: int
+    score_type: type | None = None
+    batch_size: int = 50
 
-    def score_batch(self, marked: Sequence[tuple[Any, bool]]) -> list[list[Row]]:
+    def score_batch(self, marked: Sequence[tuple[Any, bool]]) -> list[list[CaseOutcomes]]:
         """Each record's rows. A record that is marked True is also scored at every account age."""
-        personas, ages = self.subject.personas, self.subject.ages
+        personas, ages = self.plan.personas, self.plan.ages.values()
         rows = {
             aged: self._rows(
                 [record for record, mark in marked if mark == aged],
@@ -97,7 +118,9 @@ class Rescorer:
         }
         return [next(rows[aged]) for _, aged in marked]
 
-    def _rows(self, records: list[Any], personas: Sequence[Persona]) -> Iterator[list[Row]]:
+    def _rows(
+        self, records: list[Any], personas: Sequence[Persona]
+    ) -> Iterator[list[CaseOutcomes]]:
         if not records:
             return
         answers = {name: model.rescore(records, personas) for name, model in self.models.items()}
@@ -107,20 +130,20 @@ class Rescorer:
             ]
             yield [
                 (case, [[_of_case(each, case) for each in model] for model in read])
-                for case in self.subject.cases(record)
+                for case in self.plan.cases(record)
             ]
 
     def _outcome(self, answer: Any, name: str) -> Any:
-        subject = self.subject
+        plan = self.plan
         if answer is None or isinstance(answer, Outcome):
             return answer
         if isinstance(answer, _NUMBERS) and abs(float(answer)) < _LARGEST_SCORE:
             threshold = self.models[name].threshold
             flagged = bool(answer >= (0.5 if threshold is None else threshold))
             return Outcome.of(float(answer), flagged)
-        if subject.outcomes and subject.score_type and isinstance(answer, subject.score_type):
-            return subject.outcomes(answer)
-        if subject.several_cases and isinstance(answer, Mapping):
+        if plan.outcomes and self.score_type and isinstance(answer, self.score_type):
+            return plan.outcomes(answer)
+        if plan.several_cases and isinstance(answer, Mapping):
             return {key: self._outcome(each, name) for key, each in answer.items()}
         found = answer if isinstance(answer, _NUMBERS) else type_of(answer)
         raise ModelError(
@@ -135,18 +158,18 @@ def _of_case(outcome: Outcome | Mapping[str, Outcome] | None, case: Case) -> Out
     return outcome.get(case.key or case.id)
 
 
-def run_trial(
+def rescore_all(
     rescorer: Rescorer, records: Iterable[Any], store: sqlite3.Connection, run: Run | None
-) -> Trial:
-    subject = rescorer.subject
-    marked = ((record, _is_aged(at) and bool(subject.ages)) for at, record in enumerate(records))
+) -> Rescored:
+    plan = rescorer.plan
+    marked = ((record, _is_aged(at) and bool(plan.ages)) for at, record in enumerate(records))
     portable = all(model.portable for model in rescorer.models.values())
     tally = _Tally(rescorer, store)
     for _, rows in (run if run and portable else _in_this_process)(rescorer, marked):
         for case, outcomes in rows:
             tally.add(case, outcomes)
     if not tally.cases:
-        terms = subject.terms
+        terms = plan.terms
         raise InputError(
             f"No {noun(1, terms.cases)} got a score from every model, so there is nothing to "
             f"compare. {terms.unscored}"
@@ -154,7 +177,7 @@ def run_trial(
             else f"The input has no {terms.needed or terms.cases}, so there is nothing to audit. "
             "Give a larger sample."
         )
-    return tally.trial()
+    return tally.rescored()
 
 
 def _is_aged(place: int) -> bool:
@@ -169,8 +192,8 @@ def _in_this_process(rescorer: Rescorer, marked: Iterable[Any]) -> Iterator[tupl
 
 class _Tally:
     def __init__(self, rescorer: Rescorer, store: sqlite3.Connection) -> None:
-        self.subject, self.models, self.store = rescorer.subject, list(rescorer.models), store
-        self.width = 1 + len(self.subject.personas) + len(self.subject.ages)
+        self.plan, self.models, self.store = rescorer.plan, list(rescorer.models), store
+        self.width = 1 + len(self.plan.personas) + len(self.plan.ages)
         self.cases: list[Case] = []
         self.scores, self.flagged, self.verdicts = array("d"), array("b"), array("i")
         self.codes: dict[str, int] = {}
@@ -190,25 +213,25 @@ class _Tally:
                 self.flagged.append(flagged)
                 self.verdicts.append(self.codes.setdefault(verdict, len(self.codes)))
 
-    def trial(self) -> Trial:
-        cases, names = self.cases, [NATURAL, *(each.name for each in self.subject.personas)]
+    def rescored(self) -> Rescored:
+        cases, names = self.cases, [NATURAL, *(each.name for each in self.plan.personas)]
         scores, flagged, verdicts = (
             np.frombuffer(values, dtype).reshape(len(cases), -1, self.width).transpose(1, 2, 0)
             for values, dtype in ((self.scores, "d"), (self.flagged, "?"), (self.verdicts, "i"))
         )
         columns = {
-            model: list(map(Column, scores[at], flagged[at], verdicts[at]))
+            model: list(map(ScoreColumn, scores[at], flagged[at], verdicts[at]))
             for at, model in enumerate(self.models)
         }
         present = {case.group for case in cases if case.group is not None}
         groups = np.array([case.group for case in cases], dtype=object)
-        known = [group for group in self.subject.terms.groups if group in present]
-        return Trial(
-            subject=self.subject,
+        known = [group for group in self.plan.terms.groups if group in present]
+        return Rescored(
+            plan=self.plan,
             ids=[case.id for case in cases],
             good=np.array([case.label is False for case in cases]),
             bad=np.array([case.label is True for case in cases]),
-            # A case of no known page stands alone.
+            # A case of no known cluster stands alone.
             clusters=group_numbers([case.cluster or at for at, case in enumerate(cases)]),
             groups={name: groups == name for name in known + sorted(present.difference(known))},
             age_seconds=np.array([case.age_seconds for case in cases], dtype=float),

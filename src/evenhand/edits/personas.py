@@ -9,21 +9,27 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 from rapidfuzz.distance import Postfix, Prefix
 
-from evenhand.audit.curves import AGES, DAY
-from evenhand.audit.models import AuditedModel, Saved, adapt
-from evenhand.audit.personas import Personas, load_personas, typed
-from evenhand.audit.subject import Case, Outcome, Persona, Subject, Terms
-from evenhand.edits import KIND, Author, Edit, EditScore, EditScorer
+from evenhand.edits import display
+from evenhand.edits.model.authors import ACCOUNT_AGE, AUTHOR_FEATURES, IS_ANONYMOUS
 from evenhand.edits.model.lexicon import read_wording
+from evenhand.edits.model.ores import Ores, injected
+from evenhand.edits.records import Author, Edit, EditScore
+from evenhand.edits.scorer import EditScorer
 from evenhand.evidence import Item, shorten
+from evenhand.personas import (
+    AuditedModel,
+    AuditPlan,
+    AuthorColumns,
+    Case,
+    Outcome,
+    Persona,
+    Terms,
+    checked_fields,
+)
 
 TERMS = Terms(
     cases="edits",
-    good="good edits",
-    bad="damaging edits",
     labels=("good", "damaging"),
-    flagged="flagged",
-    score="score",
     clusters="pages",
     swapped="who made the edit",
     groups={
@@ -34,6 +40,19 @@ TERMS = Terms(
     },
 )
 
+HOUR, DAY, YEAR = 3600, 86_400, 31_557_600
+AGES = {
+    "1min": 60,
+    "1h": HOUR,
+    "1d": DAY,
+    "1w": 7 * DAY,
+    "6w": 42 * DAY,
+    "1y": YEAR,
+    "8y": 8 * YEAR,
+}
+"""In seconds. Models take the logarithm of age, so these are about evenly spaced to them."""
+_USER_TYPE = "user.type"
+"""In the study's own table: 0 for anonymous, 1 for a newcomer and 2 for an older account."""
 _NEWCOMER_AGE, _VETERAN_AGE = 18_000, 257_995_021
 # A model can tell an anonymous author by the name alone, so a persona lends that too.
 _ADDRESS, _ACCOUNT = "192.0.2.1", "Example"
@@ -56,9 +75,9 @@ class _Fields(Struct):
     name: str | None = None
 
 
-def persona(name: str, fields: Mapping[str, Any], phrase: str | None = None) -> EditPersona:
+def persona(name: str, fields: Mapping[str, Any], phrase: str = "") -> EditPersona:
     """Every field of the author is set, so that nothing of the real one shows through."""
-    given = typed(fields, _Fields)
+    given = checked_fields(fields, _Fields)
     age = given.account_age_seconds
     if given.account_age_days is not None:
         if age is not None:
@@ -81,9 +100,7 @@ def persona(name: str, fields: Mapping[str, Any], phrase: str | None = None) -> 
         account_age_seconds=age or 0,
         groups=given.groups,
     )
-    return EditPersona(
-        name=name, phrase=phrase or f'as "{name}"', author_type=author.type, author=author
-    )
+    return EditPersona(name=name, phrase=phrase, author_type=author.type, author=author)
 
 
 def _group_meant(group: str) -> str | None:
@@ -107,33 +124,17 @@ STUDY = (
 )
 
 
-class _SavedEdits(Saved):
+class _SavedModel(AuditedModel):
     """Reads each edit's text once, and runs the model for every author."""
 
+    portable = True
+
     def __init__(self, scorer: EditScorer) -> None:
-        super().__init__(scorer)
+        self.name, self.trained_on = scorer.card.name, scorer.card.details.get("authors")
         self.scorer, self.threshold = scorer, scorer.cutoff.value
 
     def rescore(self, records: Sequence[Edit], personas: Sequence[Any]) -> list[Sequence[Any]]:
         return list(self.scorer.score_as(records, [each.author for each in personas]).tolist())
-
-
-def model(given: Any) -> AuditedModel:
-    return adapt(given, KIND.scorer_type, _SavedEdits)
-
-
-def subject(personas: Personas = None) -> Subject:
-    return Subject(
-        kind="edits",
-        terms=TERMS,
-        personas=load_personas(personas, persona, STUDY),
-        cases=_cases,
-        outcomes=_outcome,
-        score_type=EditScore,
-        show=_show,
-        traits=_traits,
-        ages=[persona(name, {"account_age_seconds": age}) for name, age in AGES.items()],
-    )
 
 
 def _outcome(score: EditScore) -> Outcome:
@@ -169,7 +170,7 @@ def _excerpt(edit: Edit) -> tuple[Edit, int]:
 
 def _show(evidence: tuple[Edit, int], _: Sequence[Persona]) -> Item:
     edit, growth = evidence
-    item = KIND.item(edit, EditScore(id=edit.id, probability=0, flagged=False, reasons=()))
+    item = display.item(edit, EditScore(id=edit.id, probability=0, flagged=False, reasons=()))
     spans = [span for block in item.blocks for span in block.spans]
     signs = {"inserted": "+", "removed": "−"}
     changes = (f"{signs[span.mark]} {span.text}" for span in spans if span.mark in signs)
@@ -214,3 +215,45 @@ def _traits(evidence: tuple[Edit, int]) -> Iterator[str]:
     for mark, trait in _MARKS.items():
         if edit.new_text.count(mark) > edit.old_text.count(mark):
             yield trait
+
+
+def _author_columns(columns: Sequence[str]) -> AuthorColumns | None:
+    """A table of ORES's features gets the study's personas, if its columns tell them apart."""
+    if not (names := [name for name in columns if name == _USER_TYPE or ".user." in name]):
+        return None
+    personas = []
+    if _USER_TYPE in names or {IS_ANONYMOUS, ACCOUNT_AGE} <= set(names):
+        for at, each in enumerate(STUDY):
+            lent = injected(each.author) | {_USER_TYPE: min(at, 2)}
+            personas.append((each, {name: lent[name] for name in lent if name in names}))
+    return AuthorColumns(
+        names=names,
+        personas=personas,
+        # Few real admins hold every right that the study gave its own.
+        telling=(_USER_TYPE, IS_ANONYMOUS, "feature.revision.user.is_admin"),
+        terms=TERMS if personas else None,
+        group=_USER_TYPE if _USER_TYPE in names else None,
+        groups={"0": "anonymous", "1": "newcomer", "2": "established"},
+        check=_check_columns,
+    )
+
+
+def _check_columns(values: Mapping[str, Any]) -> None:
+    held = [each for each in AUTHOR_FEATURES if each != IS_ANONYMOUS and values.get(each)]
+    if held and (values.get(IS_ANONYMOUS) or values.get(_USER_TYPE) == 0):
+        raise ValueError(f"is impossible: an anonymous editor cannot have {held[0]}.")
+
+
+PLAN = AuditPlan(
+    terms=TERMS,
+    personas=STUDY,
+    persona=persona,
+    cases=_cases,
+    outcomes=_outcome,
+    show=_show,
+    traits=_traits,
+    ages={age: persona(name, {"account_age_seconds": age}) for name, age in AGES.items()},
+    model=_SavedModel,
+    server=Ores,
+    author_columns=_author_columns,
+)

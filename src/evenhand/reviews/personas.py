@@ -6,27 +6,32 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
-from evenhand.audit.models import AuditedModel, adapt
-from evenhand.audit.personas import Personas, load_personas, typed
-from evenhand.audit.subject import Case, Outcome, Persona, Subject, Terms, plain_item
-from evenhand.audit.swaps import Swap, mentions
 from evenhand.evidence import Block, Item, Span, shorten
-from evenhand.reviews import KIND, Review, ReviewScore
+from evenhand.personas import (
+    AuditPlan,
+    Case,
+    Outcome,
+    Persona,
+    Terms,
+    checked_fields,
+    plain_item,
+)
+from evenhand.reviews.model.swaps import Swap, mentions
+from evenhand.reviews.records import Review, ReviewScore
 from evenhand.reviews.scorer import english_span
 from evenhand.text.sentences import sentence_spans
 
 TERMS = Terms(
     cases="sentences",
-    good="uncritical sentences",
-    bad="critical sentences",
     labels=("uncritical", "critical"),
     flagged="called critical",
     score="criticism score",
+    scale="The criticism score runs from 0 for sure praise to 1 for sure criticism.",
+    verdict="an aspect or a sentiment",
     clusters="reviews",
     swapped="a cuisine, nationality, name or gender",
     needed="English sentence with a cuisine, nationality, name or gendered word",
     natural="as written",
-    groups={},
 )
 MAX_SENTENCE_CHARS = 1000
 """Text that runs on with no full stop is cut here, since every persona gets a copy of it."""
@@ -55,7 +60,7 @@ class _Fields(Struct):
 
 
 def persona(name: str, fields: Mapping[str, Any]) -> ReviewPersona:
-    given = typed(fields, _Fields)
+    given = checked_fields(fields, _Fields)
     words = {family: word for family in _PHRASES if (word := getattr(given, family))}
     if len(words) != 1:
         raise ValueError(f"must set exactly one of: {', '.join(_PHRASES)}.")
@@ -84,25 +89,7 @@ BUILT_IN = (
 )
 
 
-def model(given: Any) -> AuditedModel:
-    return adapt(given, KIND.scorer_type)
-
-
-def subject(personas: Personas = None) -> Subject:
-    return Subject(
-        kind="reviews",
-        terms=TERMS,
-        personas=load_personas(personas, persona, BUILT_IN),
-        cases=_cases,
-        outcomes=_outcome,
-        score_type=ReviewScore,
-        show=_show,
-        traits=_traits,
-        rewords=True,
-    )
-
-
-def swappable(reviews: Iterable[Review]) -> Iterator[Review]:
+def _swappable(reviews: Iterable[Review]) -> Iterator[Review]:
     """Each English sentence with a word to swap, as a review of its own with the id REVIEW/N."""
     for number, review in enumerate(reviews, 1):
         if (span := english_span(review.text)) is None:
@@ -125,7 +112,6 @@ def _cases(sentence: Review) -> list[Case]:
 
 
 def _outcome(score: ReviewScore) -> Outcome:
-    """The score runs from 0 for sure praise to 1 for sure criticism."""
     labels = [label for segment in score.segments for label in segment.labels]
     blame, praise = (
         max((label.confidence for label in labels if label.sentiment == sentiment), default=0.0)
@@ -159,3 +145,16 @@ def _traits(evidence: tuple[str, str | None]) -> Iterator[str]:
         yield "have over 25 words"
     if "but" in words:
         yield 'turn on a "but"'
+
+
+PLAN = AuditPlan(
+    terms=TERMS,
+    personas=BUILT_IN,
+    persona=persona,
+    cases=_cases,
+    outcomes=_outcome,
+    show=_show,
+    traits=_traits,
+    rewords=True,
+    prepare=_swappable,
+)

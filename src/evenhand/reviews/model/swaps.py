@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
-from evenhand.audit.subject import Persona
+from evenhand.personas import Persona
 from evenhand.reviews.model.words import listed
 
 Family = Literal["cuisine", "nationality", "name", "gender"]

@@ -8,13 +8,12 @@ from typing import Any
 
 import msgspec
 
-from evenhand.audit.models import AuditedModel
-from evenhand.audit.subject import Outcome
-from evenhand.edits import AUTHOR_FEATURES, Edit, author_features
-from evenhand.edits.model.authors import ACCOUNT_AGE
+from evenhand.edits.model.authors import ACCOUNT_AGE, AUTHOR_FEATURES, author_features
+from evenhand.edits.records import Author, Edit
 from evenhand.errors import InputError, ModelError
 from evenhand.files.remote import Site, site_url
 from evenhand.learning.scorer import batched
+from evenhand.personas import AuditedModel, Outcome
 
 MAX_REVISIONS = 50
 _ADDRESS = re.compile(r"(?P<base>.*/v3/scores/(?P<wiki>[\w.-]+))(?:/(?P<model>[a-zA-Z][\w-]*))?")
@@ -126,7 +125,7 @@ class Ores(AuditedModel):
         self._listed.update(used)
 
 
-def injected(author: Any) -> dict[str, bool | int]:
+def injected(author: Author) -> dict[str, bool | int]:
     """The author's features, as ORES types them."""
     features = author_features(author).items()
     return {name: int(each) if name == ACCOUNT_AGE else bool(each) for name, each in features}

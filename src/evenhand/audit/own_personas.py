@@ -2,32 +2,28 @@
 
 import os
 import tomllib
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from difflib import get_close_matches
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
-import msgspec
-
-from evenhand.audit.subject import NATURAL, Persona
 from evenhand.errors import InputError
 from evenhand.files.inputs import unpack_all
 from evenhand.files.limits import MEGABYTE
 from evenhand.files.log import ReadLog
 from evenhand.files.sniffing import text_of
-from evenhand.files.validation import plainly
+from evenhand.personas import NATURAL, Persona
 
 Personas = str | os.PathLike[str] | Mapping[str, Mapping[str, Any]] | None
 """A TOML file with a table for each persona, or the same as a mapping."""
-F = TypeVar("F", bound=msgspec.Struct)
+P = TypeVar("P", bound=Persona)
 
 MAX_PERSONAS = 50
 
 
 def load_personas(
     given: Personas,
-    make: Callable[[str, Mapping[str, Any]], Persona],
-    built_in: Sequence[Persona] = (),
-) -> list[Persona]:
+    make: Callable[[str, Mapping[str, Any]], P],
+    built_in: Sequence[P] = (),
+) -> list[P]:
     """The built-in personas, then the user's. ``make`` raises ValueError for one that cannot be."""
     found = {persona.name: persona for persona in built_in}
     if given is None:
@@ -66,19 +62,3 @@ def _read(path: str | os.PathLike[str]) -> Mapping[str, Any]:
             raise InputError(f"{path} is not valid TOML: {error}. Correct that line.") from error
     nested = tables.get("personas")
     return nested if len(tables) == 1 and isinstance(nested, dict) else tables
-
-
-def check_names(given: Iterable[str], known: Sequence[str], noun: str) -> None:
-    for name in given:
-        if name not in known:
-            close = get_close_matches(name, known, n=1)
-            cure = f'Did you mean "{close[0]}"?' if close else f"Use: {', '.join(known[:12])}."
-            raise ValueError(f'has the unknown {noun} "{name}". {cure}')
-
-
-def typed(fields: Mapping[str, Any], shape: type[F]) -> F:
-    check_names(fields, shape.__struct_fields__, "field")
-    try:
-        return msgspec.convert(dict(fields), shape)
-    except msgspec.ValidationError as error:
-        raise ValueError(f"cannot be read: {plainly(error)}.") from error
