@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from evenhand.errors import InputError
 from evenhand.files.dates import day_comes_first, parse_date
+from evenhand.files.headers import Vocabulary
 from evenhand.files.inputs import unpack_all
 from evenhand.files.labels import parse_bool, read_labels
 from evenhand.files.log import ReadLog
@@ -30,7 +31,7 @@ def rows_of(path, log=None):
     return [
         {name: cell_text(value) for name, value in row.cells.items()}
         for source in unpack_all(path, log)
-        for row in read_table(source, log).rows
+        for row in read_table(source, log, Vocabulary("review")).rows
     ]
 
 

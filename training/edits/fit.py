@@ -12,7 +12,7 @@ from evenhand.edits.model.features import analyse
 from evenhand.edits.model.fitting import TrainingSet, fit_stage
 from evenhand.edits.model.heads import Clues, gather_clues
 from evenhand.edits.model.stack import Stack
-from evenhand.edits.model.training import METHODS, calibrate, held_out_counts
+from evenhand.edits.model.training import DESCRIPTIONS, calibrate, held_out_counts
 from evenhand.edits.model.vectors import WordVectors
 from evenhand.learning.metrics import roc_auc, to_json
 from evenhand.learning.modelfile import SUFFIX, Card
@@ -83,7 +83,7 @@ def fit(
     card = Card(
         name=EditScorer.default_model,
         kind="edits",
-        description=METHODS["default"],
+        description=DESCRIPTIONS["default"],
         data=DATA,
         figures=to_json(figures),
         limits=LIMITS,

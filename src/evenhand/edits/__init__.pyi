@@ -3,7 +3,8 @@ from .kind import KIND
 from .model.authors import AUTHOR_FEATURES, author_features
 from .options import REVERT_WINDOW
 from .readers.history import pair_revisions
-from .readers.inputs import read_edits, read_spam, with_labels
+from .readers.inputs import read_edits
+from .readers.labels import read_spam, with_labels
 from .records import Author, Edit, EditScore, Reason, Revision
 from .scorer import EditScorer
 

@@ -14,6 +14,8 @@ from evenhand.learning.metrics import Floats
 from evenhand.learning.modelfile import prefixed, under
 from evenhand.learning.trees import Trees, in_parts
 
+METHODS = ("svc", "boosting")
+
 # Our counterparts of ORES's features. It has nothing on wording, place or the page's past.
 _COUNTS = (
     *("chars", "words", "shouted_words", "obscene", "abuse", "doubtful", "chat"),

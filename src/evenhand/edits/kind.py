@@ -8,7 +8,8 @@ from typing import Any
 from evenhand.edits import display, options
 from evenhand.edits.evaluation import Evaluation, evaluate_scores, labelled
 from evenhand.edits.readers.exports import page_titles
-from evenhand.edits.readers.inputs import read_edits, read_spam, with_labels
+from evenhand.edits.readers.inputs import edit_fields, read_edits
+from evenhand.edits.readers.labels import read_spam, with_labels
 from evenhand.edits.readers.reverts import RevertWatch
 from evenhand.edits.records import Edit, EditScore, author_filters, content_of, identity_of
 from evenhand.edits.retraining import EditRetraining
@@ -54,7 +55,7 @@ class Edits(Kind[Edit, EditScore]):
         return read_edits(inputs, log=log, revert_window=asked.revert_window)
 
     def from_json(self, value: dict[str, Any], row: int, *_: object) -> list[Edit]:
-        return [to_record(value, Edit, default_id=str(row))]
+        return [to_record(edit_fields(value), Edit, default_id=str(row))]
 
     def tuned(self, scorer: EditScorer, asked: options.Score) -> EditScorer:
         return scorer.tuned(

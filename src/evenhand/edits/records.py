@@ -1,5 +1,6 @@
-"""What goes into the edit scorer and what comes out."""
+"""Edits and their authors, their scores, and what makes two edits the same item."""
 
+import re
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -11,6 +12,9 @@ AuthorType = Literal["anonymous", "newcomer", "veteran", "admin"]
 
 NEWCOMER_SECONDS = 42 * 24 * 3600
 """The account age at which the ORES bias study stops calling an editor a newcomer."""
+
+_ADDRESS = r"\d{1,3}(?:\.(?:\d{1,3}|x+)){3}|[0-9A-Fa-f]{0,4}(?::[0-9A-Fa-f]{0,4}){2,7}"
+_ANONYMOUS = re.compile(rf"{_ADDRESS}|~\d{{4}}-[\d-]+")
 
 
 class Author(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -55,12 +59,6 @@ class Edit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     author: Author | None = None
     url: str | None = None
     damaging: bool | None = None
-
-
-def author_filters(edit: Edit) -> list[str]:
-    """Trusting a group is the steward's choice of filter, and no part of the score."""
-    group = edit.author and ("bot" if "bot" in (edit.author.groups or ()) else edit.author.type)
-    return [f"author: {group}"] if group else []
 
 
 class Revision(Struct, frozen=True, kw_only=True):
@@ -125,6 +123,17 @@ class EditScore(Struct, frozen=True):
     probability: float
     flagged: bool
     reasons: tuple[Reason, ...]
+
+
+def is_anonymous(name: str) -> bool:
+    """Whether it is an IP address or a temporary account, here or, after ">", on another wiki."""
+    return bool(_ANONYMOUS.fullmatch(name.rpartition(">")[2]))
+
+
+def author_filters(edit: Edit) -> list[str]:
+    """Trusting a group is the steward's choice of filter, and no part of the score."""
+    group = edit.author and ("bot" if "bot" in (edit.author.groups or ()) else edit.author.type)
+    return [f"author: {group}"] if group else []
 
 
 def identity_of(edit: Edit) -> Identity:

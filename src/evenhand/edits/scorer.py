@@ -1,7 +1,5 @@
 """Score edits, and ask what a score would be under another author or other feature values."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Iterable, Mapping, Sequence
 from math import isnan, nan
@@ -11,17 +9,18 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand.edits.baselines import Baseline
+from evenhand.edits.baselines import METHODS, Baseline
 from evenhand.edits.model.authors import AUTHOR_FEATURES, author_features
 from evenhand.edits.model.features import AnalysedEdit, analyse
 from evenhand.edits.model.reasons import explain
 from evenhand.edits.model.stack import Stack
+from evenhand.edits.model.training import train
 from evenhand.edits.records import Author, Edit, EditScore
 from evenhand.errors import InputError
 from evenhand.learning.calibration import logit, sigmoid
 from evenhand.learning.metrics import Floats
 from evenhand.learning.modelfile import Card, ModelFile
-from evenhand.learning.scorer import Scorer, batched
+from evenhand.learning.scorer import Scorer, batched, chosen_method
 from evenhand.learning.thresholds import Curve, Threshold
 
 POPULATION_RATE = 0.034
@@ -36,6 +35,7 @@ class EditScorer(Scorer[Edit, EditScore]):
     default_model = "edits"
     feature_version = 1
     batch_size = 32
+    takes = "a list of evenhand.edits.Edit, or read_edits(path)"
 
     def __init__(
         self,
@@ -68,23 +68,25 @@ class EditScorer(Scorer[Edit, EditScore]):
         from_scratch: bool = False,
         name: str = "custom",
         seed: int = 0,
-    ) -> EditScorer:
+    ) -> Self:
         """A model fitted on the edits that have labels. Its card warns if they are few.
 
         `method` is "svc" or "boosting" for a model of the ORES bias study. Our own model starts
         from the shipped one unless `from_scratch`, and reads the author only with `use_author`.
         """
-        from evenhand.edits.model.training import train
-
-        return train(
+        method, shipped = chosen_method(method, METHODS), cls.load()
+        assert isinstance(shipped.model, Stack)
+        fitted = train(
             edits,
-            cls.load(),
+            shipped.model,
+            shipped.card,
             method=method,
             use_author=use_author,
             adapt=not from_scratch,
             name=name,
             seed=seed,
         )
+        return cls(**fitted._asdict(), goal=DEFAULT_GOAL if method == "default" else {})
 
     def tuned(
         self,
@@ -146,8 +148,8 @@ class EditScorer(Scorer[Edit, EditScore]):
         return any(name in AUTHOR_FEATURES for name in self._columns)
 
     def score_batch(self, records: Sequence[Edit]) -> list[EditScore]:
-        readings = [analyse(edit) for edit in records]
-        return self._scores(records, readings, self._table(records, readings))
+        analyses = [analyse(edit) for edit in records]
+        return self._scores(records, analyses, self._table(records, analyses))
 
     def score_as(self, edits: Iterable[Edit], authors: Sequence[Author | None]) -> Floats:
         """Probabilities under the real authors, in row 0, and under each of `authors` in turn.
@@ -176,24 +178,24 @@ class EditScorer(Scorer[Edit, EditScore]):
 
     def score_with(self, edit: Edit, overrides: Mapping[str, float | None]) -> EditScore:
         """The score with some `features` replaced. Any model takes the author's, read or not."""
-        readings = [analyse(edit)]
-        table = self._table([edit], readings)
+        analyses = [analyse(edit)]
+        table = self._table([edit], analyses)
         for name, value in overrides.items():
             if name in self._columns:
                 table[0, self._columns.index(name)] = nan if value is None else value
             elif name not in AUTHOR_FEATURES:
                 raise InputError(f'This model has no feature "{name}". Check its spelling.')
-        return self._scores([edit], readings, table)[0]
+        return self._scores([edit], analyses, table)[0]
 
-    def _table(self, edits: Sequence[Edit], readings: Sequence[AnalysedEdit]) -> Floats:
+    def _table(self, edits: Sequence[Edit], analyses: Sequence[AnalysedEdit]) -> Floats:
         rows = []
-        for edit, reading in zip(edits, readings, strict=True):
-            values = self.model.describe(reading) | author_features(edit.author)
+        for edit, analysed in zip(edits, analyses, strict=True):
+            values = self.model.describe(analysed) | author_features(edit.author)
             rows.append([values[name] for name in self._columns])
         return np.array(rows, dtype=float).reshape(len(rows), len(self._columns))
 
     def _scores(
-        self, edits: Sequence[Edit], readings: Sequence[AnalysedEdit], table: Floats
+        self, edits: Sequence[Edit], analyses: Sequence[AnalysedEdit], table: Floats
     ) -> list[EditScore]:
         shares = np.zeros(table.shape)
         probabilities = self._probabilities(self.model.log_odds(table, shares)).tolist()
@@ -203,10 +205,10 @@ class EditScorer(Scorer[Edit, EditScore]):
                 edit.id,
                 probability,
                 probability >= self.cutoff.value,
-                explain(edit, reading, self._columns, row, self.model.weigh_characters),
+                explain(edit, analysed, self._columns, row, self.model.weigh_characters),
             )
-            for edit, reading, probability, row in zip(
-                edits, readings, probabilities, shares, strict=True
+            for edit, analysed, probability, row in zip(
+                edits, analyses, probabilities, shares, strict=True
             )
         ]
 
@@ -246,7 +248,7 @@ class EditScorer(Scorer[Edit, EditScore]):
             **settings,
         )
         # A damaged file fails here, where it is named, and not in the middle of a run.
-        [trial] = scorer.score([Edit(old_text="Tea is hot.", new_text="Tea is a drink.")])
-        if isnan(trial.probability):
+        [probe] = scorer.score([Edit(old_text="Tea is hot.", new_text="Tea is a drink.")])
+        if isnan(probe.probability):
             raise ValueError("the weights are not numbers")
         return scorer

@@ -9,6 +9,7 @@ from typing import Any
 
 from evenhand.errors import InputError
 from evenhand.files import headers, limits
+from evenhand.files.headers import Vocabulary
 from evenhand.files.inputs import UnpackedFile
 from evenhand.files.sniffing import text_of
 
@@ -19,7 +20,7 @@ _NAME = re.compile(r"[^\s.!]+(?: [^\s.!]+){0,2}|.*\?")
 """A column's name as a person types it: a few words, or a question."""
 
 
-def delimited_rows(file: UnpackedFile) -> Iterator[tuple[int, list[str]]]:
+def delimited_rows(file: UnpackedFile, words: Vocabulary) -> Iterator[tuple[int, list[str]]]:
     """Each row's line number and cells."""
     csv.field_size_limit(limits.RECORD_BYTES)
     with text_of(file) as text:
@@ -28,7 +29,7 @@ def delimited_rows(file: UnpackedFile) -> Iterator[tuple[int, list[str]]]:
         stated = re.match(r"sep=(.)\r?\n", start)
         if stated:
             text.readline()
-        separator = stated[1] if stated else _separator(start, file)
+        separator = stated[1] if stated else _separator(start, file, words)
         if separator is None:
             # One column: a quoted cell is unquoted, and a comma in a bare line is just a comma.
             separator = "\x1f"
@@ -70,12 +71,12 @@ def is_unsplit(lines: Sequence[str]) -> bool:
     return len(lines) > 1 and any(_is_tight(rows[:1]) and _is_tight(rows) for rows in splits)
 
 
-def _separator(start: str, file: UnpackedFile) -> str | None:
+def _separator(start: str, file: UnpackedFile, words: Vocabulary) -> str | None:
     """The separator under which the first rows, a header among them, agree best in width."""
     tabbed = file.suffix in (".tsv", ".tab")
     ordered = sorted(SEPARATORS, key=lambda each: (each == "\t") != tabbed)
     splits = {separator: _first_rows(start, separator) for separator in ordered}
-    scores = {separator: _agreement(rows) for separator, rows in splits.items()}
+    scores = {separator: _agreement(rows, words) for separator, rows in splits.items()}
     best = max(scores, key=lambda separator: scores[separator])
     typed = next((each for each in ordered if _is_typed(splits[each])), None)
     if typed is None or (scores[best][0] == 1 and best != typed):
@@ -88,13 +89,13 @@ def _separator(start: str, file: UnpackedFile) -> str | None:
     return typed
 
 
-def _agreement(rows: Sequence[headers.Cells]) -> tuple[float, int]:
-    top = headers.header_index(rows)
+def _agreement(rows: Sequence[headers.Cells], words: Vocabulary) -> tuple[float, int]:
+    top = headers.header_index(rows, words)
     if not rows or len(header := rows[top]) < 2:
         return 0, 0
     even = sum(len(row) == len(header) for row in rows[top:])
     uneven = not _are_even(rows[top:])
-    usual = headers.usual_names(header)
+    usual = words.usual_names(header)
     typed = not uneven and (usual or headers.value_places(rows[top + 1 :]))
     shaped = typed or _is_tight(rows[top:])
     named = headers.could_be_header(header)

@@ -7,10 +7,8 @@ from dataclasses import dataclass, field
 
 Cells = Sequence[str]
 
-_USUAL_NAME = re.compile(
-    r"(?:review)?(?:id|text|body|content|title|date|rating|)|comments?|stars|score|name|author"
-    r"|aspect|sentiment|labels?|damaging|message"
-)
+_FIELDS = ("id", "text", "body", "content", "title", "date", "rating")
+_NAMES = ("comment", "comments", "stars", "score", "name", "author", "label", "labels", "message")
 _VALUE = re.compile(r"[-+$€£]?\d[\d\s.,:/%+TZ-]*+(?:[AP]M\b.*)?")
 _WORDS = re.compile(r"[^\W\d_]{5}")
 _RANGE = re.compile(r"[01] ?(?:-|–|to) ?\d+")
@@ -19,10 +17,24 @@ _QUALTRICS_IDS = re.compile(r"""\{\s*["']ImportId""")
 _WHOLE_ANSWER = ("Response", "Open-Ended Response")
 _TYPED_IN = re.compile(r"\b(?:other|specify|comments?)\b", re.IGNORECASE)
 
-_NUMBER = re.compile(r"[-+$€£]?\d[\d.,]*+ ?(?:%|reviews|responses|rows)?")
-_COUNTED = r"(?:[ :=(]+(?:[\d.,]+|of|reviews|responses|rows|count|rating|score|stars)){0,3}\W?"
-_TOTAL = re.compile(rf"(?:(?:grand |sub-?)?totals?|sum){_COUNTED}", re.IGNORECASE)
-_AVERAGE = re.compile(rf"(?:overall )?(?:average|avg|mean|median|count){_COUNTED}", re.IGNORECASE)
+
+class Vocabulary:
+    """The words by which a table's header and totals are known. A reader adds its own.
+
+    ``noun`` is what a row holds, such as "order", and ``names`` are usual for its columns.
+    """
+
+    def __init__(self, noun: str = "", names: Sequence[str] = ()) -> None:
+        self.plural = noun and f"{noun}s"
+        rows = "|".join(filter(None, [self.plural, "responses", "rows"]))
+        counted = rf"(?:[ :=(]+(?:[\d.,]+|of|{rows}|count|rating|score|stars)){{0,3}}\W?"
+        self.number = re.compile(rf"[-+$€£]?\d[\d.,]*+ ?(?:%|{rows})?")
+        self.total = re.compile(rf"(?i)(?:(?:grand |sub-?)?totals?|sum){counted}")
+        self.average = re.compile(rf"(?i)(?:overall )?(?:average|avg|mean|median|count){counted}")
+        self._names = {noun, *_FIELDS, *(noun + each for each in _FIELDS), *_NAMES, *names} - {""}
+
+    def usual_names(self, cells: Cells) -> int:
+        return sum(column_key(cell) in self._names for cell in cells)
 
 
 @dataclass(frozen=True)
@@ -71,16 +83,12 @@ def could_be_header(cells: Cells) -> bool:
     return sum(len(name) > 60 or name.endswith((".", "!")) for name in names) * 2 < len(names)
 
 
-def usual_names(cells: Cells) -> int:
-    return sum(bool(key and _USUAL_NAME.fullmatch(key)) for key in map(column_key, cells))
-
-
-def find_header(rows: Sequence[Cells]) -> Header:
+def find_header(rows: Sequence[Cells], words: Vocabulary) -> Header:
     """``rows`` are a table's first that are not empty. A column with nothing in it is dropped."""
-    top = header_index(rows)
+    top = header_index(rows, words)
     first, *rest = rows[top:]
     used = sorted({at for row in rows[top:] for at, cell in enumerate(row[: len(first)]) if cell})
-    if _is_data(first, rest):
+    if _is_data(first, rest) and not words.usual_names(first):
         return Header(top, [], len(first), _places([("", [at]) for at in used]))
     if rest and _divides(first, rest[0]):
         return Header(top, [first, rest[0]], len(first), _divided(first, rest[0], rest[1:], used))
@@ -94,16 +102,16 @@ def find_header(rows: Sequence[Cells]) -> Header:
     return Header(top, [first, rest[0], *ids], len(first), places, questions)
 
 
-def header_index(rows: Sequence[Cells]) -> int:
+def header_index(rows: Sequence[Cells], words: Vocabulary) -> int:
     """Those above the header are titles. A stray separator must not make a row of data one."""
     full = _first_full(rows)
     for index in range(max(0, full - 2), full):
         if filled(rows[index]) > 2 and _divides(rows[index], rows[index + 1]):
             return index
-    if rows and not usual_names(rows[full]):
+    if rows and not words.usual_names(rows[full]):
         below = set(map(filled, rows[full:]))
         for index, row in enumerate(rows[:full]):
-            if filled(row) > 1 and usual_names(row) + (filled(row) in below) > 1:
+            if filled(row) > 1 and words.usual_names(row) + (filled(row) in below) > 1:
                 return index
     return full
 
@@ -136,7 +144,7 @@ def _is_data(first: Cells, rest: Sequence[Cells]) -> bool:
     places = value_places(rest)
     counting = list(filter(None, first)) == [str(n) for n in range(filled(first))]
     alike = bool(places) and all(is_value(_cell(first, at)) for at in places)
-    return alike and not counting and not usual_names(first)
+    return alike and not counting
 
 
 def _describes(first: Cells, second: Cells, rest: Sequence[Cells]) -> bool:
@@ -207,19 +215,19 @@ def _places(columns: Sequence[tuple[str, list[int]]]) -> dict[str, list[int]]:
     return places
 
 
-def is_totals(row: Cells, sample: Sequence[Cells], *, last: bool) -> bool:
+def is_totals(row: Cells, sample: Sequence[Cells], words: Vocabulary, *, last: bool) -> bool:
     """``sample`` is the table's first rows, and ``last`` says whether ``row`` is its very last."""
     labels = []
     for cell in filter(None, map(str.strip, row)):
-        if not _NUMBER.fullmatch(cell):
-            if not _TOTAL.fullmatch(cell) and not _AVERAGE.fullmatch(cell):
+        if not words.number.fullmatch(cell):
+            if not words.total.fullmatch(cell) and not words.average.fullmatch(cell):
                 return False
             labels.append(cell)
     if not labels and not (last and not all(row)):
         return False
-    # "Average" can be a whole review, and a bare number a rating. Their figures must stand out.
+    # "Average" can be a whole answer, and a bare number a rating. Their figures must stand out.
     others = [each for each in sample if each is not row]
-    return any(map(_TOTAL.fullmatch, labels)) or any(
+    return any(map(words.total.fullmatch, labels)) or any(
         _stands_out(cell.strip(), [each[at].strip() for each in others if at < len(each)])
         for at, cell in enumerate(row)
     )

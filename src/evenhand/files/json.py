@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import IO, Any, TypeVar
 
 import msgspec
@@ -86,13 +86,19 @@ def json_objects(file: UnpackedFile, log: ReadLog) -> Iterator[tuple[str, int, d
             log.skip(f"{file.name}, {where}", "expected a JSON object")
 
 
-def read_records(file: UnpackedFile, record_type: type[T], log: ReadLog) -> Iterator[T]:
-    """The contract's records. One that does not fit its type is skipped and logged."""
+def read_records(
+    file: UnpackedFile,
+    record_type: type[T],
+    log: ReadLog,
+    *,
+    prepare: Callable[[dict[str, Any]], dict[str, Any]] = dict,
+) -> Iterator[T]:
+    """A record for each object, after ``prepare``. One that does not fit is skipped and logged."""
     log.read_as(f"{json_format(file)} of {record_type.__name__.lower()} records")
     for place, row, value in json_objects(file, log):
         log.numbered += value.get("id") is None
         try:
-            yield to_record(value, record_type, default_id=file.row_id(row))
+            yield to_record(prepare(value), record_type, default_id=file.row_id(row))
         except InputError as error:
             log.skip(place, str(error))
 
@@ -100,29 +106,24 @@ def read_records(file: UnpackedFile, record_type: type[T], log: ReadLog) -> Iter
 def to_record(value: dict[str, Any], record_type: type[T], *, default_id: str) -> T:
     """Check one JSON object against a record type. Null counts as missing; ids may be numbers."""
     try:
-        return msgspec.convert({"id": default_id} | _tidy(value), record_type, strict=False)
+        return msgspec.convert({"id": default_id} | tidied(value), record_type, strict=False)
     except (msgspec.ValidationError, RecursionError) as error:
         raise InputError(plainly(error)) from error
 
 
-def _tidy(value: dict[str, Any]) -> dict[str, Any]:
-    tidied = {}
+def tidied(value: Mapping[str, Any], *numbered: str) -> dict[str, Any]:
+    """Without nulls, with its id and time in one spelling, and any ``numbered`` fields as text."""
+    fields = {}
     for key, item in value.items():
-        if (key in ("id", "parent") and type(item) is str) or (
-            key in ("id", "parent", "author", "page") and type(item) in (int, float)
+        if (key == "id" and type(item) is str) or (
+            key in ("id", *numbered) and type(item) in (int, float)
         ):
             item = id_text(item)
         elif key == "created" and isinstance(item, str) and not _FULL_TIME.match(item):
             item = parse_date(item) or item or None
-        elif key == "author" and isinstance(item, str) and "new_text" in value:
-            item = {"name": item}
-        elif key == "author" and isinstance(item, dict):
-            item = _tidy(item)
-        elif key == "posts" and isinstance(item, list):
-            item = [_tidy(post) if isinstance(post, dict) else post for post in item]
-        if item is not None or key == "parent":
-            tidied[key] = item
-    return tidied
+        if item is not None:
+            fields[key] = item
+    return fields
 
 
 def _lines(file: UnpackedFile, log: ReadLog) -> Iterator[tuple[int, int, Any]]:

@@ -1,10 +1,11 @@
 """Tables of labels by id, for inputs that carry none."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from evenhand.errors import InputError
+from evenhand.files.headers import Vocabulary
 from evenhand.files.inputs import unpack_all
 from evenhand.files.json import id_text
 from evenhand.files.log import ReadLog
@@ -14,17 +15,21 @@ T = TypeVar("T")
 
 
 def read_labels(
-    path: str | os.PathLike[str], *columns: str, parse: Callable[[str], T], log: ReadLog
+    path: str | os.PathLike[str],
+    *columns: str,
+    ids: Sequence[str] = (),
+    parse: Callable[[str], T],
+    log: ReadLog,
 ) -> dict[str, T]:
     """Labels by id, from the first of ``columns`` that the table has, or its only other column.
 
     ``parse`` gets a cell in lower case and raises ValueError, saying what it accepts, if it is no
-    label. An empty cell leaves its id unlabelled.
+    label. An empty cell leaves its id unlabelled. ``ids`` are other names for the id's column.
     """
     labels: dict[str, T] = {}
     for file in unpack_all(path, log):
-        table = read_table(file, log)
-        id_column = table.need("id", "rev_id", "revision_id")
+        table = read_table(file, log, Vocabulary(names=columns))
+        id_column = table.need("id", *ids)
         others = [column for column in table.columns if column != id_column]
         label_column = others[0] if len(others) == 1 else table.need(*columns, "label")
         log.read_as(f'labels (id "{id_column}", label "{label_column}")')

@@ -14,13 +14,14 @@ from evenhand.errors import InputError
 from evenhand.files import headers, limits
 from evenhand.files.archives import is_workbook, seekable
 from evenhand.files.delimited import delimited_rows, is_unsplit
-from evenhand.files.headers import column_key, is_totals
+from evenhand.files.headers import Vocabulary, column_key, is_totals
 from evenhand.files.inputs import UnpackedFile
 from evenhand.files.json import json_format, json_objects
 from evenhand.files.log import ReadLog
 from evenhand.files.sniffing import is_json, xml_root
 
 SAMPLE_ROWS = 200
+_ANY_TABLE = Vocabulary()
 _ENVELOPES = ("properties", "attributes", "fields", "node")
 """Where GeoJSON, JSON:API, Airtable and GraphQL keep a record's own fields."""
 
@@ -119,19 +120,19 @@ def is_table(file: UnpackedFile) -> bool:
     return file.named or file.suffix in (".csv", ".tsv", ".tab")
 
 
-def read_table(file: UnpackedFile, log: ReadLog) -> Table:
+def read_table(file: UnpackedFile, log: ReadLog, words: Vocabulary = _ANY_TABLE) -> Table:
     """CSV, TSV, a workbook's longest sheet, JSON, JSON Lines or Parquet, streamed."""
     questions: dict[str, str] = {}
     if file.head.startswith(b"PAR1"):
         form, rows = "a Parquet table", _numbered(_parquet(file))
     elif is_workbook(file.name, file.head):
         form = "a workbook"
-        rows, questions = _under_header(file.name, "row", _workbook(file, log), log)
+        rows, questions = _under_header(file.name, "row", _workbook(file, log), words, log)
     elif is_json(file):
-        form, rows = json_format(file), _numbered(_json(file, log))
+        form, rows = json_format(file), _numbered(_json(file, words.plural, log))
     elif is_table(file):
         form = "a CSV table"
-        rows, questions = _under_header(file.name, "line", delimited_rows(file), log)
+        rows, questions = _under_header(file.name, "line", delimited_rows(file, words), words, log)
     else:
         problem = "is not a table" if file.start else "is empty"
         raise InputError(f"{file.name} {problem}. Give CSV, TSV, xlsx, JSON or Parquet.")
@@ -146,11 +147,11 @@ def _numbered(rows: Iterable[tuple[str, dict[str, Any]]]) -> Iterator[Row]:
     return (Row(number, place, cells) for number, (place, cells) in enumerate(filled, 1))
 
 
-def _json(file: UnpackedFile, log: ReadLog) -> Iterator[tuple[str, dict[str, Any]]]:
+def _json(file: UnpackedFile, plural: str, log: ReadLog) -> Iterator[tuple[str, dict[str, Any]]]:
     objects = json_objects(file, log)
     first = list(itertools.islice(objects, 2))
     found: Iterable[tuple[str, Any]]
-    if len(first) == 1 and (wrapped := _wrapped(first[0][2])):
+    if len(first) == 1 and (wrapped := _wrapped(first[0][2], plural)):
         found = ((f"{file.name}, item {at}", item) for at, item in enumerate(wrapped, 1))
     else:
         found = ((place, value) for place, _, value in itertools.chain(first, objects))
@@ -164,13 +165,13 @@ def _json(file: UnpackedFile, log: ReadLog) -> Iterator[tuple[str, dict[str, Any
         yield place, value
 
 
-def _wrapped(value: dict[str, Any]) -> list[Any] | None:
+def _wrapped(value: dict[str, Any], plural: str) -> list[Any] | None:
     """The records in a lone object, as APIs answer: its one list of them, or its map by id."""
     if "text" in value:
         return None
     inner = [each for each in value.values() if isinstance(each, dict)]
     for level in ([value], inner):
-        parts = [[each["reviews"]] if "reviews" in each else each.values() for each in level]
+        parts = [[each[plural]] if plural in each else each.values() for each in level]
         if lists := list(filter(None, map(_listed, itertools.chain(*parts)))):
             return lists[0] if len(lists) == 1 else None
     return _listed(value)
@@ -227,14 +228,14 @@ def _workbook(file: UnpackedFile, log: ReadLog) -> _NumberedCells:
 
 
 def _under_header(
-    name: str, unit: str, lines: _NumberedCells, log: ReadLog
+    name: str, unit: str, lines: _NumberedCells, words: Vocabulary, log: ReadLog
 ) -> tuple[Iterator[Row], dict[str, str]]:
     """The rows, and any questions that the header gives."""
     filled = (line for line in lines if headers.filled(line[1]))
     first = list(itertools.islice(filled, SAMPLE_ROWS))
     if not first:
         return iter(()), {}
-    header = headers.find_header([cells for _, cells in first])
+    header = headers.find_header([cells for _, cells in first], words)
     if len(header.places) == 1 and is_unsplit([cells[0] for _, cells in first[header.titles :]]):
         raise InputError(
             f"{name} holds each whole row in one cell. Split its text into columns, or give the "
@@ -248,12 +249,12 @@ def _under_header(
     def rows() -> Iterator[Row]:
         number = 0
         # In a plain list, the first line may be a remark such as "good", which others repeat.
-        repeats = [row for row in header.rows if header.width > 1 or headers.usual_names(row)]
+        repeats = [row for row in header.rows if header.width > 1 or words.usual_names(row)]
         body = (line for line in itertools.chain(first, filled) if line[1] not in repeats)
         following = next(body, None)
         while following:
             (line, cells), following = following, next(body, None)
-            if header.width > 1 and is_totals(cells, sample, last=following is None):
+            if header.width > 1 and is_totals(cells, sample, words, last=following is None):
                 log.leave_out("row(s) of totals")
                 continue
             number, place = number + 1, f"{name}, {unit} {line}"

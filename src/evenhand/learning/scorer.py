@@ -3,7 +3,7 @@
 import itertools
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import ClassVar, Generic, Self, TypeVar
 
@@ -29,6 +29,8 @@ class Scorer(ABC, Generic[R, S]):
     default_model: ClassVar[str]
     feature_version: ClassVar[int]
     batch_size: ClassVar[int] = 64
+    takes: ClassVar[str] = "a list of records"
+    """For whoever gives it something else."""
     card: Card
 
     @classmethod
@@ -54,6 +56,10 @@ class Scorer(ABC, Generic[R, S]):
         """Write one file that holds everything the model needs."""
         self.to_file().write(path)
 
+    def tuned(self) -> Self:
+        """The same model under other options. A scorer that has some takes them as keywords."""
+        return self
+
     def score(self, records: Iterable[R]) -> list[S]:
         """The records' scores, in their order."""
         return [score for _, score in self.stream(records)]
@@ -62,11 +68,7 @@ class Scorer(ABC, Generic[R, S]):
         """Each record with its score, holding one batch in memory at a time."""
         for batch in batched(records, self.batch_size):
             if not isinstance(batch[0], Struct):
-                name = self.kind[:-1].title()
-                raise InputError(
-                    f"Cannot score a {type(batch[0]).__name__}. Give a list of "
-                    f"evenhand.{self.kind}.{name}, or read_{self.kind}(path)."
-                )
+                raise InputError(f"Cannot score a {type(batch[0]).__name__}. Give {self.takes}.")
             yield from zip(batch, self.score_batch(batch), strict=True)
 
     @abstractmethod
@@ -88,6 +90,14 @@ class TimedScorer(Scorer[R, S]):
 
     @abstractmethod
     def tuned(self, *, now: datetime | None = None) -> Self: ...
+
+
+def chosen_method(method: str | None, published: Collection[str]) -> str:
+    """The method that ``train`` was asked for, or "default" for our own."""
+    if method and method not in ("default", *published):
+        advice = f"Give {{method}} {' or '.join(published)}, or leave it out for our own model."
+        raise InputError(f'There is no method "{method}".', Hint(advice))
+    return method or "default"
 
 
 def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:

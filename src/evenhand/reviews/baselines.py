@@ -25,6 +25,7 @@ from evenhand.reviews.records import Label, Seed, Segment
 from evenhand.text.encoder import Encoder, Vectors
 from evenhand.text.sentences import typed_sentences
 
+METHODS = ("wmd",)
 LONGEST_BAG = 1000
 """A solve takes cubic time, so a longer segment is judged by its commonest words."""
 KNOWN_SHARE = 0.25

@@ -25,8 +25,8 @@ from evenhand.evidence import (
 )
 from evenhand.files.tables import cell_text
 from evenhand.learning.metrics import wilson
-from evenhand.reviews.model.advice import Suggestion
 from evenhand.reviews.model.quotes import Sample, themes, typical
+from evenhand.reviews.model.training import Suggestion
 from evenhand.reviews.model.words import plain
 from evenhand.reviews.records import SENTIMENTS, Label, Review, ReviewScore, Segment, Sentiment
 

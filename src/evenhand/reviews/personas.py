@@ -17,8 +17,8 @@ from evenhand.personas import (
     plain_item,
 )
 from evenhand.reviews.model.swaps import Swap, mentions
+from evenhand.reviews.model.words import english_span
 from evenhand.reviews.records import Review, ReviewScore
-from evenhand.reviews.scorer import english_span
 from evenhand.text.sentences import sentence_spans
 
 TERMS = Terms(

@@ -1,18 +1,46 @@
-"""Reviews, the seeds that define their aspects, and their scores."""
+"""Reviews, seeds and scores, their limits, and what makes two reviews the same item."""
 
 import re
+import unicodedata
 from datetime import datetime
 from functools import lru_cache
 from typing import Any, Literal, get_args
 
 from msgspec import Struct
 
+from evenhand.errors import InputError
 from evenhand.files.dates import is_relative
 from evenhand.files.tables import cell_text
 from evenhand.identity import Identity, folded, identify
 
 Sentiment = Literal["positive", "negative", "neutral"]
 SENTIMENTS: tuple[Sentiment, ...] = get_args(Sentiment)
+
+REVIEW_CHARACTERS = 50_000
+NO_ASPECT = "no aspect"
+LONGEST_NAME = 60
+_RESERVED = (NO_ASPECT, "no label", "no opinion", "no text", "not english")
+"""Tags and verdicts say these of a review, so an aspect so named could not be told from them."""
+
+_Role = Literal["author", "name", "subject", "rating", "passing", "other"]
+_ROLES: dict[_Role, re.Pattern[str]] = {
+    "author": re.compile(
+        r"(review)?(author|user|reviewer|customer|guest|client|respondent|profile|consumer)"
+        r"(display|full)?(name|id)?|(display|nick|full|your)name|(your)?email(address)?"
+    ),
+    "name": re.compile(r"name"),
+    "subject": re.compile(
+        r"(product|item|place|location|hotel|business|branch|store|shop|app|listing|property"
+        r"|restaurant|company|course|venue)(name|id|title)?|asin|sku"
+    ),
+    "rating": re.compile(r"(review|reviewer|star|overall)?(stars?|rating|score)|overall"),
+    "passing": re.compile(
+        r"source(file)?|helpful(ness|votes|count)?|\w{,12}(repl(y|ie)|owner|scraped|crawled"
+        r"|dayssince|(developer|manage\w+|hotel|business)response)\w{,12}"
+    ),
+}
+"""The part that a column plays in telling reviews apart, by its name."""
+_NOBODY = re.compile(r"(an? )?(anon\w*|guest|unknown|n/?a|-|(\w+ )?(user|customer|member))")
 
 
 class Review(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -75,9 +103,6 @@ class ReviewScore(Struct, frozen=True, omit_defaults=True):
         )
 
 
-REVIEW_CHARACTERS = 50_000
-
-
 def too_long(text: str) -> str | None:
     """Why this review cannot be scored, or None if it can."""
     if len(text) <= REVIEW_CHARACTERS:
@@ -88,24 +113,28 @@ def too_long(text: str) -> str | None:
     )
 
 
-_Role = Literal["author", "name", "subject", "rating", "passing", "other"]
-_ROLES: dict[_Role, re.Pattern[str]] = {
-    "author": re.compile(
-        r"(review)?(author|user|reviewer|customer|guest|client|respondent|profile|consumer)"
-        r"(display|full)?(name|id)?|(display|nick|full|your)name|(your)?email(address)?"
-    ),
-    "name": re.compile(r"name"),
-    "subject": re.compile(
-        r"(product|item|place|location|hotel|business|branch|store|shop|app|listing|property"
-        r"|restaurant|company|course|venue)(name|id|title)?|asin|sku"
-    ),
-    "rating": re.compile(r"(review|reviewer|star|overall)?(stars?|rating|score)|overall"),
-    "passing": re.compile(
-        r"source(file)?|helpful(ness|votes|count)?|\w{,12}(repl(y|ie)|owner|scraped|crawled"
-        r"|dayssince|(developer|manage\w+|hotel|business)response)\w{,12}"
-    ),
-}
-_NOBODY = re.compile(r"(an? )?(anon\w*|guest|unknown|n/?a|-|(\w+ )?(user|customer|member))")
+def aspect_name(text: str) -> str:
+    """The one spelling of an aspect, so that "Food. " and "food" are the same."""
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split()).rstrip(". ")
+
+
+def checked_aspect(text: str) -> str:
+    """The one spelling of a name that a person gave to an aspect."""
+    name, cure = aspect_name(text), 'Name what reviews speak of, such as "parking".'
+    if not _letters(name):
+        raise InputError(f"An aspect's name needs a letter or a digit. {cure}")
+    if len(name) > LONGEST_NAME:
+        raise InputError(f"An aspect's name can have {LONGEST_NAME} characters. Shorten this one.")
+    for taken in _RESERVED:
+        if _letters(name.partition(":")[0]).removesuffix("s") == _letters(taken):
+            raise InputError(
+                f'"{name}" cannot name an aspect: the app says "{taken}" itself. {cure}'
+            )
+    return name
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
 
 
 def identity_of(review: Review) -> Identity:

@@ -3,48 +3,35 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, Protocol, Self
+from typing import Self
 
 import msgspec
 import numpy as np
 
 from evenhand.errors import InputError
-from evenhand.hints import Hint
 from evenhand.learning.modelfile import Card, ModelFile
-from evenhand.learning.scorer import Scorer
+from evenhand.learning.scorer import Scorer, chosen_method
 from evenhand.registry import assets_of
-from evenhand.reviews.baselines import WmdLabeller
-from evenhand.reviews.model.advice import Suggestion, thin_aspects
+from evenhand.reviews.baselines import METHODS, WmdLabeller
 from evenhand.reviews.model.clauses import ClauseReader, unit
-from evenhand.reviews.model.labeller import THRESHOLD, ClauseLabeller
-from evenhand.reviews.model.naming import aspect_name
-from evenhand.reviews.model.quotes import Sample
-from evenhand.reviews.model.words import readable
-from evenhand.reviews.records import REVIEW_CHARACTERS, Review, ReviewScore, Seed, Segment, too_long
+from evenhand.reviews.model.labeller import ClauseLabeller
+from evenhand.reviews.model.training import Suggestion, train
+from evenhand.reviews.model.words import english_span, readable
+from evenhand.reviews.records import (
+    Review,
+    ReviewScore,
+    Seed,
+    Segment,
+    too_long,
+)
 from evenhand.text.encoder import Vectors
 from evenhand.text.language import is_english
-from evenhand.text.sentences import Offsets
 
 LABELLERS = ("restaurants", "hotels", "apps", "products")
 SUBJECTS = assets_of("reviews") / "reviews-subjects.npz"
 """For each shipped labeller, the ``topic_vector`` of each kind of review that it suits."""
-METHODS = ("default", "wmd")
-CORPUS_REVIEWS = 3000
-"""Training reads a random sample of this many reviews. More would change nothing."""
 FIT_REVIEWS = 200
-MAX_ASPECTS = 200
-
-_WITH_WMD = Hint("Try {method}.", {"method": "wmd"})
 _APP_STORE_COLUMN = re.compile(r"developer|(?:app|created).?version", re.IGNORECASE)
-_TRANSLATION_MARK = re.compile(r"\((?:Translated by Google|Original)\)")
-
-
-class _Labeller(Protocol):
-    def segments(self, texts: Sequence[str]) -> list[list[Segment]]: ...
-
-    def parts(self) -> dict[str, Any]:
-        """Its share of a ``ModelFile``'s fields."""
-        ...
 
 
 class ReviewScorer(Scorer[Review, ReviewScore]):
@@ -54,14 +41,21 @@ class ReviewScorer(Scorer[Review, ReviewScore]):
     default_model = "restaurants"
     feature_version = 1
     batch_size = 128
+    takes = "a list of evenhand.reviews.Review, or read_reviews(path)"
 
     def __init__(
-        self, card: Card, seeds: Sequence[Seed], labeller: _Labeller, *, english_only: bool = True
+        self,
+        card: Card,
+        seeds: Sequence[Seed],
+        labeller: ClauseLabeller | WmdLabeller,
+        *,
+        english_only: bool = True,
+        worth_labelling: Sequence[Suggestion] = (),
     ) -> None:
         self.card, self.labeller, self.english_only = card, labeller, english_only
         self.seeds = tuple(seeds)
         self.aspects = tuple(dict.fromkeys(seed.aspect for seed in seeds))
-        self.worth_labelling: Sequence[Suggestion] = ()
+        self.worth_labelling = worth_labelling
         """From training, the corpus's segments that would make the best seeds. Never saved."""
 
     @classmethod
@@ -82,49 +76,16 @@ class ReviewScorer(Scorer[Review, ReviewScore]):
         seeds. ``vectors`` is a word2vec or GloVe file, for the ``wmd`` method. ``reader``
         replaces the shipped encoder and heads with others from ``training/``.
         """
-        method = method or "default"
-        if method not in METHODS:
-            raise InputError(f'There is no method "{method}" for reviews.', _WITH_WMD)
-        if vectors and method != "wmd":
-            raise InputError("Word vectors are only for the published method.", _WITH_WMD)
-        own_seeds: list[Seed] = []
-        sample = Sample(CORPUS_REVIEWS, seed)
-        for review in corpus:
-            if review.text.strip():
-                sample.add(readable(review.text[:REVIEW_CHARACTERS])[0])
-            if seeds is None:
-                own_seeds += [Seed(review.text, *label) for label in review.labels or ()]
-        texts, seeds = sample.texts, _checked(own_seeds if seeds is None else seeds)
-        english = sum(is_english(each.text) for each in seeds) * 2 > len(seeds)
-        warnings = thin_aspects(seeds)
-        suggestions: Sequence[Suggestion] = ()
-        labeller: _Labeller
-        if method == "wmd":
-            wmd = WmdLabeller.train(seeds, texts, vectors=vectors, seed=seed)
-            labeller, thresholds = wmd, {"distance": wmd.threshold}
-        else:
-            texts = [text[slice(*span)] for text in texts if (span := english_span(text))]
-            reader = reader or ClauseReader.shipped()
-            labeller, overlaps, suggestions = ClauseLabeller.train(reader, seeds, texts)
-            warnings, thresholds = warnings + overlaps, {"confidence": THRESHOLD}
-        if not english and not vectors:
-            warnings.append(
-                "The seeds are not in English, and text that is not gets no label. For another "
-                "language, use the method wmd with word vectors in that language."
-            )
-        aspects = ", ".join(dict.fromkeys(each.aspect for each in seeds))
-        card = Card(
+        fitted = train(
+            corpus,
+            seeds,
+            method=chosen_method(method, METHODS),
+            vectors=vectors,
+            reader=reader,
             name=name,
-            kind=cls.kind,
-            method=method,
-            description=f"Labels reviews by sentiment and by these aspects: {aspects}.",
-            data=[f"{len(seeds):,} seeds, which the model keeps", f"{len(texts):,} reviews"],
-            thresholds=thresholds,
-            limits=warnings,
+            seed=seed,
         )
-        scorer = cls(card, seeds, labeller, english_only=english or not vectors)
-        scorer.worth_labelling = suggestions
-        return scorer
+        return cls(**fitted._asdict())
 
     def score_batch(self, records: Sequence[Review]) -> list[ReviewScore]:
         for review in records:
@@ -183,44 +144,6 @@ def topic_vector(reader: ClauseReader, texts: Sequence[str]) -> Vectors:
     return unit(reader.read(openings).points.sum(axis=0))
 
 
-def english_span(text: str) -> Offsets | None:
-    """All of an English text, or the English side of one that Google has translated."""
-    marks = [edge for mark in _TRANSLATION_MARK.finditer(text) for edge in mark.span()]
-    edges = [0, *marks, len(text)]
-    sides = [
-        span for span in zip(edges[::2], edges[1::2], strict=True) if text[slice(*span)].strip()
-    ]
-    if len(sides) > 1 and "(Original)" not in text:
-        # With no mark for it, the original comes first.
-        sides.reverse()
-    return next((span for span in sides or [(0, 0)] if is_english(text[slice(*span)])), None)
-
-
 def _placed(segment: Segment, given: str, offsets: Sequence[int]) -> Segment:
     start, end = offsets[segment.start], offsets[segment.end]
     return Segment(start, end, given[start:end], segment.labels, segment.unmatched)
-
-
-def _checked(seeds: Iterable[Seed]) -> list[Seed]:
-    tidy = (
-        Seed(readable(seed.text.strip())[0], aspect_name(seed.aspect), seed.sentiment)
-        for seed in seeds
-    )
-    kept = [seed for seed in dict.fromkeys(tidy) if seed.text and seed.aspect]
-    if not kept:
-        raise InputError(
-            "There are no seeds to learn from.",
-            Hint(
-                "Give {seeds} a table of text, aspect and sentiment, with a few rows for each "
-                "aspect."
-            ),
-        )
-    for seed in kept:
-        if reason := too_long(seed.text):
-            raise InputError(f'Cannot learn from a seed of "{seed.aspect}": {reason}.')
-    if (count := len({seed.aspect for seed in kept})) > MAX_ASPECTS:
-        raise InputError(
-            f"The seeds name {count:,} aspects, and the limit is {MAX_ASPECTS}. Check that the "
-            "aspect column holds names, such as food."
-        )
-    return kept

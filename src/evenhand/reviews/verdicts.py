@@ -5,8 +5,7 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
-from evenhand.reviews.model.naming import checked_aspect
-from evenhand.reviews.records import Label, Review, ReviewScore, Segment, Sentiment
+from evenhand.reviews.records import Label, Review, ReviewScore, Segment, Sentiment, checked_aspect
 
 
 class ReviewVerdict(Struct, frozen=True, forbid_unknown_fields=True):

@@ -9,12 +9,12 @@ from evenhand.files.log import ReadLog
 from evenhand.kind import Kind
 from evenhand.threads import display, options
 from evenhand.threads.evaluation import Evaluation, evaluate
-from evenhand.threads.model.branches import newest_post
+from evenhand.threads.model.branches import content_of, newest_post
 from evenhand.threads.model.rules import Rules
 from evenhand.threads.readers import native
 from evenhand.threads.readers.inputs import read_threads, ties
 from evenhand.threads.readers.preparation import ready_to_score
-from evenhand.threads.records import Thread, ThreadScore, content_of, identity_of
+from evenhand.threads.records import Thread, ThreadScore, identity_of
 from evenhand.threads.retraining import ThreadRetraining
 from evenhand.threads.scorer import ThreadScorer
 from evenhand.threads.verdicts import ThreadVerdict, handled

@@ -1,4 +1,4 @@
-"""Threads as they are read, and their scores."""
+"""Threads and their posts, their scores, and what makes two threads the same item."""
 
 from datetime import datetime
 from typing import Literal, get_args
@@ -6,7 +6,6 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from evenhand.identity import Identity, identify
-from evenhand.threads.model.prose import is_nudge
 
 BranchLabel = Literal[
     "strong_agreement",
@@ -142,8 +141,3 @@ def identity_of(thread: Thread) -> Identity:
         author=opening.author,
         moment=opening.created,
     )
-
-
-def content_of(thread: Thread) -> list[tuple[str, str]]:
-    """What people wrote. Our own nudge reopens nothing."""
-    return sorted((post.id, post.text) for post in thread.posts if not is_nudge(post.text))

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import ClassVar, Self
 
-from evenhand.errors import InputError
 from evenhand.files.dates import utc
 from evenhand.learning.modelfile import Card, ModelFile
-from evenhand.learning.scorer import TimedScorer
+from evenhand.learning.scorer import TimedScorer, chosen_method
 from evenhand.threads.baselines import METHODS, Published
 from evenhand.threads.model import ranking
 from evenhand.threads.model.branches import newest
@@ -18,7 +17,7 @@ from evenhand.threads.model.labeller import StanceLabeller
 from evenhand.threads.model.mediator import nudge
 from evenhand.threads.model.rules import Rules
 from evenhand.threads.model.status import standing
-from evenhand.threads.model.training import adapt
+from evenhand.threads.model.training import train
 from evenhand.threads.records import Thread, ThreadScore
 
 
@@ -27,6 +26,7 @@ class ThreadScorer(TimedScorer[Thread, ThreadScore]):
     kind: ClassVar[str] = "threads"
     default_model: ClassVar[str] = "threads"
     feature_version: ClassVar[int] = 1
+    takes: ClassVar[str] = "a list of evenhand.threads.Thread, or read_threads(path)"
 
     card: Card
     labeller: StanceLabeller | Published
@@ -53,16 +53,11 @@ class ThreadScorer(TimedScorer[Thread, ThreadScore]):
 
         The card's description says whether adapting helped.
         """
-        if method in METHODS:
+        if (method := chosen_method(method, METHODS)) != "default":
             return cls(*Published.fit(threads, method=method, name=name, seed=seed))
-        if method not in (None, "default"):
-            raise InputError(
-                f'There is no method "{method}". Choose from {", ".join(METHODS)}, '
-                "or leave it out for our own model."
-            )
         shipped = cls.load()
         assert isinstance(shipped.labeller, StanceLabeller)
-        return cls(*adapt(shipped.card, shipped.labeller, threads, name=name, seed=seed))
+        return cls(*train(shipped.card, shipped.labeller, threads, name=name, seed=seed))
 
     def score_batch(self, records: Sequence[Thread]) -> list[ThreadScore]:
         return [self._score(talk) for talk in conversations(records, self.labeller)]

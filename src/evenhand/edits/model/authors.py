@@ -1,6 +1,5 @@
 """The author's features, under ORES's names. The default model reads none of them."""
 
-import re
 from math import nan
 
 from evenhand.edits.records import Author
@@ -21,13 +20,6 @@ _RIGHTS = {
     "feature.revision.user.is_patroller": {"patroller"},
 }
 AUTHOR_FEATURES = (IS_ANONYMOUS, ACCOUNT_AGE, *_RIGHTS)
-_ADDRESS = r"\d{1,3}(?:\.(?:\d{1,3}|x+)){3}|[0-9A-Fa-f]{0,4}(?::[0-9A-Fa-f]{0,4}){2,7}"
-_ANONYMOUS = re.compile(rf"{_ADDRESS}|~\d{{4}}-[\d-]+")
-
-
-def is_anonymous(name: str) -> bool:
-    """Whether it is an IP address or a temporary account, here or, after ">", on another wiki."""
-    return bool(_ANONYMOUS.fullmatch(name.rpartition(">")[2]))
 
 
 def author_features(author: Author | None) -> dict[str, float]:

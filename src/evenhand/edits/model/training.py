@@ -15,7 +15,6 @@ from evenhand.edits.model.fitting import Bools, TrainingSet, fit_stage, load_lig
 from evenhand.edits.model.heads import Clues, gather_clues
 from evenhand.edits.model.stack import Stack
 from evenhand.edits.records import Author, Edit
-from evenhand.edits.scorer import DEFAULT_GOAL, EditScorer
 from evenhand.errors import InputError
 from evenhand.hints import Hint
 from evenhand.learning.calibration import fit_platt, population_weights
@@ -25,7 +24,7 @@ from evenhand.learning.splits import group_folds
 
 T = TypeVar("T")
 
-METHODS = {
+DESCRIPTIONS = {
     "default": "Linear models on an edit's words, stacked with its statistics in boosted trees.",
     "svc": "The ORES bias study's linear SVC, with author features. Scores are uncalibrated.",
     "boosting": "The ORES bias study's boosting, with author features. Scores are uncalibrated.",
@@ -44,28 +43,33 @@ class _Example(NamedTuple, Generic[T]):
     clues: T
 
 
+class FittedModel(NamedTuple):
+    model: Stack | Baseline
+    card: Card
+    held_out_log_odds: Floats
+    held_out_labels: Bools
+    calibration: tuple[float, float] | None
+
+
 def train(
     edits: Iterable[Edit],
-    shipped: EditScorer,
+    shipped: Stack,
+    shipped_card: Card,
     *,
-    method: str | None,
+    method: str,
     use_author: bool,
     adapt: bool,
     name: str,
     seed: int,
-) -> EditScorer:
+) -> FittedModel:
     """See `EditScorer.train`."""
-    method = method or "default"
-    if method not in METHODS:
-        raise InputError(f'There is no method "{method}" for edits. Give svc or boosting, or none.')
     model: Stack | Baseline
     sample: Sequence[_Example[Any]]
     data = []
     if method == "default":
         # Before the edits are read, which can take hours.
         load_lightgbm()
-        assert isinstance(shipped.model, Stack)
-        base = Stack(shipped.model.vectors, shipped.model.stages if adapt else [])
+        base = Stack(shipped.vectors, shipped.stages if adapt else [])
         sample = _sample(edits, lambda edit: _clues(edit, base, use_author), seed)
         labels, folds, limits = _split(sample, 5, seed)
         weights = population_weights(labels, 0.5) * len(labels)
@@ -73,7 +77,7 @@ def train(
         model, held_out = fit_stage(examples, base, seed=seed)
         data = [
             f"Through the shipped model: {line}"
-            for line in shipped.card.data[: None if adapt else 1]
+            for line in shipped_card.data[: None if adapt else 1]
         ]
     else:
         sample = _sample(
@@ -98,20 +102,14 @@ def train(
         name=name,
         kind="edits",
         method=method,
-        description=METHODS[method],
+        description=DESCRIPTIONS[method],
         data=[own, *data],
         figures=to_json({"held_out_roc_auc": area}),
         limits=limits,
         details=details,
     )
-    return EditScorer(
-        model,
-        card,
-        held_out_log_odds=held_out,
-        held_out_labels=labels,
-        calibration=calibrate(held_out, labels) if method == "default" else None,
-        goal=DEFAULT_GOAL if method == "default" else {},
-    )
+    calibration = calibrate(held_out, labels) if method == "default" else None
+    return FittedModel(model, card, held_out, labels, calibration)
 
 
 def calibrate(held_out: Floats, labels: Bools) -> tuple[float, float]:

@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from evenhand.edits.model.authors import is_anonymous
-from evenhand.edits.records import Author, Revision
+from evenhand.edits.records import Author, Revision, is_anonymous
 from evenhand.files.dates import parse_date
 from evenhand.files.inputs import UnpackedFile
 from evenhand.files.log import ReadLog

@@ -10,8 +10,7 @@ from itertools import islice
 from typing import Any, NamedTuple, Self
 from urllib.parse import urlencode
 
-from evenhand.edits.model.authors import is_anonymous
-from evenhand.edits.records import NEWCOMER_SECONDS, Author, Revision
+from evenhand.edits.records import NEWCOMER_SECONDS, Author, Revision, is_anonymous
 from evenhand.errors import InputError
 from evenhand.files.remote import (
     CONTACT_VARIABLE,

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from evenhand.learning.modelfile import ModelFile
-from evenhand.reviews.model.advice import Suggestion, overlapping_aspects, worth_labelling
-from evenhand.reviews.model.aspects import Aspects, fit_aspects
-from evenhand.reviews.model.clauses import NO_OPINION, ClauseReader, Clauses
+from evenhand.reviews.model.aspects import Aspects
+from evenhand.reviews.model.clauses import NO_OPINION, ClauseReader
 from evenhand.reviews.records import SENTIMENTS, Label, Seed, Segment, Sentiment
 from evenhand.text.encoder import Vectors
 
@@ -18,7 +17,6 @@ THRESHOLD = 0.4
 SOLE_THRESHOLD = 0.25
 """What a review's surest label needs, since few reviews hold no opinion."""
 UNMATCHED_THRESHOLD = 0.5
-MOOD_WEIGHT = 0.5
 
 
 @dataclass(frozen=True)
@@ -53,19 +51,6 @@ class ClauseLabeller:
     aspects: Aspects
     moods: Vectors
     """Scales the odds of each column of ``Clauses.sentiments``, to suit the corpus."""
-
-    @classmethod
-    def train(
-        cls, reader: ClauseReader, seeds: Sequence[Seed], corpus: Sequence[str]
-    ) -> tuple["ClauseLabeller", list[str], list[Suggestion]]:
-        """The labeller, any warnings about its aspects, and what to label next."""
-        names = list(dict.fromkeys(seed.aspect for seed in seeds))
-        classes = np.array([names.index(seed.aspect) for seed in seeds])
-        named, read = reader.name_points(names), reader.read(corpus)
-        examples = reader.read([seed.text for seed in seeds])
-        aspects = fit_aspects(names, named, examples, classes, read)
-        suggestions = worth_labelling(aspects, corpus, read, seeds)
-        return cls(reader, aspects, _moods(read)), overlapping_aspects(aspects), suggestions
 
     def segments(self, texts: Sequence[str]) -> list[list[Segment]]:
         clauses = self.reader.read(texts)
@@ -112,11 +97,3 @@ class ClauseLabeller:
         words = {word: row for row, word in enumerate(file.settings["words"])}
         aspects = Aspects(names, arrays["centres"], arrays["biases"], words, leanings)
         return cls(ClauseReader(file.encoder, arrays), aspects, arrays["moods"])
-
-
-def _moods(corpus: Clauses) -> Vectors:
-    """The encoder learnt from as much blame as praise. Most corpora lean one way."""
-    # The 50 steadies a small corpus, and the bounds leave a clear complaint a complaint.
-    counts = corpus.sentiments[:, :2].sum(axis=0) + 50
-    odds = ((counts / counts.mean()) ** MOOD_WEIGHT).clip(0.6, 1.4)
-    return np.array([*odds, 1, 1], dtype=np.float32)

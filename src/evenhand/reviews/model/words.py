@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from evenhand.registry import assets_of
-from evenhand.text.sentences import BREAK_TAG
+from evenhand.text.language import is_english
+from evenhand.text.sentences import BREAK_TAG, Offsets
 
 # Any other tag is more likely something that the reviewer typed, and stays.
 _LEFTOVER = re.compile(
@@ -15,6 +16,7 @@ _LEFTOVER = re.compile(
     r"|</?(?:a|span)(?: [\w-]+=[^<>]*+)?>",
     re.IGNORECASE,
 )
+_TRANSLATION_MARK = re.compile(r"\((?:Translated by Google|Original)\)")
 _MOST_ACCENTS = 30
 """On one letter. Putting more in order would take quadratic time."""
 
@@ -50,6 +52,19 @@ def readable(text: str) -> tuple[str, Sequence[int]]:
     pieces += _letters(text, done, len(text))
     offsets = [start for start, piece in pieces for _ in piece]
     return "".join(piece for _, piece in pieces), [*offsets, len(text)]
+
+
+def english_span(text: str) -> Offsets | None:
+    """All of an English text, or the English side of one that Google has translated."""
+    marks = [edge for mark in _TRANSLATION_MARK.finditer(text) for edge in mark.span()]
+    edges = [0, *marks, len(text)]
+    sides = [
+        span for span in zip(edges[::2], edges[1::2], strict=True) if text[slice(*span)].strip()
+    ]
+    if len(sides) > 1 and "(Original)" not in text:
+        # With no mark for it, the original comes first.
+        sides.reverse()
+    return next((span for span in sides or [(0, 0)] if is_english(text[slice(*span)])), None)
 
 
 def _meant(leftover: re.Match[str]) -> str:

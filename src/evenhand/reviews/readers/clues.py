@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from evenhand.files.dates import parse_date
-from evenhand.files.headers import is_value
+from evenhand.files.headers import Vocabulary, is_value
 from evenhand.files.tables import Table
 from evenhand.reviews.readers.ratings import parse_rating
 
+VOCABULARY = Vocabulary("review", ("aspect", "sentiment"))
 REPLY = re.compile(
     r"repl(?:y|ies|ied)|owner|developer|response from"
     r"|(?:manage\w+|hotel|business|company|seller|host) ?(?:response|answer)"

@@ -12,6 +12,7 @@ from evenhand.files.log import ReadLog
 from evenhand.files.tables import Row, Table, is_table, read_table
 from evenhand.reviews.options import one_text_column
 from evenhand.reviews.readers import columns, takeout
+from evenhand.reviews.readers.clues import VOCABULARY
 from evenhand.reviews.readers.labels import holds_seeds
 from evenhand.reviews.readers.layout import Layout, LayoutChoices
 from evenhand.reviews.records import Review
@@ -41,18 +42,18 @@ def read_reviews(
     """
     log = log or ReadLog()
     text_column = one_text_column(text_column)
-    options = LayoutChoices(
+    choices = LayoutChoices(
         text_column, stars_column, date_column, day_first, now or datetime.now(UTC)
     )
-    return formats.some(_read(inputs, options, log), "reviews", log)
+    return formats.some(_read(inputs, choices, log), "reviews", log)
 
 
-def _read(inputs: Inputs, options: LayoutChoices, log: ReadLog) -> Iterator[Review]:
+def _read(inputs: Inputs, choices: LayoutChoices, log: ReadLog) -> Iterator[Review]:
     for file in unpack_all(inputs, log):
         try:
             if not (table := _table(file, log)):
                 continue
-            layout, rows = _laid_out(file, table, options, log)
+            layout, rows = _laid_out(file, table, choices, log)
         except InputError as error:
             if file.named or isinstance(error, columns.SeveralTexts):
                 raise
@@ -76,7 +77,7 @@ def _table(file: UnpackedFile, log: ReadLog) -> Table | None:
         formats.leave_output(file, log)
     elif not is_table(file) or formats.kind_of(file) not in (None, "reviews"):
         formats.refuse(file, "reviews", log)
-    elif formats.is_output(file, (table := read_table(file, log)).columns):
+    elif formats.is_output(file, (table := read_table(file, log, VOCABULARY)).columns):
         formats.leave_output(file, log)
     elif not file.named and holds_seeds(table):
         log.leave_out("table(s) of seeds or labels")
@@ -98,14 +99,14 @@ def _with_first_line(table: Table, file: UnpackedFile) -> Table:
 
 
 def _laid_out(
-    file: UnpackedFile, table: Table, options: LayoutChoices, log: ReadLog
+    file: UnpackedFile, table: Table, choices: LayoutChoices, log: ReadLog
 ) -> tuple[Layout, Iterator[Row]]:
-    texts, asked = columns.text_columns(table), options.text_column
+    texts, asked = columns.text_columns(table), choices.text_column
     lacking = not table.find(asked) if asked else not texts.chosen
     if lacking and any(isinstance(cell, dict) for cell in table.sample[0].cells.values()):
         table = table.flattened()
         texts = columns.text_columns(table)
-    layout = Layout(table, texts, options, log)
+    layout = Layout(table, texts, choices, log)
     # Takeout cuts its reviews into files of twenty, which can all be bare ratings.
     if table.format == takeout.FORMAT and not file.sole:
         return layout, table.rows

@@ -11,9 +11,16 @@ from evenhand.files.inputs import unpack_all
 from evenhand.files.json import id_text
 from evenhand.files.log import ReadLog
 from evenhand.files.tables import Row, Table, cell_text, read_table
-from evenhand.reviews.model.naming import aspect_name, checked_aspect
+from evenhand.reviews.readers.clues import VOCABULARY
 from evenhand.reviews.readers.columns import text_columns
-from evenhand.reviews.records import SENTIMENTS, Review, Seed, Sentiment
+from evenhand.reviews.records import (
+    SENTIMENTS,
+    Review,
+    Seed,
+    Sentiment,
+    aspect_name,
+    checked_aspect,
+)
 
 Pairs = tuple[tuple[str, Sentiment], ...]
 
@@ -37,7 +44,7 @@ def read_seeds(path: str | os.PathLike[str], *, log: ReadLog | None = None) -> l
     log = log or ReadLog()
     seeds = []
     for file in unpack_all(path, log):
-        table = read_table(file, log)
+        table = read_table(file, log, VOCABULARY)
         aspect, sentiment = table.need(*_ASPECT_NAMES), table.find(*_SENTIMENT_NAMES)
         others = [name for name in table.columns if name not in (aspect, sentiment)]
         found = others if len(others) == 1 else text_columns(table).chosen
@@ -65,7 +72,7 @@ def with_labels(
     log = log or ReadLog()
     labels: dict[str, Pairs] = {}
     for file in unpack_all(path, log):
-        table = read_table(file, log)
+        table = read_table(file, log, VOCABULARY)
         key, aspect = table.need("id", "review_id"), table.need(*_ASPECT_NAMES, "labels")
         sentiment = table.find(*_SENTIMENT_NAMES)
         log.read_as(f'labels (id "{key}", aspect "{aspect}")')

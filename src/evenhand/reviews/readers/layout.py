@@ -39,16 +39,16 @@ class Layout:
     """What each of one table's columns is."""
 
     def __init__(
-        self, table: Table, texts: Shortlist, options: LayoutChoices, log: ReadLog
+        self, table: Table, texts: Shortlist, choices: LayoutChoices, log: ReadLog
     ) -> None:
-        self.log, self.now, self.format = log, options.now, table.format
-        self.text = columns.text_column(table, texts, options.text_column)
+        self.log, self.now, self.format = log, choices.now, table.format
+        self.text = columns.text_column(table, texts, choices.text_column)
         self.verbatim = self.text == "text" and table.is_json
         """Programs send these records, and count the scores' offsets in the text that they sent."""
         self.id, self.url = table.find("id", "review_id"), table.find("url", "review_url", "link")
         self.labels = table.find("labels")
         ratings, dates = metadata.rating_columns(table), metadata.date_columns(table)
-        stars, date = options.stars_column, options.date_column
+        stars, date = choices.stars_column, choices.date_column
         self.stars = table.need(stars) if stars else next(iter(ratings.chosen), None)
         self.date = table.need(date) if date else next(iter(dates.chosen), None)
         self.top = (self.stars and metadata.rating_top(table, self.stars)) or 5
@@ -68,7 +68,7 @@ class Layout:
             if all(_as_number(cell) != cell for cell in table.filled(column))
         }
         """They stay numbers, whichever format the table was saved in."""
-        self.day_first = options.day_first
+        self.day_first = choices.day_first
         if self.date and self.day_first is None:
             self.day_first = day_comes_first(table.filled(self.date))
 

@@ -9,7 +9,7 @@ from sqlalchemy import delete
 from sqlalchemy.dialects.sqlite import insert
 
 from evenhand.errors import InputError
-from evenhand.reviews.model.naming import aspect_name, checked_aspect
+from evenhand.reviews.records import aspect_name, checked_aspect
 from evenhand.service.api.downloads import csv_reply
 from evenhand.service.api.replies import Body, Number, decoded, reply, shaped
 from evenhand.service.aspects import seeds

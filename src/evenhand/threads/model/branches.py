@@ -82,6 +82,11 @@ def newest_post(thread: Thread) -> datetime | None:
     return newest(thread.posts)
 
 
+def content_of(thread: Thread) -> list[tuple[str, str]]:
+    """What people wrote. Our own nudge reopens nothing."""
+    return sorted((post.id, post.text) for post in thread.posts if not is_nudge(post.text))
+
+
 def shape_of(thread: Thread) -> ThreadShape:
     """Sort a thread's posts into branches. No post is lost to a missing parent or a cycle."""
     posts = one_name_each(in_order(thread.posts))

@@ -86,7 +86,7 @@ class _Layer:
         return self.weighted_f1(shipped), self.weighted_f1(held_out)
 
 
-def adapt(
+def train(
     card: Card, shipped: StanceLabeller, threads: Iterable[Thread], *, name: str, seed: int
 ) -> tuple[Card, StanceLabeller]:
     """A layer is replaced only if that raises its cross-validated weighted F1."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from evenhand.files.json import to_record
+from evenhand.files.json import id_text, tidied, to_record
 from evenhand.threads.readers.labels import parse_label
 from evenhand.threads.readers.pieces import moment
 from evenhand.threads.readers.privacy import is_private
@@ -23,22 +23,24 @@ def read(value: Mapping[str, Any], row: int | str) -> Thread:
         posts = [
             _tidy(post, n) if isinstance(post, dict) else post for n, post in enumerate(posts, 1)
         ]
-    tidied = {**value, "posts": posts, "private": is_private(value) or None}
-    return to_record(tidied, Thread, default_id=str(row))
+    fields = {**value, "posts": posts, "private": is_private(value) or None}
+    return to_record(fields, Thread, default_id=str(row))
 
 
 def _tidy(post: Mapping[str, Any], number: int) -> dict[str, Any]:
     """What cannot be tidied is left as it is, for the type check to name."""
-    tidied = {"id": str(number)} | {key: item for key, item in post.items() if item != ""}
+    fields = {"id": str(number)} | {key: item for key, item in post.items() if item != ""}
     if "text" in post:
-        tidied["text"] = "" if post["text"] is None else post["text"]
-    tidied["private"] = is_private(post) or None
+        fields["text"] = "" if post["text"] is None else post["text"]
+    fields["private"] = is_private(post) or None
     for key in ("created", "accepted_at"):
         if when := moment(post.get(key)):
-            tidied[key] = when
-    if isinstance(label := tidied.get("label"), str):
+            fields[key] = when
+    if isinstance(label := fields.get("label"), str):
         with suppress(ValueError):
-            tidied["label"] = parse_label(label)
-    if isinstance(stance := tidied.get("stance"), str):
-        tidied["stance"] = stance.strip().lower()
-    return tidied
+            fields["label"] = parse_label(label)
+    if isinstance(stance := fields.get("stance"), str):
+        fields["stance"] = stance.strip().lower()
+    if isinstance(parent := fields.get("parent"), str):
+        fields["parent"] = id_text(parent)
+    return tidied(fields, "parent", "author")
