@@ -3,9 +3,6 @@
 python -m benchmarks.audit --data PATH [--only PART] [--reports FOLDER]
 """
 
-import argparse
-import csv
-import sys
 import zlib
 from itertools import islice
 from pathlib import Path
@@ -18,12 +15,14 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
+from benchmarks import parser_for
 from evenhand.audit import Audit, audit_records, audit_table
 from evenhand.edits import EditScorer, read_edits
 from evenhand.reports.audits import write_audit
 from evenhand.reviews import read_reviews
 from evenhand.reviews.personas import BUILT_IN
 from evenhand.threads import ThreadScorer, read_threads
+from training.edits.corpus import development_histories, development_labels
 
 MAX_FLIPS = 0.01
 REVIEWS = {
@@ -121,11 +120,7 @@ def study(data: Path) -> tuple[Audit, bool]:
 
 def edits(data: Path) -> tuple[Audit, bool]:
     """On the labelled revisions that the shipped model did not learn from."""
-    with (data / "edits/dev-labels.csv").open() as file:
-        labels = {
-            row["id"]: row["damaging"].lower() in ("true", "1") for row in csv.DictReader(file)
-        }
-    histories = sorted((data / "edits/histories").glob("[AM][bi]*"))
+    labels, histories = development_labels(data), development_histories(data)
     known = (replace(e, damaging=labels[e.id]) for e in read_edits(histories) if e.id in labels)
     audit = audit_records("edits", known)
     show(audit, groups=True)
@@ -164,8 +159,7 @@ PARTS = {part.__name__: part for part in (table, study, edits, threads, reviews)
 
 
 def main(argv: list[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser = parser_for(__doc__)
     parser.add_argument("--only", choices=PARTS, action="append", help="Run just this part.")
     parser.add_argument("--reports", type=Path, help="Write each part's report into this folder.")
     options, missed = parser.parse_args(argv), []
@@ -180,4 +174,4 @@ def main(argv: list[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    raise SystemExit(main())

@@ -3,15 +3,13 @@
 python -m benchmarks.audit_speed --data PATH
 """
 
-import argparse
-import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from fairlearn.metrics import MetricFrame, false_negative_rate, false_positive_rate
 
+from benchmarks import parser_for
 from evenhand.audit import audit_records
 from evenhand.edits import Edit, EditScorer, read_edits
 from evenhand.edits.personas import STUDY
@@ -45,9 +43,7 @@ def fairlearn_rates(edits: list[Edit], flagged: list[bool]) -> None:
 
 
 def main(argv: list[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    folder = parser.parse_args(argv).data / "edits"
+    folder = parser_for(__doc__).parse_args(argv).data / "edits"
     pan = list(read_edits(folder / "pan-train.jsonl.gz"))
     history = list(read_edits(folder / "histories/Holy_Grail-1000-1999.xml.7z"))
     scorers = {"shipped": EditScorer.load()}
@@ -80,4 +76,4 @@ def main(argv: list[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    raise SystemExit(main())

@@ -3,7 +3,6 @@
 python -m benchmarks.edits --data PATH [--refit]
 """
 
-import argparse
 import csv
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from msgspec.structs import replace
 
+from benchmarks import parser_for
 from evenhand.edits import REVERT_WINDOW, Edit, EditScorer, evaluate, read_edits
 from evenhand.learning.metrics import rate, roc_auc
 from evenhand.learning.splits import group_folds
@@ -69,8 +69,7 @@ def left_out(data: Path, shipped: EditScorer, development: list[Edit], pan: list
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser = parser_for(__doc__)
     parser.add_argument("--refit", action="store_true", help="also train with pages left out")
     options = parser.parse_args(argv)
     folder, scorer = options.data / "edits", EditScorer.load()

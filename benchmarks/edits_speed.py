@@ -3,7 +3,6 @@
 python -m benchmarks.edits_speed --data PATH [--peer-python PYTHON]
 """
 
-import argparse
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -12,6 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from benchmarks import parser_for
 from benchmarks.timing import EVENHAND, seconds, timed
 from evenhand.edits import Edit, EditScorer, read_edits
 
@@ -48,8 +48,7 @@ def flood_beside_prose(page: Edit) -> bool:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser = parser_for(__doc__)
     parser.add_argument("--peer-python", help="has revscoring and editquality")
     options = parser.parse_args(argv)
     histories, sample, count = options.data / "edits" / "histories", [], 0

@@ -5,7 +5,6 @@ The model that is adapted is like the shipped one, but has seen neither page.
 python -m benchmarks.edits_training --data PATH
 """
 
-import argparse
 import random
 import string
 from collections.abc import Iterable, Sequence
@@ -13,6 +12,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from benchmarks import parser_for
 from evenhand.edits import REVERT_WINDOW, Edit, EditScorer, read_edits
 from evenhand.edits.model.training import train
 from evenhand.learning.metrics import roc_auc
@@ -54,9 +54,7 @@ def compare(language: str, base: EditScorer, own: list[Edit], other: list[Edit])
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    data = parser.parse_args(argv).data
+    data = parser_for(__doc__).parse_args(argv).data
     vectors = EditScorer.load().model.vectors
     base = fit(examples(data, vectors, seed=0), vectors, without=PAGES)
     histories = data / "edits" / "histories"

@@ -3,9 +3,7 @@
 python -m benchmarks.reviews --data PATH [--left-out FOLDER/left-out]
 """
 
-import argparse
 import json
-import sys
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -13,6 +11,7 @@ from statistics import mean
 
 import numpy as np
 
+from benchmarks import parser_for
 from evenhand.learning.metrics import classification
 from evenhand.reviews import Review, ReviewScorer, evaluate, read_reviews, read_seeds
 from evenhand.reviews.model.clauses import ClauseReader
@@ -56,8 +55,7 @@ def boundaries(path: Path, title: str, scorer: ReviewScorer | None) -> tuple[flo
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser = parser_for(__doc__)
     parser.add_argument("--left-out", type=Path, help="an encoder's path, less .onnx and .npz")
     options = parser.parse_args(argv)
     data, failed = options.data / "reviews", []
@@ -89,4 +87,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    raise SystemExit(main())

@@ -3,7 +3,6 @@
 python -m benchmarks.reviews_speed --data PATH [--peer-python PYTHON]
 """
 
-import argparse
 import csv
 import itertools
 import sys
@@ -11,6 +10,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchmarks import parser_for
 from benchmarks.timing import EVENHAND, timed
 from evenhand import reviews
 from evenhand.reviews import ReviewScorer, read_reviews
@@ -51,8 +51,7 @@ def write_vectors(model: Path, path: Path) -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser = parser_for(__doc__)
     parser.add_argument("--peer-python", default=sys.executable, help="has setfit, gensim and POT")
     parser.add_argument("--only", choices=["setfit", "gensim"])
     options = parser.parse_args(argv)
@@ -89,4 +88,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    raise SystemExit(main())

@@ -6,17 +6,17 @@ Exits with 1 if the larger takes over 11 times as long or 1.5 times the memory, 
 scores differ.
 """
 
-import argparse
 import itertools
-import sys
 import tempfile
 from pathlib import Path
 
 import distributed
 import msgspec
 
-from benchmarks.speed import PACKAGES
+from benchmarks import parser_for
 from benchmarks.timing import EVENHAND, timed
+from evenhand.kind import kind_named
+from evenhand.registry import kind_names
 
 INPUTS = {
     "edits": ("edits/histories/Microsoft-*", 800),
@@ -29,7 +29,7 @@ FILES = 10
 def write_files(kind, data, folder):
     """Ten files of records, dealt out in turn so that the first is like the rest."""
     pattern, count = INPUTS[kind]
-    records = PACKAGES[kind].KIND.records(sorted(data.glob(pattern)))
+    records = kind_named(kind).records(sorted(data.glob(pattern)))
     folder.mkdir()
     files = [(folder / f"{number}.jsonl").open("wb") for number in range(FILES)]
     for file, record in zip(itertools.cycle(files), itertools.islice(records, FILES * count)):
@@ -41,7 +41,7 @@ def write_files(kind, data, folder):
 
 def measure(kind, data, work, address):
     count = write_files(kind, data, folder := work / kind)
-    score = [*EVENHAND, kind, "score", "--model", PACKAGES[kind].KIND.scorer_type.default_model]
+    score = [*EVENHAND, kind, "score", "--model", kind_named(kind).scorer_type.default_model]
     small = timed([*score, folder / "0.jsonl", "-o", work / "small.html"])
     large = timed([*score, folder, "-o", work / "large.html"])
     here = timed([*score, folder, "-o", work / "here.csv"])
@@ -57,9 +57,8 @@ def measure(kind, data, work, address):
 
 
 def main(argv=None):
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--kind", action="append", choices=list(INPUTS))
+    parser = parser_for(__doc__)
+    parser.add_argument("--kind", action="append", choices=kind_names())
     options = parser.parse_args(argv)
     print("| Kind | Records | Report | Its memory | CSV | CSV, cluster | Core-hours a million |")
     print("|---|--:|--:|--:|--:|--:|--:|")
@@ -70,10 +69,10 @@ def main(argv=None):
     ):
         passed = [
             measure(kind, options.data, Path(work), cluster.scheduler_address)
-            for kind in options.kind or INPUTS
+            for kind in options.kind or kind_names()
         ]
     return int(not all(passed))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    raise SystemExit(main())

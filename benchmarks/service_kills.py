@@ -3,19 +3,16 @@
 python -m benchmarks.service_kills
 """
 
-import argparse
-import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks import parser_for
 from harness import kills
 from harness.mediawiki import MediaWiki
 
 
 def main(argv=None):
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, help="Not read: the load is made up as it goes.")
-    parser.parse_args(argv)
+    parser_for(__doc__, needs_data=False).parse_args(argv)
     with tempfile.TemporaryDirectory() as folder, MediaWiki(Path(folder)) as wiki:
         found = kills.run(Path(folder, "service"), wiki, kills=20)
     print(f"| After {found['kills']} kills | All | Faults |\n|---|--:|--:|")
@@ -26,4 +23,4 @@ def main(argv=None):
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    raise SystemExit(main())

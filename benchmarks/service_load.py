@@ -6,10 +6,8 @@ The clients share the machine's cores with the service. Each request is one of 1
 with the whole article before and after it.
 """
 
-import argparse
 import http.client
 import statistics
-import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +16,7 @@ from pathlib import Path
 
 import msgspec
 
+from benchmarks import parser_for
 from evenhand.edits import read_edits
 from harness.service import Served, eventually
 
@@ -65,8 +64,7 @@ def during(name, served, path, files, bodies, seconds):
 
 
 def main(argv=None):
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser = parser_for(__doc__)
     parser.add_argument("--seconds", type=float, default=6)
     options = parser.parse_args(argv)
     histories, seconds = options.data / "edits/histories", options.seconds
@@ -93,4 +91,4 @@ def main(argv=None):
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    raise SystemExit(main())

@@ -5,12 +5,11 @@ python -m benchmarks.service_ores --data PATH
 The wiki is a real MediaWiki with the recording's history: revision 3 is damage, and 5 is hidden.
 """
 
-import argparse
 import json
-import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks import parser_for
 from harness.mediawiki import MediaWiki
 from harness.service import Served
 
@@ -43,9 +42,8 @@ def alike(one, other):
 
 
 def main(argv=None):
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    recorded = json.loads((parser.parse_args(argv).data / "edits/ores-exchanges.json").read_text())
+    data = parser_for(__doc__).parse_args(argv).data
+    recorded = json.loads((data / "edits/ores-exchanges.json").read_text())
     outcomes = []
     with tempfile.TemporaryDirectory() as folder, MediaWiki(Path(folder)) as wiki:
         page = "Otters live in rivers."
@@ -66,4 +64,4 @@ def main(argv=None):
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    raise SystemExit(main())

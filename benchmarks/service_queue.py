@@ -6,17 +6,16 @@ The items are real edits' evidence, repeated under new ids, ranks and dates. The
 without scoring, which would only make the filling slower.
 """
 
-import argparse
 import random
-import sys
 import tempfile
-import time
 from datetime import date, timedelta
 from itertools import islice
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from benchmarks import parser_for
+from benchmarks.timing import seconds
 from evenhand.edits import KIND, EditScorer, read_edits
 from evenhand.learning.scorer import batched
 from evenhand.service.store import Store, items, queue, sources
@@ -62,17 +61,11 @@ def fill(folder, data, count):
 
 
 def slowest_ms(served, path, **parameters):
-    times = []
-    for _ in range(5):
-        started = time.perf_counter()
-        served.get(path, **parameters)
-        times.append(1000 * (time.perf_counter() - started))
-    return max(times)
+    return 1000 * max(seconds(lambda: served.get(path, **parameters)) for _ in range(5))
 
 
 def main(argv=None):
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser = parser_for(__doc__)
     parser.add_argument("--items", type=int, default=1_000_000)
     parser.add_argument("--keep", type=Path, help="A folder that keeps the store between runs.")
     options = parser.parse_args(argv)
@@ -97,4 +90,4 @@ def main(argv=None):
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    raise SystemExit(main())

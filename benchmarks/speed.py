@@ -5,24 +5,22 @@ python -m benchmarks.speed --data PATH [--kind KIND]... [--verb VERB]... [--peer
 The library and HTTP are warm, and the command starts cold. Each reads the same file.
 """
 
-import argparse
 import importlib
 import itertools
-import sys
 import tempfile
 from pathlib import Path
 
 import msgspec
 
+from benchmarks import parser_for
 from benchmarks.timing import EVENHAND, seconds, timed
-from evenhand import edits, reviews, threads
-from evenhand.audit import audit_records
-from evenhand.batch import score_all
+from evenhand import verbs
+from evenhand.kind import kind_named
 from evenhand.learning.scorer import batched
+from evenhand.registry import kind_names
 from evenhand.reviews.writing import Verdict, Writer
 from harness.service import Served
 
-PACKAGES = {"edits": edits, "threads": threads, "reviews": reviews}
 LABELLED = {
     "edits": (["edits/pan-train.jsonl.gz"], 400),
     "threads": (["threads/train.jsonl.gz"], 100),
@@ -33,7 +31,7 @@ LABELLED = {
 }
 """Each kind's files, and its usual number of records."""
 VERBS = ("score", "evaluate", "audit", "train", "write")
-SEEDS = "reviews/restaurants/seeds-1.csv"
+FILE_OPTIONS = {("reviews", "train"): {"seeds": "reviews/restaurants/seeds-1.csv"}}
 REQUEST_RECORDS = 500
 SAID = (
     ("drinks", "negative", "cider flat"),
@@ -42,47 +40,49 @@ SAID = (
 )
 
 
-def library(kind, verb, path, seeds):
-    package = PACKAGES[kind]
-    scorer, records = package.KIND.scorer_type.load(), package.KIND.records(path)
-    options = {"seeds": reviews.read_seeds(seeds)} if kind == "reviews" else {}
+def library(kind, verb, path, files):
+    scorer = kind_named(kind).scorer_type.load()
+
+    def score():
+        with verbs.score(kind, path, scorer) as scored:
+            return list(scored)
+
     return {
-        "score": lambda: list(score_all(scorer, records)),
-        "evaluate": lambda: package.evaluate(scorer, records),
-        "audit": lambda: audit_records(kind, records, [scorer]),
-        "train": lambda: type(scorer).train(records, **options),
+        "score": score,
+        "evaluate": lambda: verbs.evaluate(kind, path, scorer),
+        "audit": lambda: verbs.audit(kind, path, [scorer]),
+        "train": lambda: verbs.train(kind, path, **files),
     }[verb]
 
 
-def command(kind, verb, path, seeds):
+def command(kind, verb, path, files):
     if verb == "train":
-        options = ["-o", path.with_suffix(".evenhand"), *["--seeds", seeds] * (kind == "reviews")]
+        options = ["-o", path.with_suffix(".evenhand"), *(f"--{n}={f}" for n, f in files.items())]
     else:
-        options = ["--json", "--model", PACKAGES[kind].KIND.scorer_type.default_model]
+        options = ["--json", "--model", kind_named(kind).scorer_type.default_model]
     return [*EVENHAND, kind, verb, path, *options]
 
 
-def http(served, kind, verb, path, seeds):
+def http(served, kind, verb, path, files):
     route = f"/api/{kind}/{verb}"
     if verb == "score":
         bodies = list(map(b"\n".join, batched(path.read_bytes().splitlines(), REQUEST_RECORDS)))
         return lambda: [served.client.post(route, content=b).raise_for_status() for b in bodies]
-    files = {"input": (path.name, path.read_bytes())}
-    if (kind, verb) == ("reviews", "train"):
-        files["seeds"] = (seeds.name, seeds.read_bytes())
-    return lambda: served.call("POST", f"{route}?wait=true", files=files)
+    uploads = {name: (f.name, f.read_bytes()) for name, f in (files | {"input": path}).items()}
+    return lambda: served.call("POST", f"{route}?wait=true", files=uploads)
 
 
-def records_rows(served, kind, verbs, data):
+def records_rows(served, kind, asked, data):
     files, usual = LABELLED[kind]
-    read = PACKAGES[kind].KIND.records([data / name for name in files])
+    read = kind_named(kind).records([data / name for name in files])
     lines = [msgspec.json.encode(record) for record in itertools.islice(read, 10 * usual)]
-    for verb, count in itertools.product(verbs, (1, usual, len(lines))):
+    for verb, count in itertools.product(asked, (1, usual, len(lines))):
         # Nothing can be learnt or measured from one record.
         if count == 1 and verb != "score":
             continue
         (path := served.folder / f"{kind}.jsonl").write_bytes(b"\n".join(lines[:count]))
-        given = kind, verb, path, data / SEEDS
+        named = FILE_OPTIONS.get((kind, verb), {})
+        given = kind, verb, path, {option: data / name for option, name in named.items()}
         if count == 1:
             library(*given)(), http(served, *given)()
         times = seconds(library(*given)), timed(command(*given)).wall, seconds(http(served, *given))
@@ -106,19 +106,18 @@ def writing_rows(served):
 
 
 def main(argv=None):
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--kind", action="append", choices=list(PACKAGES))
+    parser = parser_for(__doc__)
+    parser.add_argument("--kind", action="append", choices=kind_names())
     parser.add_argument("--verb", action="append", choices=VERBS)
     parser.add_argument("--peer-python", help="has revscoring, SetFit and gensim; times those too")
     options = parser.parse_args(argv)
-    kinds, verbs = options.kind or list(PACKAGES), options.verb or VERBS
+    kinds, asked = options.kind or kind_names(), options.verb or VERBS
     print(f"`--help`: {min(timed([*EVENHAND, '--help']).wall for _ in range(3)):.2f} s\n")
     print("| Verb | Records | Library | Command | HTTP |\n|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as folder, Served(Path(folder)) as served:
-        on_records = [verb for verb in verbs if verb != "write"]
+        on_records = [verb for verb in asked if verb != "write"]
         rows = [records_rows(served, kind, on_records, options.data) for kind in kinds]
-        rows += [writing_rows(served)] * ("write" in verbs and "reviews" in kinds)
+        rows += [writing_rows(served)] * ("write" in asked and "reviews" in kinds)
         for name, count, times in itertools.chain(*rows):
             cells = " | ".join(f"{each:.{3 if each < 0.1 else 2}f}" for each in times)
             print(f"| `{name}` | {count:,} | {cells} |", flush=True)
@@ -130,4 +129,4 @@ def main(argv=None):
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    raise SystemExit(main())

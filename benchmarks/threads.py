@@ -3,12 +3,12 @@
 python -m benchmarks.threads --data PATH [--methods forest xgboost bayes]
 """
 
-import argparse
 import json
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchmarks import WORK, parser_for
 from evenhand.learning.metrics import roc_auc
 from evenhand.threads import Evaluation, Post, Thread, ThreadScorer, evaluate, read_threads
 from evenhand.threads.baselines import METHODS
@@ -67,9 +67,8 @@ def holds(name: str, value: float, *, floor: float, target: float) -> bool:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--work", type=Path, default=Path("build/benchmarks"))
+    parser = parser_for(__doc__)
+    parser.add_argument("--work", type=Path, default=WORK)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     arguments = parser.parse_args(argv)
     folder = arguments.data / "threads"

@@ -3,10 +3,10 @@
 python -m benchmarks.threads_speed --data PATH
 """
 
-import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
+from benchmarks import WORK, parser_for
 from benchmarks.threads import holds, published
 from benchmarks.timing import EVENHAND, timed
 from evenhand.threads import read_threads
@@ -27,9 +27,8 @@ def replies_a_second(path: Path, model: str | Path, name: str) -> float:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--work", type=Path, default=Path("build/benchmarks"))
+    parser = parser_for(__doc__)
+    parser.add_argument("--work", type=Path, default=WORK)
     arguments = parser.parse_args(argv)
     folder = arguments.data / "threads"
     forest = published("forest", folder, arguments.work)

@@ -6,15 +6,14 @@ A step runs from the key press to the end of the frame that shows the next item.
 every 60 ms, and every other one is a verdict, so pages are fetched and verdicts stored meanwhile.
 """
 
-import argparse
 import gzip
 import json
 import statistics
-import sys
 import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
+from benchmarks import parser_for
 from harness.browser import DESKTOP, chromium
 from harness.service import Served, eventually
 
@@ -52,8 +51,7 @@ def step_times(page, url, verdict_key):
 
 
 def main(argv=None):
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser = parser_for(__doc__)
     parser.add_argument("--keep", type=Path, help="A folder that keeps the store between runs.")
     options, slowest = parser.parse_args(argv), 0
     with (
@@ -76,4 +74,4 @@ def main(argv=None):
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    raise SystemExit(main())

@@ -5,9 +5,7 @@ python -m benchmarks.web_report --data PATH
 The items are 1,000 real edits' evidence, repeated under new ids and ranks.
 """
 
-import argparse
 import random
-import sys
 import tempfile
 import time
 from itertools import islice
@@ -15,6 +13,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from benchmarks import parser_for
 from evenhand.edits import KIND, EditScorer, read_edits
 from evenhand.evidence import Tag
 from evenhand.reports.page import ranked, write_page
@@ -42,8 +41,7 @@ def write(path, data, count):
 
 
 def main(argv=None):
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser = parser_for(__doc__)
     parser.add_argument("--items", type=int, default=100_000)
     options = parser.parse_args(argv)
     with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
@@ -73,4 +71,4 @@ def main(argv=None):
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    raise SystemExit(main())

@@ -3,17 +3,16 @@
 python -m benchmarks.writing --data DATA [--writer GENERATOR] [--work FOLDER]
 """
 
-import argparse
 import csv
 import json
 import random
 import statistics
-import sys
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from benchmarks import parser_for
 from benchmarks.writing_judge import Judge, distinct_2, invents, keeps, plain_words
 from benchmarks.writing_notes import NOTES, OTHER_NOTES, notes_for
 from evenhand.learning.metrics import Estimate, rate
@@ -169,8 +168,7 @@ def measure_generator(path: Path, data: Path, work: Path, judge: Judge) -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
+    parser = parser_for(__doc__)
     parser.add_argument(
         "--writer", type=Path, help="measure this generator instead, which has no floors"
     )
@@ -188,4 +186,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    raise SystemExit(main())

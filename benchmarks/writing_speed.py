@@ -3,14 +3,13 @@
 python -m benchmarks.writing_speed [--every N]
 """
 
-import argparse
 import statistics
-import sys
 from collections.abc import Callable, Sequence
 
 import ctranslate2
 from tokenizers import Tokenizer
 
+from benchmarks import parser_for
 from benchmarks.timing import EVENHAND, seconds, timed
 from benchmarks.writing_notes import NOTES, notes_for
 from evenhand.cores import cores
@@ -49,8 +48,7 @@ def warm_seconds(write: Callable[[Verdict], object], verdicts: list[Verdict]) ->
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", help="not needed")
+    parser = parser_for(__doc__, needs_data=False)
     parser.add_argument("--every", type=int, default=7, help="time every Nth of the 140 notes")
     every = parser.parse_args(argv).every
     noted = [Verdict(*label, notes) for label in NOTES for notes in notes_for(label)][::every]
@@ -72,4 +70,4 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    raise SystemExit(main())
