@@ -5,9 +5,10 @@ from typing import Any
 from fastapi import APIRouter, Response
 from sqlalchemy import func, select
 
+from evenhand.kind import kind_named
 from evenhand.learning.cards import card_panels
-from evenhand.learning.modelfile import locate
-from evenhand.reviews import LABELLERS
+from evenhand.learning.modelfile import SUFFIX, locate, shipped_models
+from evenhand.registry import assets_of
 from evenhand.service.api.replies import reply
 from evenhand.service.jobs.analyses import drawable
 from evenhand.service.models import version_of
@@ -16,6 +17,13 @@ from evenhand.service.service import CurrentService
 from evenhand.service.store.tables import items
 
 router = APIRouter(prefix="/api", tags=["Models"])
+
+
+def shipped_for(kind: str) -> list[str]:
+    """The names of a kind's shipped models, with its default first."""
+    default = kind_named(kind).scorer_type.default_model
+    names = sorted(file.stem for file in assets_of(kind).glob(f"*{SUFFIX}"))
+    return list(dict.fromkeys([default, *names]))
 
 
 @router.get("/sources/{source}/choices")
@@ -48,6 +56,7 @@ def list_choices(service: CurrentService, source: str) -> Response:
     judged = item.source == target.id, item.verdict.is_not(None), item.record.is_not(None)
     with service.store.read() as db:
         verdicts = db.scalar(select(func.count()).where(*judged))
+    shipped = shipped_for(target.kind)
     in_use = models.get(target.kind, history[-1]).scorer
     return reply(
         {
@@ -55,7 +64,7 @@ def list_choices(service: CurrentService, source: str) -> Response:
             "version": version_of(history),
             "models": list(map(choice, dict.fromkeys([*reversed(history), *offered]))),
             "spare": [choice(m) for m in kept if m in spare],
-            "labellers": LABELLERS if target.kind == "reviews" else [],
+            "labellers": shipped if len(shipped) > 1 else [],
             "verdicts": verdicts,
             "description": in_use.card.description,
             "card": drawable(card_panels(in_use.card)),
@@ -65,7 +74,7 @@ def list_choices(service: CurrentService, source: str) -> Response:
 
 @router.post("/labellers/{name}", status_code=201)
 def keep_labeller(service: CurrentService, name: str) -> Response:
-    """Keep a copy of a shipped review labeller, so that a source can adopt it."""
-    if name not in LABELLERS:
-        raise NotFound(f"The shipped labellers are: {', '.join(LABELLERS)}.")
+    """Keep a copy of a shipped model, so that a source can adopt it."""
+    if name not in shipped_models():
+        raise NotFound(f"The shipped models are: {', '.join(shipped_models())}.")
     return reply({"model": service.models.keep_file(locate(name))}, 201)

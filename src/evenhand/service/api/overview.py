@@ -1,15 +1,8 @@
 """Routes behind the app's frame and its first page."""
 
-from functools import cache
-from typing import Any
-
 from fastapi import APIRouter, Response
 from sqlalchemy import select
 
-from evenhand.formats import formats_of
-from evenhand.registry import kind_names
-from evenhand.reviews import LABELLERS
-from evenhand.service.api.fields import described
 from evenhand.service.api.replies import reply, shaped
 from evenhand.service.jobs import importing
 from evenhand.service.jobs.runner import Job
@@ -32,27 +25,12 @@ def app_state(service: CurrentService) -> Response:
             "signed_in": bool(service.settings.token),
             "embed_origins": service.settings.embed_origins,
             "upload_megabytes": service.settings.upload_megabytes,
-            "labellers": LABELLERS,
-            **_fixed(),
         }
     )
-
-
-@cache
-def _fixed() -> dict[str, Any]:
-    """What stays as it is while the service runs."""
-    return {
-        "kinds": {kind: {"contents": formats_of(kind).contents} for kind in kind_names()},
-        "import_options": [
-            {"name": field.name, "label": label, "opposite": field.option.opposite, **schema}
-            for field, schema in described("importing")
-            if (label := field.option.label)
-        ],
-    }
 
 
 @router.post("/samples", status_code=202)
 @shaped(gives=Job)
 def start_samples(service: CurrentService) -> Response:
-    """Import the model-written samples, as three sources."""
+    """Import the model-written samples, as a source for each kind."""
     return reply(service.jobs.start("samples", None, importing.import_samples), 202)

@@ -1,50 +1,85 @@
-"""The app's one page and its files, and the script that a review site embeds."""
+"""The app's one page and its files: the general ones, each feature's and each kind's."""
 
-import json
 from functools import cache
 from pathlib import Path
+from typing import Any
 
+import jinja2
 from fastapi import APIRouter, Response
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, HTMLResponse
 
+from evenhand.formats import formats_of
+from evenhand.registry import assets_of, kind_names
 from evenhand.reports.page import STATIC as SHARED
-from evenhand.reports.page import joined
+from evenhand.service.api.choices import shipped_for
+from evenhand.service.api.fields import described
+from evenhand.service.names import BARRED, ENDING, LONGEST_NAME
 from evenhand.service.refusals import NotFound
-from evenhand.service.writing import EMBED_PREFIX
 
 router = APIRouter(include_in_schema=False)
 
 _OWN = Path(__file__).parents[1] / "static"
 # Some systems' own tables call a script "text/plain", which browsers refuse to run.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-_FILES = {
-    file.name: file
-    for folder in (SHARED, _OWN)
-    for file in folder.iterdir()
-    if file.suffix in _TYPES
-}
+_STYLES = ("base", "evidence", "panels", "choices", "frame", "pages", "queue")
+
+
+def _served(folders: dict[str, Path]) -> dict[str, Path]:
+    """The folders' files by their addresses, given each folder's prefix."""
+    return {
+        prefix + file.name: file
+        for prefix, folder in folders.items()
+        for file in sorted(folder.iterdir())
+        if file.suffix in _TYPES
+    }
+
+
+_FEATURES = _served({f"{each.parent.name}/": each for each in sorted(_OWN.parent.glob("*/static"))})
+_KINDS = _served({f"kinds/{kind}/": assets_of(kind) for kind in kind_names()})
+_FILES = _served({"": SHARED}) | _served({"": _OWN}) | _FEATURES | _KINDS
+"""A request's path is only ever looked up here, so it cannot lead to any other file."""
 
 
 @router.get("/")
 def app_page() -> Response:
-    return FileResponse(_OWN / "index.html", media_type="text/html")
+    return HTMLResponse(_page())
 
 
-@router.get("/static/{name}")
+@router.get("/static/{name:path}")
 def app_file(name: str) -> Response:
     if (file := _FILES.get(name)) is None:
         raise NotFound("The app has no such file. Reload the page.")
     return FileResponse(file, media_type=_TYPES[file.suffix])
 
 
-@router.get(EMBED_PREFIX + "writer.js")
-def embed_script() -> Response:
-    return Response(_embed(), media_type=_TYPES[".js"], headers={"Cache-Control": "max-age=600"})
-
-
 @cache
-def _embed() -> str:
-    """One file, styles and all, which leaves no name behind on the site's page."""
-    style = joined(_FILES[f"{name}.css"] for name in ("base", "choices", "writer"))
-    script = joined(_FILES[f"{name}.js"] for name in ("dom", "api", "choices", "writer", "embed"))
-    return f'(() => {{\n"use strict";\nconst STYLE = {json.dumps(style)};\n{script}}})();\n'
+def _page() -> str:
+    """A feature's script is named after its folder, and adds its pages before app.js runs."""
+    styles = [name for name in _FEATURES if name.endswith(".css")]
+    scripts = [name for name in _FEATURES if name.endswith(f"/{Path(name).parent}.js")]
+    template = (_OWN / "index.html").read_text(encoding="utf-8")
+    return jinja2.Template(template, autoescape=True, trim_blocks=True).render(
+        styles=[*(f"{name}.css" for name in _STYLES), *styles],
+        scripts=[*scripts, "app.js"],
+        setup=_setup(),
+    )
+
+
+def _setup() -> dict[str, Any]:
+    """What the scripts must know from their start, and that stays so while the service runs."""
+    kinds = [
+        {
+            "name": kind,
+            "contents": formats_of(kind).contents,
+            "shipped": shipped_for(kind),
+            "styled": f"kinds/{kind}/web.css" in _KINDS,
+        }
+        for kind in kind_names()
+    ]
+    options = [
+        {"name": field.name, "label": label, "opposite": field.option.opposite, **schema}
+        for field, schema in described("importing")
+        if (label := field.option.label)
+    ]
+    names = {"longest": LONGEST_NAME, "barred": BARRED.pattern, "ending": ENDING.pattern}
+    return {"kinds": kinds, "import_options": options, "names": names}

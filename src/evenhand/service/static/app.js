@@ -1,57 +1,44 @@
-// Picks the page that the address names. A page is an async function that gives its content.
-import { aspectsPage } from "./aspects.js";
-import { auditPage } from "./audit.js";
+// Shows the page that the address names.
 import { el, fill } from "./dom.js";
-import { drawSidebar, hasTab, pageHeader, sourceHeader } from "./frame.js";
-import { homePage } from "./home.js";
+import { drawSidebar, pageHeader, sourceHeader } from "./frame.js";
 import { acceptDrops } from "./importing.js";
-import { modelPage } from "./model.js";
 import { refresh, sourceNamed } from "./overview.js";
-import { queuePage } from "./queue.js";
-import { ratingPage } from "./rating.js";
+import { pages, tabsOf } from "./pages.js";
 import { failed, load, state } from "./states.js";
-import { studiesPage, studyPage } from "./studies.js";
-import { summaryPage } from "./summary.js";
 import { capital } from "./words.js";
-import { writingPage } from "./writing.js";
 
-const SOURCE_PAGES = {
-  queue: queuePage,
-  summary: summaryPage,
-  aspects: aspectsPage,
-  model: modelPage,
-  audit: auditPage,
-  studies: studiesPage,
-};
 const main = document.getElementById("main");
 let leaving = new AbortController();
 let started = false;
 
-const missingPage = async () =>
+const deadEnd = (picture, heading, text) => async () =>
   state(
-    "search",
-    "There is nothing at this address",
-    "The source may have been removed, or the link may be cut short.",
+    picture,
+    heading,
+    text,
     el("a", { class: "button primary", href: "#/" }, "Go to the overview"),
   );
 
-function find([first, name = "", tab, id], signal) {
-  const source = first === "sources" && sourceNamed(name);
-  if (source && hasTab(source, tab)) {
-    const page = tab === "studies" && id ? studyPage : SOURCE_PAGES[tab];
+const NOT_FOUND = {
+  title: "Not found",
+  page: deadEnd(
+    "search",
+    "There is nothing at this address",
+    "The source may have been removed, or the link may be cut short.",
+  ),
+};
+
+function find([first, second = "", third, id], signal) {
+  const source = first === "sources" && sourceNamed(second);
+  if (source?.error)
     return {
-      title: `${capital(tab)} · ${source.id}`,
-      header: sourceHeader(source, tab, signal),
-      page,
-      source,
-      id,
+      title: source.id,
+      page: deadEnd("alert", "This queue cannot be opened", source.error),
     };
-  }
-  const plain = (title, page) => ({ title, header: pageHeader(title), page, id: name });
-  if (!first) return plain("Overview", homePage);
-  if (first === "write") return plain("Write a review", writingPage);
-  if (first === "rate") return { ...plain("Label study", ratingPage), alone: true };
-  return plain("Not found", missingPage);
+  const tab = source && tabsOf(source).find(({ name }) => name === third);
+  if (!tab) return { ...(pages.find(({ name }) => name === first) ?? NOT_FOUND), id: second };
+  const header = sourceHeader(source, tabsOf(source), tab.name, signal);
+  return { ...tab, title: `${capital(tab.name)} · ${source.id}`, header, source, id };
 }
 
 function unescaped(part) {
@@ -77,7 +64,14 @@ async function route() {
     }
   }
   if (signal.aborted) return;
-  const { title, header, page, source, id, alone = false } = find(parts, signal);
+  const {
+    title,
+    header = pageHeader(title),
+    page,
+    source,
+    id,
+    alone = false,
+  } = find(parts, signal);
   const body = el("div", { class: "page" });
   document.title = `${title} · Evenhand`;
   document.body.classList.toggle("alone", alone);
@@ -91,7 +85,7 @@ async function route() {
   );
 }
 
-drawSidebar(document.getElementById("sidebar"));
+drawSidebar(document.getElementById("sidebar"), pages);
 acceptDrops();
 addEventListener("hashchange", route);
 route();

@@ -2,17 +2,12 @@
 import { get, notesOf, post, worded } from "./api.js";
 import { caption, el, fill, notice } from "./dom.js";
 import { follow } from "./jobs.js";
+import { kindOf } from "./kinds.js";
 import { drawPanels } from "./panels.js";
 import { failed, form, state } from "./states.js";
 import { sourceApi, when } from "./words.js";
 
 const MOST_MODELS = 4;
-const EXPLAINED = {
-  edits:
-    "Each edit is scored again as if a newcomer, a veteran or an anonymous editor had made it.",
-  threads: "Each thread is scored again as if other people had written it.",
-  reviews: "Each review is scored again with other names and identities in it.",
-};
 
 export const drawAudit = (panels, notes) => [
   notes.length > 0 && notice("info", notes.join("\n")),
@@ -77,7 +72,7 @@ export async function auditPage({ source, signal }) {
     el(
       "div",
       { class: "grow stack" },
-      el("div", {}, el("h2", {}, "Does it matter who wrote?"), caption(EXPLAINED[source.kind])),
+      el("div", {}, el("h2", {}, "Does it matter who wrote?"), caption(kindOf(source).audited)),
       el("div", { class: "row", role: "group", "aria-label": "Models to audit" }, boxes),
     ),
     run,

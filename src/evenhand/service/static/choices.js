@@ -1,8 +1,6 @@
 // Controls for picking one of a few options.
 import { button, el } from "./dom.js";
 
-export const SENTIMENT_TONES = { positive: "good", neutral: "plain", negative: "bad" };
-
 /** Joined buttons, of which one is pressed. An option is [value, content, tone]. */
 export function toggles(label, options, value, onChange, { clearable = false } = {}) {
   const buttons = options.map(([own, content, tone]) =>

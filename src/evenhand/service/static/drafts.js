@@ -3,11 +3,12 @@ import { button, el, fill } from "./dom.js";
 
 const DRAFT = "draft:";
 const prefix = (source) => `${DRAFT}${source}:`;
+const suffix = (item) => `:${item.key}:${item.id}`;
 
-class Draft {
+export class Draft {
   /** `basis` stands for what the work was done on, which may have changed when it is next read. */
   constructor(item, what, basis) {
-    this.name = `${prefix(item.source)}${what}:${item.key}:${item.id}`;
+    this.name = `${prefix(item.source)}${what}${suffix(item)}`;
     this.basis = basis;
   }
 
@@ -38,14 +39,12 @@ class Draft {
 }
 
 export const labelDraft = (item) => new Draft(item, "labels", item.version);
-export const nudgeDraft = (item, suggested) => new Draft(item, "nudge", suggested);
-
-export const hasDraft = (item) =>
-  [labelDraft(item), nudgeDraft(item)].some(({ name }) => name in localStorage);
 
 const namesOf = (source) =>
   Object.keys(localStorage).filter((name) => name.startsWith(source ? prefix(source.id) : DRAFT));
 
+export const hasDraft = (item) =>
+  namesOf({ id: item.source }).some((name) => name.endsWith(suffix(item)));
 export const hasDrafts = () => namesOf().length > 0;
 
 /** Those of one source, or else all. */

@@ -1,8 +1,9 @@
 // A queue's search and filters. They live in the address, so that a link keeps them.
 import { field, toggles } from "./choices.js";
-import { Counts, tally } from "./counts.js";
 import { button, caption, el, fill, number } from "./dom.js";
+import { Counts, tally } from "./feed.js";
 import { icon } from "./icons.js";
+import { kindOf } from "./kinds.js";
 import { sourceNamed, watch } from "./overview.js";
 import { capital, sourceLink } from "./words.js";
 
@@ -187,7 +188,7 @@ export class Filters {
       const chosen = ["tag", "without"].find((name) => this.query.has(name, tag));
       return el(
         "div",
-        { class: "filter-row" },
+        { class: "spread filter-row" },
         el("span", {}, tag, " ", count),
         toggles(
           tag,
@@ -207,7 +208,7 @@ export class Filters {
         value: this.query.get(name),
         onchange: ({ target }) => this.set(name, target.value),
       });
-    const byAuthor = names.some((tag) => tag.startsWith("author: "));
+    const advice = kindOf(this.source).filterAdvice?.(names);
     fill(
       this.menu,
       el(
@@ -220,10 +221,7 @@ export class Filters {
       rows.length > 0
         ? rows
         : caption("These items have no tags. Try a search, or another status."),
-      byAuthor &&
-        caption(
-          "The shipped model ignores who wrote an edit. To trust a group, hide it here, where the choice stays in view.",
-        ),
+      advice && caption(advice),
     );
   }
 }

@@ -4,21 +4,14 @@ import { field } from "./choices.js";
 import { confirmed } from "./dialogs.js";
 import { button, el, fill, notice, number, outsideLink } from "./dom.js";
 import { dropDrafts, hasDrafts } from "./drafts.js";
-import { icon } from "./icons.js";
+import { drawIcon, icon } from "./icons.js";
 import { openImport } from "./importing.js";
 import { JOB_TITLES, progressBar } from "./jobs.js";
 import { showKeys } from "./keys.js";
+import { kindOf } from "./kinds.js";
 import { overview, sourceNamed, watch } from "./overview.js";
 import { action } from "./states.js";
 import { capital, sourceLink } from "./words.js";
-
-const TABS = {
-  edits: ["queue", "summary", "model", "audit"],
-  threads: ["queue", "summary", "model", "audit", "studies"],
-  reviews: ["queue", "summary", "aspects", "model", "audit", "studies"],
-};
-
-export const hasTab = (source, tab) => TABS[source.kind].includes(tab);
 
 function sideLink(href, picture, name, count) {
   const here = location.hash || "#/";
@@ -26,7 +19,7 @@ function sideLink(href, picture, name, count) {
   return el(
     "a",
     { href, "aria-current": current && "true" },
-    icon(picture),
+    picture,
     el("span", { class: "side-name" }, name),
     count > 0 &&
       el(
@@ -38,13 +31,16 @@ function sideLink(href, picture, name, count) {
   );
 }
 
-function drawLinks() {
+function drawLinks(pages) {
+  const iconOf = (source) => (source.error ? icon("alert") : drawIcon(kindOf(source).iconPath));
   return [
-    sideLink("#/", "home", "Overview"),
-    sideLink("#/write", "write", "Write a review"),
+    sideLink("#/", icon("home"), "Overview"),
+    pages
+      .filter(({ iconPath }) => iconPath)
+      .map(({ name, iconPath, title }) => sideLink(`#/${name}`, drawIcon(iconPath), title)),
     overview.sources.length > 0 && el("p", { class: "side-heading" }, "Queues"),
     overview.sources.map((source) =>
-      sideLink(sourceLink(source), source.kind, source.id, source.counts.open),
+      sideLink(sourceLink(source), iconOf(source), source.id, source.counts.open),
     ),
   ];
 }
@@ -61,7 +57,7 @@ const drawActivity = () => [
 
 /** The next person at this browser must neither read the drafts nor sign with the name. */
 async function leave() {
-  const text = "Your unsaved labels and edited nudges are kept only in this browser.";
+  const text = "Your unsaved labels and texts are kept only in this browser.";
   if (hasDrafts() && !(await confirmed("Discard your drafts?", text, "Discard and sign out")))
     return;
   await remove("/session");
@@ -70,7 +66,7 @@ async function leave() {
   location.reload();
 }
 
-export function drawSidebar(sidebar) {
+export function drawSidebar(sidebar, pages) {
   const [links, activity] = [
     el("div", { class: "side-links" }),
     el("div", { class: "side-activity" }),
@@ -94,7 +90,7 @@ export function drawSidebar(sidebar) {
   );
   function redraw() {
     const focused = links.contains(document.activeElement) && document.activeElement.hash;
-    fill(links, drawLinks());
+    fill(links, drawLinks(pages));
     [...links.children].find((link) => link.hash === focused)?.focus();
     fill(activity, drawActivity());
     signOut.hidden = !overview.signed_in;
@@ -119,7 +115,7 @@ export function drawStanding({ type, following }) {
   return el("span", { class: `tag tone-${tone}` }, text);
 }
 
-export function sourceHeader(source, current, signal) {
+export function sourceHeader(source, tabs, current, signal) {
   const [standing, trouble] = [el("span", { class: "row" }), el("div", { class: "trouble" })];
   watch(() => {
     const now = sourceNamed(source.id) ?? source;
@@ -131,11 +127,11 @@ export function sourceHeader(source, current, signal) {
         notice("warn", `${error} The service keeps trying. If this lasts, tell whoever runs it.`),
     );
   }, signal);
-  const tabs = TABS[source.kind].map((tab) =>
+  const links = tabs.map(({ name }) =>
     el(
       "a",
-      { href: sourceLink(source, tab), "aria-current": tab === current && "page" },
-      capital(tab),
+      { href: sourceLink(source, name), "aria-current": name === current && "page" },
+      capital(name),
     ),
   );
   return el(
@@ -148,7 +144,7 @@ export function sourceHeader(source, current, signal) {
       standing,
       outsideLink(source.url, "Visit the site"),
     ),
-    el("nav", { class: "tabs", "aria-label": "This source" }, tabs),
+    el("nav", { class: "tabs", "aria-label": "This source" }, links),
     trouble,
   );
 }

@@ -1,33 +1,16 @@
 // The overview: every source, and the ways to add one.
 import { post, remove } from "./api.js";
 import { confirmed } from "./dialogs.js";
-import { button, caption, el, fill, number } from "./dom.js";
+import { button, caption, el, fill, notice, number } from "./dom.js";
 import { dropDrafts } from "./drafts.js";
 import { drawStanding } from "./frame.js";
-import { icon } from "./icons.js";
+import { drawIcon, icon } from "./icons.js";
 import { openImport } from "./importing.js";
 import { follow, progressBar } from "./jobs.js";
+import { anyContents, kindOf } from "./kinds.js";
 import { overview, refresh, watch } from "./overview.js";
 import { action, state, toast } from "./states.js";
 import { counted, sourceApi, sourceLink, total } from "./words.js";
-
-const QUESTIONS = {
-  edits: "Does this edit do damage?",
-  threads: "Was this question resolved?",
-  reviews: "What is praised or criticised?",
-};
-const URGENT = {
-  edits: [["flagged", "bad"]],
-  threads: [
-    ["disputed", "bad"],
-    ["open", "warn"],
-    ["unanswered", "info"],
-  ],
-  reviews: [
-    ["critical", "bad"],
-    ["mixed", "warn"],
-  ],
-};
 
 async function removeSource(source) {
   const loss = `Its ${source.kind}, verdicts, seeds, studies and retrained models go for good. To keep the verdicts or a model, download them from its Model tab first.`;
@@ -38,10 +21,23 @@ async function removeSource(source) {
   toast(`Removed ${source.id}.`);
 }
 
+const removeButton = (source) => action("Remove", () => removeSource(source), { class: "quiet" });
+
+const drawUnusable = (source) =>
+  el(
+    "section",
+    { class: "source card", "aria-label": source.id },
+    el("h2", {}, source.id),
+    notice("warn", source.error),
+    el("div", { class: "row" }, !source.following && removeButton(source)),
+  );
+
 function drawSource(source) {
+  if (source.error) return drawUnusable(source);
   const { open, judged, closed } = source.counts;
   const all = total(source.counts);
-  const urgent = URGENT[source.kind]
+  const kind = kindOf(source);
+  const urgent = kind.urgent
     .filter(([tag]) => source.tags.open[tag])
     .map(([tag, tone]) =>
       el(
@@ -56,8 +52,8 @@ function drawSource(source) {
     el(
       "div",
       { class: "source-head" },
-      el("span", { class: "state-icon" }, icon(source.kind)),
-      el("div", { class: "grow" }, el("h2", {}, source.id), caption(QUESTIONS[source.kind])),
+      el("span", { class: "state-icon" }, drawIcon(kind.iconPath)),
+      el("div", { class: "grow" }, el("h2", {}, source.id), caption(kind.question)),
     ),
     el(
       "p",
@@ -77,7 +73,7 @@ function drawSource(source) {
       el("a", { class: "button primary", href: sourceLink(source) }, "Work the queue"),
       source.type === "import" &&
         button("Add", () => openImport({ into: source.id }), { title: "Import a newer export" }),
-      !source.following && action("Remove", () => removeSource(source), { class: "quiet" }),
+      !source.following && removeButton(source),
     ),
   );
 }
@@ -91,7 +87,7 @@ export async function homePage({ signal }) {
   const welcome = state(
     "upload",
     "Start with an export",
-    "Drop a wiki's history, a forum's export or a table of reviews on this page. Evenhand ranks what needs you first.",
+    `Drop a file of ${anyContents} on this page. Evenhand ranks what needs you first.`,
     button("Import an export", () => openImport(), { class: "primary" }),
     action("Try the samples", trySamples),
   );

@@ -2,11 +2,7 @@
 import { el } from "./dom.js";
 
 const PATHS = {
-  edits: "M4 16l.8-3.6L13.2 4a1.7 1.7 0 012.8 2.8l-8.4 8.4zM11.8 5.5l2.7 2.7",
-  threads: "M3.5 4.5h13v9H9l-3.5 3v-3h-2z",
-  reviews: "M10 3l2.1 4.5 4.9.6-3.6 3.4.9 4.9L10 14l-4.3 2.4.9-4.9L3 8.1l4.9-.6z",
   home: "M3.5 3.5h5v5h-5zM11.5 3.5h5v5h-5zM3.5 11.5h5v5h-5zM11.5 11.5h5v5h-5z",
-  write: "M4 5h12M4 9h12M4 13h6M14 12v5M11.5 14.5h5",
   upload: "M10 13V3.5M6.5 7L10 3.5 13.5 7M3.5 12.5v4h13v-4",
   download: "M10 3.5V13M6.5 9.5L10 13l3.5-3.5M3.5 12.5v4h13v-4",
   search: "M9 3.5a5.5 5.5 0 100 11 5.5 5.5 0 000-11zM13 13l3.5 3.5",
@@ -25,9 +21,11 @@ const PATHS = {
   sheet: "M5 3h10v14H5zM7.5 7h5M7.5 10h5M7.5 13h3",
 };
 
-export const icon = (name) =>
+export const drawIcon = (path) =>
   el(
     "svg:svg",
     { class: "icon", viewBox: "0 0 20 20", "aria-hidden": "true" },
-    el("svg:path", { d: PATHS[name] }),
+    el("svg:path", { d: path }),
   );
+
+export const icon = (name) => drawIcon(PATHS[name]);

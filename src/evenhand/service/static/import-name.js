@@ -1,19 +1,20 @@
 // The queue that an import goes to. It is a new one, unless the person names one that exists.
 import { field } from "./choices.js";
 import { button, caption, el, fill, notice } from "./dom.js";
+import { setup } from "./kinds.js";
 import { normalised, overview, sourceNamed, watch } from "./overview.js";
 import { counted, total } from "./words.js";
 
-// These follow the service's names.py, so that no upload is spent on a name that it would refuse.
-const LONGEST = 64;
-const BARRED = String.raw`\/\\:=\p{Cc}`;
-const ENDING = /\.\w+(\.(gz|bz2|xz|zst))?$/i;
+// The service's own rules, so that no upload is spent on a name that it would refuse.
+const LONGEST = setup.names.longest;
+const BARRED = new RegExp(setup.names.barred, "gu");
+const ENDING = new RegExp(setup.names.ending, "i");
 
 const beingImported = (name) => overview.jobs.some(({ source }) => source === name);
 const taken = (name) => Boolean(sourceNamed(name)) || beingImported(name);
 
 function nameFor(file, suffix = "") {
-  const name = file.name.replace(ENDING, "").replace(new RegExp(`[${BARRED}]+`, "gu"), "-");
+  const name = file.name.replace(ENDING, "").replace(BARRED, "-");
   const kept = [...normalised(name)].slice(0, LONGEST - suffix.length).join("");
   return (kept.trim() || "import") + suffix;
 }
@@ -35,7 +36,7 @@ export class NameField {
       dir: "auto",
       required: true,
       list: "known-sources",
-      pattern: `[^${BARRED}]{1,${LONGEST}}`,
+      pattern: `(?!.*${BARRED.source}).{1,${LONGEST}}`,
       title: `Up to ${LONGEST} characters, without / \\ : or =`,
       autocomplete: "off",
       oninput: () => ((this.#chosen = this.input.value), this.#drawEffect()),

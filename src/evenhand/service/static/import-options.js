@@ -2,40 +2,39 @@
 import { worded } from "./api.js";
 import { field, menu } from "./choices.js";
 import { button, el, notice } from "./dom.js";
-import { overview } from "./overview.js";
+import { setup } from "./kinds.js";
 import { capital, spoken } from "./words.js";
 
 const UNSET = ["", "Tell from the file"];
 
-/** Each has a `name` and a `label`. One with `choices`, as [value, text], is a menu. */
-function options() {
-  const kinds = Object.entries(overview.kinds).map(([name, { contents }]) => [
-    name,
-    capital(contents),
-  ]);
-  const eitherWay = ({ name, opposite }) => [
-    ["true", capital(spoken(name))],
-    ["false", capital(spoken(opposite))],
-  ];
-  return [
-    { name: "kind", label: "It holds", choices: kinds },
-    ...overview.import_options.map((each) =>
-      each.opposite ? { ...each, choices: eitherWay(each) } : each,
-    ),
-  ];
-}
+const eitherWay = ({ name, opposite }) => [
+  ["true", capital(spoken(name))],
+  ["false", capital(spoken(opposite))],
+];
 
-const optionNamed = (name) => options().find((option) => option.name === name);
+/** One with `choices`, as [value, text], is a menu. */
+const OPTIONS = [
+  {
+    name: "kind",
+    label: "It holds",
+    choices: setup.kinds.map(({ name, contents }) => [name, capital(contents)]),
+  },
+  ...setup.import_options.map((each) => ({
+    ...each,
+    choices: each.opposite ? eitherWay(each) : null,
+  })),
+];
+
 const shown = ({ choices }, value) => choices?.find(([own]) => own === value)?.[1] ?? value;
 
 function spell(name, value) {
-  const option = optionNamed(name);
+  const option = OPTIONS.find((each) => each.name === name);
   return option && `${value ? `“${shown(option, value)}” under ` : ""}“${option.label}”`;
 }
 
 /** The option that a note offers values for, if the dialog has it. */
 const offered = ({ hint }) =>
-  hint?.choices.length > 0 && options().find(({ name }) => hint.text.includes(`{${name}}`));
+  hint?.choices.length > 0 && OPTIONS.find(({ name }) => hint.text.includes(`{${name}}`));
 
 export const inDialogWords = (note) => worded(note, spell);
 
@@ -55,7 +54,7 @@ export function drawNotes(tone, notes, onPick) {
 
 /** An option that is left empty is not sent. */
 export function dropEmpty(fields) {
-  for (const { name } of options()) {
+  for (const { name } of OPTIONS) {
     const value = fields.get(name);
     if (!(value instanceof File ? value.name : value)) fields.delete(name);
   }
@@ -69,14 +68,12 @@ function drawControl({ name, choices, type, format }) {
 
 export function drawOptions() {
   const isTick = ({ type, choices }) => type === "boolean" && !choices;
-  const fields = options()
-    .filter((option) => !isTick(option))
-    .map((option) => field(option.label, drawControl(option), option.description));
-  const ticks = options()
-    .filter(isTick)
-    .map(({ name, label }) =>
-      el("label", { class: "pick" }, el("input", { type: "checkbox", name, value: "true" }), label),
-    );
+  const fields = OPTIONS.filter((option) => !isTick(option)).map((option) =>
+    field(option.label, drawControl(option), option.description),
+  );
+  const ticks = OPTIONS.filter(isTick).map(({ name, label }) =>
+    el("label", { class: "pick" }, el("input", { type: "checkbox", name, value: "true" }), label),
+  );
   return el(
     "details",
     {},

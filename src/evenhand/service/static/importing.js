@@ -6,9 +6,10 @@ import { icon } from "./icons.js";
 import { NameField } from "./import-name.js";
 import { drawNotes, drawOptions, dropEmpty, inDialogWords } from "./import-options.js";
 import { follow, progressBar } from "./jobs.js";
+import { anyContents } from "./kinds.js";
 import { overview, refresh, sourceNamed } from "./overview.js";
 import { form, toast } from "./states.js";
-import { counted, sourceLink } from "./words.js";
+import { capital, counted, sourceLink } from "./words.js";
 
 const MEGABYTE = 2 ** 20;
 const CANCELLED = "The import was cancelled, and nothing was stored. Press Import to start again.";
@@ -86,7 +87,7 @@ export function openImport({ files, into = "" } = {}) {
       { class: "dropzone" },
       icon("upload"),
       chosen,
-      caption("A wiki's XML, a forum's export, or a table of reviews. Archives are fine."),
+      caption(`${capital(anyContents)}. Archives are fine.`),
       picker,
     ),
     name.node,

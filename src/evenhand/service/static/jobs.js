@@ -7,6 +7,7 @@ import { action } from "./states.js";
 const POLL_MILLISECONDS = 300;
 const MISSES_ALLOWED = 10;
 
+/** By a job's name. A feature adds those of its own jobs. */
 export const JOB_TITLES = {
   import: "Importing",
   samples: "Importing the samples",
@@ -14,7 +15,6 @@ export const JOB_TITLES = {
   summary: "Summarising",
   audit: "Auditing",
   retrain: "Retraining and comparing",
-  study: "Drawing a sample",
 };
 
 export const unfinished = (job) => job?.status === "waiting" || job?.status === "running";

@@ -1,8 +1,22 @@
 // The verdicts given on one page. They are sent behind the scenes, and count once they are stored.
 import { CONFLICT, get, post, remove } from "./api.js";
 import { labelDraft } from "./drafts.js";
-import { send } from "./outbox.js";
 import { signature } from "./steward.js";
+
+// Requests go out one at a time, so that neither an undo nor a new list can overtake a verdict.
+let outbox = Promise.resolve();
+let unsent = 0;
+
+addEventListener("beforeunload", (event) => unsent > 0 && event.preventDefault());
+
+export const allSent = () => outbox;
+
+function send(work) {
+  unsent++;
+  const sent = outbox.then(work).finally(() => unsent--);
+  outbox = sent.catch(() => {});
+  return sent;
+}
 
 const verdictUrl = ({ key, version }, query) =>
   `/api/items/${key}/verdict?${new URLSearchParams({ version, ...query })}`;

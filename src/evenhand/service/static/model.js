@@ -4,17 +4,12 @@ import { drawComparison } from "./comparison.js";
 import { caption, el, fill, notice } from "./dom.js";
 import { icon } from "./icons.js";
 import { follow } from "./jobs.js";
+import { kindOf } from "./kinds.js";
 import { drawOthers } from "./other-models.js";
 import { refresh } from "./overview.js";
 import { drawPanels } from "./panels.js";
 import { action, toast } from "./states.js";
 import { counted, sourceApi, sourceLink } from "./words.js";
-
-const LEARNT = {
-  edits: "",
-  threads: " It learns from the labels that you give answers, and not from statuses.",
-  reviews: " It also learns your aspects and seeds.",
-};
 
 /** The page is drawn afresh after a change, so a double click's second half would make another. */
 const ignoreRepeat = (event) => event.detail > 1 && event.stopPropagation();
@@ -87,7 +82,8 @@ export async function modelPage({ source, signal, reload }) {
                 el("a", { href: sourceLink(source) }, "the queue"),
                 ", then retrain the model on them.",
               ],
-          LEARNT[source.kind],
+          " ",
+          kindOf(source).learnt,
         ),
         el(
           "div",

@@ -4,6 +4,7 @@ import { menu } from "./choices.js";
 import { confirmed } from "./dialogs.js";
 import { caption, el } from "./dom.js";
 import { icon } from "./icons.js";
+import { kindOf } from "./kinds.js";
 import { action, complain } from "./states.js";
 import { when } from "./words.js";
 
@@ -60,10 +61,11 @@ export function drawOthers(source, choices, { compare, adopt, discard }) {
     class: "unseen",
     onchange: () => upload().catch(complain),
   });
+  const { modelNoun = "model" } = kindOf(source);
   const shipped = menu(
     choices.labellers.map((name) => [name, name]),
     null,
-    { "aria-label": "Shipped labeller" },
+    { "aria-label": `Shipped ${modelNoun}` },
   );
   return el(
     "section",
@@ -78,7 +80,7 @@ export function drawOthers(source, choices, { compare, adopt, discard }) {
       el("label", { class: "button" }, icon("upload"), "Upload a model", picker),
       choices.labellers.length > 0 && [
         shipped,
-        action("Use this labeller", async () =>
+        action(`Use this ${modelNoun}`, async () =>
           adopt((await post(`/api/labellers/${shipped.value}`)).model),
         ),
       ],

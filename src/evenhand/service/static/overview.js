@@ -1,5 +1,6 @@
 // The service's sources and running jobs, kept fresh for every page.
 import { get } from "./api.js";
+import { withKind } from "./kinds.js";
 
 const BUSY_MILLISECONDS = 1000;
 const IDLE_MILLISECONDS = 5000;
@@ -7,14 +8,7 @@ const changes = new EventTarget();
 let timer;
 let asked = 0;
 
-export const overview = {
-  sources: [],
-  jobs: [],
-  kinds: {},
-  import_options: [],
-  labellers: [],
-  offline: false,
-};
+export const overview = { sources: [], jobs: [], offline: false };
 
 /** A name as the service spells it: composed accents, and single spaces. */
 export const normalised = (name) => name.normalize().trim().replace(/\s+/g, " ");
@@ -38,7 +32,7 @@ export async function refresh() {
   try {
     // In this order, a job that has ended has left its items in the counts.
     const app = await get("/api/app");
-    const sources = await get("/api/sources");
+    const sources = await Promise.all((await get("/api/sources")).map(withKind));
     if (mine === asked || overview.sources.length < sources.length)
       update({ ...app, sources, offline: false });
   } catch (error) {

@@ -6,31 +6,22 @@ import { Feed } from "./feed.js";
 import { Filters } from "./filters.js";
 import { drawHandling, drawMark } from "./handling.js";
 import { icon } from "./icons.js";
-import { editJudge } from "./judge-edits.js";
-import { reviewJudge } from "./judge-reviews.js";
-import { threadJudge } from "./judge-threads.js";
 import { Judging } from "./judging.js";
 import { bindKeys, kbd } from "./keys.js";
+import { kindOf } from "./kinds.js";
 import { overview, refreshSoon, sourceNamed, watch } from "./overview.js";
 import { drawEmpty, drawEnd } from "./queue-states.js";
 import { action, copy, failed, loading, toast } from "./states.js";
 import { sourceLink, total } from "./words.js";
 
-/**
- * A judge is one kind's part of the page:
- * - `verdicts`: each {key, name, tone}, which `open(item).verdict(key)` turns into a request's body;
- * - `open(item, {redraw, reload})`: also gives the `view` to draw, and any `controls` and `tool`;
- * - `words(verdict)`: a verdict as [text, tone]; `spelt(verdict)`, if it has more to it;
- * - `row(item, tags)`: a row's two lines;
- * - `shortcuts`, if it has any of its own.
- */
-const JUDGES = { edits: editJudge, threads: threadJudge, reviews: reviewJudge };
 const FETCH_AHEAD = 20;
 const NO_SUCH_ITEM = [400, 404];
 const ONE_PANE = matchMedia("(max-width: 860px)");
 
 export async function queuePage({ source, query, signal }) {
-  const queue = new Queue(source, await JUDGES[source.kind](source), query, signal);
+  const row = ({ view }) => [view.title, view.gist];
+  const judge = { row, ...(await kindOf(source).judge(source)) };
+  const queue = new Queue(source, judge, query, signal);
   const linked = query.get("item");
   await queue.restart(linked && (await linkedItems(source, linked)));
   return queue.node;
@@ -309,7 +300,7 @@ class Queue {
       item
         ? [
             drawHandling(item, this.judge, this.ledger.troubleOf(item), undo),
-            drawItem(this.opened.view, {
+            drawItem(this.opened.view ?? item.view, {
               heading: "h2",
               onTag: (tag) => this.filters.toggleOnly(tag),
             }),

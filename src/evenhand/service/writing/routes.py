@@ -1,8 +1,11 @@
 """The writing routes, which ``--embed-origin`` opens to a site. No text is kept or logged."""
 
+import json
 import logging
 import re
 import threading
+from functools import cache
+from pathlib import Path
 from typing import Literal, get_args
 
 from fastapi import APIRouter, Request, Response
@@ -12,6 +15,8 @@ from sqlalchemy.dialects.sqlite import insert
 
 from evenhand.errors import EvenhandError, InputError
 from evenhand.files.remote import origin_of
+from evenhand.reports.page import STATIC as SHARED
+from evenhand.reports.page import joined
 from evenhand.reviews import LABELLERS, ReviewScorer
 from evenhand.reviews.writing import DraftCheck, Verdict, Writer, Writing, check_draft
 from evenhand.service import disconnects
@@ -166,3 +171,20 @@ def suggestion_totals(service: CurrentService) -> Response:
         for place, outcome, times in db.execute(select(suggestion_counts)):
             totals.setdefault(place, dict.fromkeys(get_args(Outcome), 0))[outcome] = times
     return reply(totals)
+
+
+@router.get(EMBED_PREFIX + "writer.js", include_in_schema=False)
+def embed_script() -> Response:
+    return Response(
+        _embed(), media_type="text/javascript", headers={"Cache-Control": "max-age=600"}
+    )
+
+
+@cache
+def _embed() -> str:
+    """One file, styles and all, which leaves no name behind on the site's page."""
+    own, app = (folder / "static" for folder in Path(__file__).parents[:2])
+    style = joined([SHARED / "base.css", app / "choices.css", own / "writing.css"])
+    general = [SHARED / "dom.js", app / "api.js", app / "choices.js"]
+    script = joined([*general, own / "writer.js", own / "embed.js"])
+    return f'(() => {{\n"use strict";\nconst STYLE = {json.dumps(style)};\n{script}}})();\n'

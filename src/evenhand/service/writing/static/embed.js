@@ -1,5 +1,5 @@
 // The script tag that a review site embeds. The service joins it to its imports, and defines STYLE.
-import { button, caption, el, fill, notice } from "./dom.js";
+import { button, caption, el, fill, notice } from "/static/dom.js";
 import { drawWriter } from "./writer.js";
 
 const script = document.currentScript;

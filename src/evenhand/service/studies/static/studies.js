@@ -1,14 +1,16 @@
 // A source's label studies: start one, hand out its link, and read its results.
-import { get, post, remove } from "./api.js";
-import { field, menu } from "./choices.js";
-import { confirmed } from "./dialogs.js";
-import { caption, el, fill, notice, number } from "./dom.js";
-import { icon } from "./icons.js";
-import { follow, progressBar } from "./jobs.js";
-import { overview } from "./overview.js";
-import { drawPanels } from "./panels.js";
-import { action, copy, form, state } from "./states.js";
-import { counted, sourceApi, sourceLink, when } from "./words.js";
+import { get, post, remove } from "/static/api.js";
+import { field, menu } from "/static/choices.js";
+import { confirmed } from "/static/dialogs.js";
+import { caption, el, fill, notice, number } from "/static/dom.js";
+import { icon } from "/static/icons.js";
+import { JOB_TITLES, follow, progressBar } from "/static/jobs.js";
+import { overview } from "/static/overview.js";
+import { addPage, addTab } from "/static/pages.js";
+import { drawPanels } from "/static/panels.js";
+import { action, copy, form, state } from "/static/states.js";
+import { counted, sourceApi, sourceLink, when } from "/static/words.js";
+import { ratingPage } from "./rating.js";
 
 const UNITS = {
   threads: [["branches", "Answers with their replies"]],
@@ -49,7 +51,7 @@ const drawListed = (source, { study, results }) =>
     caption(`${sheetsDone(results)} · ${study.model} · ${when(study.created)}`),
   );
 
-export async function studiesPage({ source, signal }) {
+async function studiesPage({ source, signal }) {
   const [studies, models] = await Promise.all([
     get(sourceApi(source, "/studies")),
     get("/api/models"),
@@ -123,7 +125,7 @@ export async function studiesPage({ source, signal }) {
   );
 }
 
-export async function studyPage({ source, id }) {
+async function studyPage({ source, id }) {
   const { study, results, panels } = await get(`/api/studies/${encodeURIComponent(id)}`);
   const link = new URL(`#/rate/${study.id}`, location).href;
   const setAside = Object.entries(SET_ASIDE)
@@ -198,3 +200,8 @@ export async function studyPage({ source, id }) {
         ),
   );
 }
+
+const page = (asked) => (asked.id ? studyPage(asked) : studiesPage(asked));
+addTab({ name: "studies", kinds: Object.keys(UNITS), page }, { after: "audit" });
+addPage({ name: "rate", title: "Label study", page: ratingPage, alone: true });
+JOB_TITLES.study = "Drawing a sample";

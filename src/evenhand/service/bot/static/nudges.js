@@ -1,9 +1,9 @@
 // A thread's nudge, to edit, then approve or copy.
-import { CONFLICT, get, post } from "./api.js";
-import { caption, el, fill, notice, outsideLink } from "./dom.js";
-import { drawDraft, nudgeDraft } from "./drafts.js";
-import { action, copy, load } from "./states.js";
-import { spoken } from "./words.js";
+import { CONFLICT, get, post } from "/static/api.js";
+import { caption, el, fill, notice, outsideLink } from "/static/dom.js";
+import { Draft, drawDraft } from "/static/drafts.js";
+import { action, copy, load } from "/static/states.js";
+import { spoken } from "/static/words.js";
 
 const POLL_MILLISECONDS = 1000;
 const ON_ITS_WAY = "Approved. The bot rereads the thread, then posts it.";
@@ -14,6 +14,8 @@ const OUTCOMES = {
   dismissed: ["plain", "Dismissed. It will not be proposed again."],
   stale: ["plain", "The thread moved on, so this was not posted."],
 };
+
+const nudgeDraft = (item, suggested) => new Draft(item, "nudge", suggested);
 
 /** The model's nudge, unless a verdict has overruled the status that called for it. */
 export const suggestedNudge = ({ view, score }) =>

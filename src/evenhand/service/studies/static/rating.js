@@ -1,10 +1,10 @@
 // A rater's sheets. The page shows no score, no label of the model's and no way to the queue.
-import { get, post, request } from "./api.js";
-import { field } from "./choices.js";
-import { button, caption, el, fill } from "./dom.js";
-import { drawBlocks } from "./evidence.js";
-import { form, load, state } from "./states.js";
-import { counted, sourceLink } from "./words.js";
+import { get, post, request } from "/static/api.js";
+import { field } from "/static/choices.js";
+import { button, caption, el, fill } from "/static/dom.js";
+import { drawBlocks } from "/static/evidence.js";
+import { form, load, state } from "/static/states.js";
+import { counted, sourceLink } from "/static/words.js";
 
 const OUTCOMES = {
   accepted: ["check", "Thank you", "Your sheet counts."],

@@ -1,10 +1,20 @@
-// Verdicts on reviews: every aspect and sentiment that a review holds.
-import { get } from "./api.js";
-import { SENTIMENT_TONES } from "./choices.js";
-import { button, caption, el } from "./dom.js";
-import { chosenLabels } from "./drafts.js";
-import { counted, sourceApi } from "./words.js";
+// Reviews in the web app. A verdict is every aspect and sentiment that a review holds.
+import { get } from "/static/api.js";
+import { button, caption, el } from "/static/dom.js";
+import { chosenLabels } from "/static/drafts.js";
+import { counted, sourceApi } from "/static/words.js";
 
+export const iconPath = "M10 3l2.1 4.5 4.9.6-3.6 3.4.9 4.9L10 14l-4.3 2.4.9-4.9L3 8.1l4.9-.6z";
+export const question = "What is praised or criticised?";
+export const urgent = [
+  ["critical", "bad"],
+  ["mixed", "warn"],
+];
+export const audited = "Each review is scored again with other names and identities in it.";
+export const learnt = "It also learns your aspects and seeds.";
+export const modelNoun = "labeller";
+
+const TONES = { positive: "good", neutral: "plain", negative: "bad" };
 const SIGNS = { positive: "+", neutral: "=", negative: "−" };
 
 const segmentsOf = (item) => item.score?.segments ?? [];
@@ -39,7 +49,7 @@ function open(known, item, redraw) {
       drawn.ariaPressed = key in labels;
     };
     const drawn = button(SIGNS[sentiment], toggle, {
-      class: `press-${SENTIMENT_TONES[sentiment]}`,
+      class: `press-${TONES[sentiment]}`,
       title: sentiment,
       "aria-label": `${aspect}: ${sentiment}`,
       "aria-pressed": String(key in labels),
@@ -50,7 +60,7 @@ function open(known, item, redraw) {
     (aspect) =>
       el(
         "div",
-        { class: "aspect-row" },
+        { class: "spread aspect-row" },
         el("span", {}, aspect),
         el(
           "div",
@@ -79,7 +89,7 @@ function open(known, item, redraw) {
   };
 }
 
-export async function reviewJudge(source) {
+export async function judge(source) {
   const known = (await get(sourceApi(source, "/aspects"))).map(({ name }) => name);
   return {
     verdicts: [

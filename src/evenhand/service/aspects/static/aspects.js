@@ -1,11 +1,12 @@
 // A reviews source's aspects, and their seeds, picked by clicking on clauses.
-import { get, post, remove } from "./api.js";
-import { toggles } from "./choices.js";
-import { confirmed } from "./dialogs.js";
-import { button, caption, el, fill } from "./dom.js";
-import { icon } from "./icons.js";
-import { action, complain, form, load, state, toast } from "./states.js";
-import { counted, sourceApi, sourceLink } from "./words.js";
+import { get, post, remove } from "/static/api.js";
+import { toggles } from "/static/choices.js";
+import { confirmed } from "/static/dialogs.js";
+import { button, caption, el, fill } from "/static/dom.js";
+import { icon } from "/static/icons.js";
+import { addTab } from "/static/pages.js";
+import { action, complain, form, load, state, toast } from "/static/states.js";
+import { counted, sourceApi, sourceLink } from "/static/words.js";
 
 const ENOUGH_SEEDS = 3;
 const PAGE_REVIEWS = 20;
@@ -16,7 +17,7 @@ const VIEWS = [
   ["no aspect: positive", "Stray praise"],
 ];
 
-export async function aspectsPage({ source }) {
+async function aspectsPage({ source }) {
   let aspects = await get(sourceApi(source, "/aspects"));
   let active = aspects[0].name;
   let view = "";
@@ -227,3 +228,5 @@ export async function aspectsPage({ source }) {
     ),
   );
 }
+
+addTab({ name: "aspects", kinds: ["reviews"], page: aspectsPage }, { after: "summary" });

@@ -1,7 +1,7 @@
 // Helps with the review in one text box. The writing page and the embed both draw it.
-import { post } from "./api.js";
-import { SENTIMENT_TONES, toggles } from "./choices.js";
-import { button, caption, el, fill, notice } from "./dom.js";
+import { post } from "/static/api.js";
+import { toggles } from "/static/choices.js";
+import { button, caption, el, fill, notice } from "/static/dom.js";
 
 const PAUSE_MILLISECONDS = 600;
 const MOST_NOTES = 300;
@@ -10,6 +10,7 @@ const VERDICTS = [
   ["neutral", "Okay", "plain"],
   ["negative", "Bad", "bad"],
 ];
+const TONES = Object.fromEntries(VERDICTS.map(([sentiment, , tone]) => [sentiment, tone]));
 const COVERED = { positive: "praised", neutral: "mentioned", negative: "criticised" };
 const FINISHED = /[.!?…]["'”’)]*\s*$/;
 
@@ -150,7 +151,7 @@ function drawCovered(aspects, { covered, questions, mismatch, english }) {
   const chips = aspects.map((aspect) => {
     const sentiments = covered.find((each) => each.aspect === aspect)?.sentiments;
     if (!sentiments) return el("span", { class: "tag missing" }, aspect);
-    const tone = sentiments.length > 1 ? "warn" : SENTIMENT_TONES[sentiments[0]];
+    const tone = sentiments.length > 1 ? "warn" : TONES[sentiments[0]];
     return el(
       "span",
       { class: `tag tone-${tone}` },

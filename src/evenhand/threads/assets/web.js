@@ -1,13 +1,23 @@
-// Verdicts on threads: a status, and a label for each answer that has replies.
-import { get } from "./api.js";
-import { toggles } from "./choices.js";
-import { button, caption, el, fill } from "./dom.js";
-import { chosenLabels } from "./drafts.js";
-import { drawBlocks } from "./evidence.js";
-import { kbd } from "./keys.js";
-import { drawNudge, goToNudge, suggestedNudge } from "./nudges.js";
-import { load, toast } from "./states.js";
-import { capital, spoken } from "./words.js";
+// Threads in the web app. A verdict is a status, and a label for each answer that has replies.
+import { get } from "/static/api.js";
+import { drawNudge, goToNudge, suggestedNudge } from "/static/bot/nudges.js";
+import { toggles } from "/static/choices.js";
+import { button, caption, el, fill } from "/static/dom.js";
+import { chosenLabels } from "/static/drafts.js";
+import { drawBlocks } from "/static/evidence.js";
+import { kbd } from "/static/keys.js";
+import { load, toast } from "/static/states.js";
+import { capital, spoken } from "/static/words.js";
+
+export const iconPath = "M3.5 4.5h13v9H9l-3.5 3v-3h-2z";
+export const question = "Was this question resolved?";
+export const urgent = [
+  ["disputed", "bad"],
+  ["open", "warn"],
+  ["unanswered", "info"],
+];
+export const audited = "Each thread is scored again as if other people had written it.";
+export const learnt = "It learns from the labels that you give answers, and not from statuses.";
 
 const STATUSES = {
   resolved: "good",
@@ -122,7 +132,7 @@ function open(source, item, { redraw, reload }) {
   };
 }
 
-export const threadJudge = async (source) => ({
+export const judge = (source) => ({
   verdicts: [
     { key: "a", name: "Agree", tone: "primary" },
     ...Object.entries(STATUSES).map(([status, tone], at) => ({
@@ -137,6 +147,5 @@ export const threadJudge = async (source) => ({
     [status, ...Object.values(branches).map((label) => `an answer met ${spoken(label)}`)]
       .filter(Boolean)
       .join("; ") || "labelled",
-  row: ({ view }) => [view.title, view.gist],
   open: (item, page) => open(source, item, page),
 });

@@ -1,10 +1,12 @@
 // The writing page, with what a steward needs to put it on a review site.
-import { get } from "./api.js";
-import { menu, toggles } from "./choices.js";
-import { caption, el, fill, notice, number } from "./dom.js";
-import { overview } from "./overview.js";
-import { drawPanels } from "./panels.js";
-import { action, copy, load } from "./states.js";
+import { get } from "/static/api.js";
+import { menu, toggles } from "/static/choices.js";
+import { caption, el, fill, notice, number } from "/static/dom.js";
+import { kindNamed } from "/static/kinds.js";
+import { overview } from "/static/overview.js";
+import { addPage } from "/static/pages.js";
+import { drawPanels } from "/static/panels.js";
+import { action, copy, load } from "/static/states.js";
 import { drawWriter } from "./writer.js";
 
 /** The draft outlives a look at another page, but not the tab. */
@@ -65,11 +67,11 @@ function drawEmbedding(labeller) {
   ];
 }
 
-export async function writingPage({ signal }) {
+async function writingPage({ signal }) {
   const names = [
     ...new Set([
       ...overview.sources.filter(({ kind }) => kind === "reviews").map(({ id }) => id),
-      ...overview.labellers,
+      ...kindNamed("reviews").shipped,
     ]),
   ];
   const labeller = menu(
@@ -154,3 +156,10 @@ export async function writingPage({ signal }) {
     ),
   );
 }
+
+addPage({
+  name: "write",
+  title: "Write a review",
+  page: writingPage,
+  iconPath: "M4 5h12M4 9h12M4 13h6M14 12v5M11.5 14.5h5",
+});
