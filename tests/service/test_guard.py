@@ -152,7 +152,7 @@ def test_a_copy_of_a_cookie_is_dead_after_sign_out_and_after_a_restore(evenhand,
         ("/api/jobs/-1", None, 'In the path, "job" must be at least 0.'),
         ("/api/imports", {"source": "x"}, 'In the form, "input" is missing.'),
         ("/api/imports", {"input": "x.csv"}, '"input" must be a file, as in curl -F input=@FILE.'),
-        ("/api/edits/train", {"from_scratch": "maybe"}, 'Give "from_scratch" true or false.'),
+        ("/api/reviews/train", {"seed": "x"}, '"seed" a whole number from 0 to 2,147,483,647.'),
         ("/api/edits/train", {"name": "x" * 65}, '"name" must hold at most 64 characters.'),
     ],
 )
