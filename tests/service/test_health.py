@@ -113,6 +113,8 @@ def test_a_rescore_that_lacked_room_goes_on_once_there_is_some(within, monkeypat
         eventually(lambda: rescores() == ["failed"])
     monkeypatch.setattr("evenhand.service.service._RETRY_SECONDS", 0)
     eventually(lambda: rescores() == ["done", "failed"])
+    # Its process outlives its "done" by a moment, and a later test would find that stuck.
+    eventually(lambda: not within.service.jobs.silent_seconds())
     within.client.delete("/api/sources/other").raise_for_status()
     within.client.delete(f"/api/models/{model['model']}").raise_for_status()
 
