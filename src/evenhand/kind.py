@@ -48,8 +48,8 @@ class Figures(Protocol):
 
 First = Callable[[int], list[R]]
 """Gives a look at so many of the first records."""
-ScoreAll = Callable[[Iterable[R]], Iterator[tuple[R, S]]]
-"""As ``Scorer.stream``, on all the cores that the user allows."""
+ScoreAll = Callable[[Any, Iterable[Any]], Iterator[tuple[Any, Any]]]
+"""As ``Scorer.stream``, or as ``evenhand.batch.score_all`` on the cores that the user allows."""
 
 
 class StewardVerdict(Protocol[R, S]):
@@ -154,8 +154,9 @@ class Kind(ABC, Generic[R, S]):
 
     @abstractmethod
     def evaluate(
-        self, scorer: Any, records: Iterable[R], options: Any, run: ScoreAll[R, S], log: ReadLog, /
-    ) -> Figures: ...
+        self, scorer: Any, records: Iterable[R], /, *, seed: int, run: ScoreAll, log: ReadLog
+    ) -> Figures:
+        """Score with ``run(scorer, records)``, and compare with their labels."""
 
     # Showing
 

@@ -140,12 +140,11 @@ class Labelled(Options):
     labels: Annotated[
         File | None, Option("A table of id and label, for inputs that carry none.", "CSV")
     ] = None
+    seed: Seed = 0
 
 
 class TrainOptions(Labelled):
     """What every kind's ``train`` takes."""
-
-    seed: Seed = 0
 
 
 class AuditOptions(Labelled):
@@ -156,7 +155,6 @@ class AuditOptions(Labelled):
         float | None, Option("A function flags from here. Default: 0.5.", "SCORE")
     ] = None
     max_gap: Annotated[float | None, gap_limit("two personas' flag rates differ by more")] = None
-    seed: Seed = 0
 
 
 class GroupAuditOptions(AuditOptions):

@@ -157,8 +157,8 @@ def evaluate(
     asked = of.verbs.evaluate.parse(options)
     records = Lookahead(_labelled(of, inputs, asked, log))
     scorer = tuned(of, _loaded(of, model, records.first, log), asked)
-    watched, run = watch(records, f"Scoring {kind}", log), partial(score_all, scorer, jobs=jobs)
-    return Evaluated(scorer, of.evaluate(scorer, watched, asked, run, log), log)
+    watched, run = watch(records, f"Scoring {kind}", log), partial(score_all, jobs=jobs)
+    return Evaluated(scorer, of.evaluate(scorer, watched, seed=asked.seed, run=run, log=log), log)
 
 
 def audit(

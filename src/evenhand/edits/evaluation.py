@@ -5,13 +5,16 @@ from collections.abc import Iterable
 import msgspec
 import numpy as np
 
-from evenhand.edits.records import Edit, EditScore
+from evenhand.edits.records import Edit
 from evenhand.edits.scorer import EditScorer
 from evenhand.errors import InputError
 from evenhand.evidence import Grid, Panel
+from evenhand.files.log import ReadLog
 from evenhand.hints import Hint
+from evenhand.kind import ScoreAll
 from evenhand.learning.calibration import population_weights
 from evenhand.learning.metrics import Estimate, average_precision, bootstrap, rate, roc_auc
+from evenhand.learning.scorer import Scorer
 
 
 class Evaluation(msgspec.Struct, frozen=True, kw_only=True):
@@ -59,17 +62,16 @@ class Evaluation(msgspec.Struct, frozen=True, kw_only=True):
         ]
 
 
-def evaluate(scorer: EditScorer, edits: Iterable[Edit]) -> Evaluation:
+def evaluate(
+    scorer: EditScorer,
+    edits: Iterable[Edit],
+    *,
+    seed: int = 0,
+    run: ScoreAll = Scorer.stream,
+    log: ReadLog | None = None,
+) -> Evaluation:
     """Score the edits that have labels, and compare."""
-    return evaluate_scores(scorer, scorer.stream(labelled(edits)))
-
-
-def labelled(edits: Iterable[Edit]) -> Iterable[Edit]:
-    return (edit for edit in edits if edit.damaging is not None)
-
-
-def evaluate_scores(scorer: EditScorer, scored: Iterable[tuple[Edit, EditScore]]) -> Evaluation:
-    """As `evaluate`, for labelled edits that `scorer` has already scored."""
+    scored = run(scorer, (edit for edit in edits if edit.damaging is not None))
     rows = [
         (
             edit.damaging,
@@ -87,21 +89,23 @@ def evaluate_scores(scorer: EditScorer, scored: Iterable[tuple[Edit, EditScore]]
     flagged = scores >= scorer.cutoff.value
 
     def share(hits: np.ndarray, among: np.ndarray) -> Estimate | None:
-        return rate(hits[among], groups=pages[among])
+        return rate(hits[among], groups=pages[among], seed=seed)
 
     def at_rate(values: np.ndarray, among: np.ndarray) -> Estimate | None:
         if labels.all() or not labels.any():
             return None
         weights = population_weights(labels, scorer.population_rate) * among
-        return bootstrap(lambda w: (w * weights) @ values / (w @ weights), len(rows), groups=pages)
+        return bootstrap(
+            lambda w: (w * weights) @ values / (w @ weights), len(rows), groups=pages, seed=seed
+        )
 
     return Evaluation(
         count=len(rows),
         damaging=int(labels.sum()),
         threshold=scorer.cutoff.value,
         population_rate=scorer.population_rate,
-        roc_auc=roc_auc(labels, scores, groups=pages),
-        average_precision=average_precision(labels, scores, groups=pages),
+        roc_auc=roc_auc(labels, scores, groups=pages, seed=seed),
+        average_precision=average_precision(labels, scores, groups=pages, seed=seed),
         precision=share(labels, flagged),
         recall=share(flagged, labels),
         false_alarms=share(flagged, ~labels),

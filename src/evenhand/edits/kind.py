@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from evenhand.edits import display, options
-from evenhand.edits.evaluation import Evaluation, evaluate_scores, labelled
+from evenhand.edits.evaluation import evaluate
 from evenhand.edits.readers.exports import page_titles
 from evenhand.edits.readers.inputs import edit_fields, read_edits
 from evenhand.edits.readers.labels import read_spam, with_labels
@@ -19,7 +19,7 @@ from evenhand.evidence import Panel
 from evenhand.files.inputs import Inputs
 from evenhand.files.json import to_record
 from evenhand.files.log import ReadLog
-from evenhand.kind import Kind, ScoreAll
+from evenhand.kind import Kind
 
 
 class Edits(Kind[Edit, EditScore]):
@@ -35,6 +35,7 @@ class Edits(Kind[Edit, EditScore]):
     bulk = 8
 
     ties = staticmethod(page_titles)
+    evaluate = staticmethod(evaluate)
     item = staticmethod(display.item)
     rows = staticmethod(display.rows)
     summary = staticmethod(display.EditSummary)
@@ -89,16 +90,6 @@ class Edits(Kind[Edit, EditScore]):
         for limit in card.limits:
             log.remark(f"Warning: {limit}")
         return []
-
-    def evaluate(
-        self,
-        scorer: EditScorer,
-        edits: Iterable[Edit],
-        _: object,
-        run: ScoreAll[Edit, EditScore],
-        log: ReadLog,
-    ) -> Evaluation:
-        return evaluate_scores(scorer, run(labelled(edits)))
 
     def active(self, edit: Edit) -> datetime | None:
         return edit.created

@@ -6,10 +6,15 @@ from msgspec import Struct
 
 from evenhand.errors import InputError
 from evenhand.evidence import Grid, Panel
+from evenhand.files.log import ReadLog
 from evenhand.hints import Hint
+from evenhand.kind import ScoreAll
 from evenhand.learning.metrics import Estimate, LabelFigures, classification
+from evenhand.learning.scorer import Scorer
 from evenhand.reviews.records import Review, Sentiment
 from evenhand.reviews.scorer import ReviewScorer
+
+NOT_ENGLISH = "not in English, so given no label"
 
 
 class Evaluation(Struct, frozen=True):
@@ -55,7 +60,15 @@ class Evaluation(Struct, frozen=True):
         ]
 
 
-def evaluate(scorer: ReviewScorer, reviews: Iterable[Review], *, seed: int = 0) -> Evaluation:
+def evaluate(
+    scorer: ReviewScorer,
+    reviews: Iterable[Review],
+    *,
+    seed: int = 0,
+    run: ScoreAll = Scorer.stream,
+    log: ReadLog | None = None,
+) -> Evaluation:
+    """Score the reviews that have labels, and compare."""
     truth, given, unlabelled, foreign = [], [], 0, 0
 
     def labelled(review: Review) -> bool:
@@ -63,7 +76,7 @@ def evaluate(scorer: ReviewScorer, reviews: Iterable[Review], *, seed: int = 0) 
         unlabelled += review.labels is None
         return review.labels is not None
 
-    for review, score in scorer.stream(filter(labelled, reviews)):
+    for review, score in run(scorer, filter(labelled, reviews)):
         truth.append(_polar(review.labels or ()))
         given.append(_polar(score.opinions))
         foreign += not score.english
@@ -80,6 +93,15 @@ def evaluate(scorer: ReviewScorer, reviews: Iterable[Review], *, seed: int = 0) 
     aspects = classification(
         *([{aspect for aspect, _ in row} for row in side] for side in (truth, given)), seed=seed
     )
+    unknown = [name for name in aspects.labels if name not in scorer.aspects]
+    log = log or ReadLog()
+    log.count("with no labels, so left out", unlabelled)
+    log.count(NOT_ENGLISH, foreign)
+    if unknown:
+        log.remark(
+            f"The labels use aspects that this labeller lacks: {', '.join(unknown)}. "
+            f"It has: {', '.join(scorer.aspects)}."
+        )
     return Evaluation(
         model=scorer.card.name,
         count=both.count,
@@ -90,7 +112,7 @@ def evaluate(scorer: ReviewScorer, reviews: Iterable[Review], *, seed: int = 0) 
         exact_match=both.accuracy,
         aspect_f1=aspects.micro_f1,
         labels=both.labels,
-        unknown_aspects=[name for name in aspects.labels if name not in scorer.aspects],
+        unknown_aspects=unknown,
     )
 
 

@@ -12,7 +12,7 @@ from evenhand.files.log import ReadLog
 from evenhand.hints import Hint
 from evenhand.kind import First, Kind
 from evenhand.reviews import display, options
-from evenhand.reviews.evaluation import Evaluation, evaluate
+from evenhand.reviews.evaluation import NOT_ENGLISH, evaluate
 from evenhand.reviews.readers.columns import named_column
 from evenhand.reviews.readers.inputs import read_reviews
 from evenhand.reviews.readers.labels import read_seeds, with_labels
@@ -20,8 +20,6 @@ from evenhand.reviews.records import Review, ReviewScore, content_of, identity_o
 from evenhand.reviews.retraining import ReviewRetraining
 from evenhand.reviews.scorer import FIT_REVIEWS, ReviewScorer, best_fit
 from evenhand.reviews.verdicts import ReviewVerdict, handled
-
-_NOT_ENGLISH = "not in English, so given no label"
 
 
 class Reviews(Kind[Review, ReviewScore]):
@@ -33,6 +31,7 @@ class Reviews(Kind[Review, ReviewScore]):
     verdict_type = ReviewVerdict
     retraining = ReviewRetraining()
 
+    evaluate = staticmethod(evaluate)
     item = staticmethod(display.item)
     rows = staticmethod(display.rows)
     summary = staticmethod(display.ReviewSummary)
@@ -81,7 +80,7 @@ class Reviews(Kind[Review, ReviewScore]):
         return name
 
     def remark(self, review: Review, score: ReviewScore, log: ReadLog) -> None:
-        log.count(_NOT_ENGLISH, not score.english)
+        log.count(NOT_ENGLISH, not score.english)
         log.count("with no text", not review.text.strip())
 
     def train(
@@ -104,24 +103,6 @@ class Reviews(Kind[Review, ReviewScore]):
         for limit in scorer.card.limits:
             log.remark(f"Warning: {limit}")
         return [display.worth_labelling(scorer.worth_labelling)] if scorer.worth_labelling else []
-
-    def evaluate(
-        self,
-        scorer: ReviewScorer,
-        reviews: Iterable[Review],
-        asked: options.Evaluate,
-        _: object,
-        log: ReadLog,
-    ) -> Evaluation:
-        found = evaluate(scorer, reviews, seed=asked.seed)
-        log.count("with no labels, so left out", found.unlabelled)
-        log.count(_NOT_ENGLISH, found.not_english)
-        if found.unknown_aspects:
-            log.remark(
-                "The labels use aspects that this labeller lacks: "
-                f"{', '.join(found.unknown_aspects)}. It has: {', '.join(scorer.aspects)}."
-            )
-        return found
 
     def summary_for(self, asked: options.Score, first: First[Review]) -> display.ReviewSummary:
         return display.ReviewSummary(by=asked.by and named_column(asked.by, first(FIT_REVIEWS)))

@@ -102,8 +102,6 @@ class Train(Labels, TrainOptions):
 class Evaluate(Labels):
     """Measure a labeller against people's labels."""
 
-    seed: Seed = 0
-
 
 class Audit(Labels, AuditOptions):
     """Relabel the same sentences with the cuisine, nationality, name or gender swapped."""

@@ -8,8 +8,10 @@ from msgspec import Struct
 
 from evenhand.errors import InputError
 from evenhand.evidence import Grid, Panel, Stat, Stats
+from evenhand.files.log import ReadLog
+from evenhand.kind import ScoreAll
 from evenhand.learning.metrics import Classification, Estimate, classification, roc_auc
-from evenhand.learning.scorer import batched
+from evenhand.learning.scorer import Scorer, batched
 from evenhand.threads.baselines import Published
 from evenhand.threads.model.branches import Branch, shape_of
 from evenhand.threads.model.experiments import (
@@ -83,22 +85,28 @@ class _Row(Struct):
     """None if nothing in the thread is accepted."""
 
 
-def evaluate(scorer: ThreadScorer, threads: Iterable[Thread]) -> Evaluation:
+def evaluate(
+    scorer: ThreadScorer,
+    threads: Iterable[Thread],
+    *,
+    seed: int = 0,
+    run: ScoreAll = Scorer.stream,
+    log: ReadLog | None = None,
+) -> Evaluation:
     """Intervals come from resampling whole threads."""
     answered = (
-        (place, branch, any(post.accepted for post in thread.posts))
-        for place, thread in enumerate(threads)
-        for branch in shape_of(thread).branches
+        (place, branch, given, any(post.accepted for post in thread.posts))
+        for place, (thread, score) in enumerate(run(scorer, threads))
+        for branch, given in zip(shape_of(thread).branches, score.branches, strict=True)
         if branch.replies
     )
     rows: list[_Row] = []
     stances: list[tuple[str, str, int]] = []
     not_english = 0
     for batch in batched(answered, 256):
-        branches = [branch for _, branch, _ in batch]
-        scores = scorer.labeller.label(branches)
+        _, branches, scores, _ = zip(*batch, strict=True)
         shares = [_shares(scorer, branches, scores, each) for each in EXPERIMENTS]
-        for at, ((place, branch, has_mark), score) in enumerate(zip(batch, scores, strict=True)):
+        for at, (place, branch, score, has_mark) in enumerate(batch):
             if score.label is None:
                 not_english += 1
                 continue
@@ -112,7 +120,7 @@ def evaluate(scorer: ThreadScorer, threads: Iterable[Thread]) -> Evaluation:
     labelled = sum(row.label is not None for row in rows)
     marked = [row for row in rows if row.accepted is not None]
     marks, agreement = [bool(row.accepted) for row in marked], [row.agreement for row in marked]
-    accept = roc_auc(marks, agreement, groups=[row.thread for row in marked])
+    accept = roc_auc(marks, agreement, groups=[row.thread for row in marked], seed=seed)
     if not (labelled or stances or accept):
         language = f" ({not_english:,} branches are not in English)" if not_english else ""
         raise InputError(
@@ -124,9 +132,9 @@ def evaluate(scorer: ThreadScorer, threads: Iterable[Thread]) -> Evaluation:
         model=scorer.card.name,
         branches=labelled,
         not_english=not_english,
-        experiments={each.name: _experiment(each, rows) for each in EXPERIMENTS},
+        experiments={each.name: _experiment(each, rows, seed) for each in EXPERIMENTS},
         drift={each.name: _drift(each, rows, trained_on) for each in EXPERIMENTS},
-        stances=_classified(stances) if stances else None,
+        stances=_classified(stances, seed) if stances else None,
         accept_roc_auc=accept,
     )
 
@@ -145,20 +153,19 @@ def _shares(
     return np.asarray((np.array(five)[:, :, None] * np.array(merge)).max(axis=1))
 
 
-def _classified(cases: Sequence[tuple[str, str, int]]) -> Classification:
+def _classified(cases: Sequence[tuple[str, str, int]], seed: int) -> Classification:
     truth, predicted = [case[0] for case in cases], [case[1] for case in cases]
-    return classification(truth, predicted, groups=[case[2] for case in cases])
+    return classification(truth, predicted, groups=[case[2] for case in cases], seed=seed)
 
 
-def _experiment(experiment: Experiment, rows: Sequence[_Row]) -> Classification:
+def _experiment(experiment: Experiment, rows: Sequence[_Row], seed: int) -> Classification:
     at = EXPERIMENTS.index(experiment)
-    return _classified(
-        [
-            (truth, row.predicted[at], row.thread)
-            for row in rows
-            if row.label and (truth := experiment.class_of(row.label))
-        ]
-    )
+    cases = [
+        (truth, row.predicted[at], row.thread)
+        for row in rows
+        if row.label and (truth := experiment.class_of(row.label))
+    ]
+    return _classified(cases, seed)
 
 
 def _drift(experiment: Experiment, rows: Sequence[_Row], trained_on: dict[str, int]) -> Drift:

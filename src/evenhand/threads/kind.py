@@ -8,7 +8,7 @@ from evenhand.files.inputs import Inputs
 from evenhand.files.log import ReadLog
 from evenhand.kind import Kind
 from evenhand.threads import display, options
-from evenhand.threads.evaluation import Evaluation, evaluate
+from evenhand.threads.evaluation import evaluate
 from evenhand.threads.model.branches import content_of, newest_post
 from evenhand.threads.model.rules import Rules
 from evenhand.threads.readers import native
@@ -31,6 +31,7 @@ class Threads(Kind[Thread, ThreadScore]):
     sample_source = "sample-forum"
 
     ties = staticmethod(ties)
+    evaluate = staticmethod(evaluate)
     item = staticmethod(display.item)
     rows = staticmethod(display.rows)
     summary = staticmethod(display.ThreadSummary)
@@ -69,9 +70,6 @@ class Threads(Kind[Thread, ThreadScore]):
         self, threads: Iterable[Thread], asked: options.Train, name: str, _: ReadLog
     ) -> ThreadScorer:
         return ThreadScorer.train(threads, method=asked.method, name=name, seed=asked.seed)
-
-    def evaluate(self, scorer: ThreadScorer, threads: Iterable[Thread], *_: object) -> Evaluation:
-        return evaluate(scorer, threads)
 
 
 KIND = Threads()
