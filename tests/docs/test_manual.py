@@ -22,6 +22,7 @@ def examples(page):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples_run_in_a_folder_of_the_samples(page, samples, tmp_path):
     shutil.copytree(samples, tmp_path, dirs_exist_ok=True)

@@ -9,6 +9,8 @@ from evenhand.errors import InputError
 from evenhand.registry import sample_of
 from tests.edits.pages import added, invented_wiki
 
+pytestmark = pytest.mark.slow
+
 SAMPLE = sample_of("edits")
 ANONYMOUS = Author(anonymous=True)
 VETERAN = Author(anonymous=False, account_age_seconds=2e8, groups=())

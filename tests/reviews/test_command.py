@@ -66,6 +66,7 @@ def test_a_mistake_gets_its_cure(evenhand, samples, name, options, message):
     assert not result.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("verb", [["score"], ["evaluate"], ["audit"], ["train", "-o", "m"]])
 def test_every_verb_says_what_it_read_and_refuses_a_second_text_column(evenhand, tmp_path, verb):
     rows = "The Thai soup was lovely,Our waiter was rude,9,food:positive\n"

@@ -76,6 +76,7 @@ def test_a_broken_vector_file_trains_or_is_refused(tmp_path_factory, pieces):
         assert np.isfinite(scorer.card.thresholds["distance"])
 
 
+@pytest.mark.slow
 def test_vectors_from_the_encoder_label_words_and_not_the_corpuss_nonsense(samples, said):
     nonsense = ["Blorf snarg wibble.", "q w e r t", "vrenk dolop zim table trosk flurn"]
     corpus = [Review(text=text) for text in nonsense * 3]

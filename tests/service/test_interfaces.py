@@ -91,6 +91,7 @@ def test_score(evenhand, served, inputs, kind, name, options):
     assert_says_the_same(scored.log, [read, *others], notes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("verb", ["evaluate", "audit"])
 @pytest.mark.parametrize(
     ("kind", "name", "options", "warning"),

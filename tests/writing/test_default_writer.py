@@ -12,6 +12,8 @@ from evenhand.errors import ModelError
 from evenhand.reviews import ReviewScorer
 from evenhand.reviews.writing import Verdict, Writer
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"the", "i", "was", "were", "with"}
 
 

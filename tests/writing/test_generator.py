@@ -12,6 +12,8 @@ from evenhand.reviews import Review, ReviewScorer
 from evenhand.reviews.writing import Verdict, Writer, training
 from evenhand.reviews.writing.generator import Generator
 
+pytestmark = pytest.mark.slow
+
 STEPS = 160
 GOLDEN = Path(__file__).parent / "golden"
 
