@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from benchmarks import parser_for
 from evenhand.edits import REVERT_WINDOW, Edit, EditScorer, evaluate, read_edits
+from evenhand.learning.calibration import group_folds
 from evenhand.learning.metrics import rate, roc_auc
-from evenhand.learning.splits import group_folds
 from training.edits.corpus import development_histories, development_labels
 from training.edits.fit import examples, fit
 

@@ -14,9 +14,9 @@ from evenhand.edits.model.heads import Clues, gather_clues
 from evenhand.edits.model.stack import Stack
 from evenhand.edits.model.training import DESCRIPTIONS, calibrate, held_out_counts
 from evenhand.edits.model.vectors import WordVectors
+from evenhand.learning.calibration import group_folds
 from evenhand.learning.metrics import roc_auc, to_json
 from evenhand.learning.modelfile import SUFFIX, Card
-from evenhand.learning.splits import group_folds
 from evenhand.registry import assets_of
 from training.edits.corpus import WEIGHTS, corpus
 from training.edits.vectors import BASE, word_vectors

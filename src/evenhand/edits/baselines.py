@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from evenhand.edits.model.authors import ACCOUNT_AGE, AUTHOR_FEATURES
 from evenhand.edits.model.features import AnalysedEdit
 from evenhand.learning.calibration import fit_platt
-from evenhand.learning.metrics import Floats
+from evenhand.learning.metrics import Bools, Floats
 from evenhand.learning.modelfile import prefixed, under
 from evenhand.learning.trees import Trees, in_parts
 
@@ -105,7 +105,7 @@ def _fit_scaling(table: Floats) -> Floats:
 def fit_baseline(
     method: str,
     rows: Sequence[Mapping[str, float]],
-    labels: NDArray[np.bool_],
+    labels: Bools,
     folds: NDArray[np.int64],
     *,
     seed: int,
@@ -113,7 +113,7 @@ def fit_baseline(
     """The model, and each row's log-odds from one that was not fitted on its fold."""
     table = np.array([[row[name] for name in COLUMNS] for row in rows], dtype=float)
 
-    def fit(kept: NDArray[np.bool_]) -> Baseline:
+    def fit(kept: Bools) -> Baseline:
         scaling = _fit_scaling(table[kept])
         scaled = _scaled(table[kept], scaling)
         if method == "svc":
@@ -126,7 +126,7 @@ def fit_baseline(
     return fit(np.ones(len(table), dtype=bool)), held_out
 
 
-def _fit_svc(table: Floats, labels: NDArray[np.bool_], seed: int) -> Floats:
+def _fit_svc(table: Floats, labels: Bools, seed: int) -> Floats:
     from sklearn.model_selection import cross_val_predict
     from sklearn.svm import SVC
 
@@ -143,7 +143,7 @@ def _fit_svc(table: Floats, labels: NDArray[np.bool_], seed: int) -> Floats:
     return np.append(slope * svc.coef_[0], slope * svc.intercept_[0] + intercept)
 
 
-def _fit_boosting(table: Floats, labels: NDArray[np.bool_], seed: int) -> Trees:
+def _fit_boosting(table: Floats, labels: Bools, seed: int) -> Trees:
     from sklearn.ensemble import GradientBoostingClassifier
     from sklearn.utils.class_weight import compute_sample_weight
 

@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from evenhand.edits.baselines import METHODS, Baseline
 from evenhand.edits.model.authors import AUTHOR_FEATURES, author_features
@@ -18,7 +17,7 @@ from evenhand.edits.model.training import train
 from evenhand.edits.records import Author, Edit, EditScore
 from evenhand.errors import InputError
 from evenhand.learning.calibration import logit, sigmoid
-from evenhand.learning.metrics import Floats
+from evenhand.learning.metrics import Bools, Floats
 from evenhand.learning.modelfile import Card, ModelFile
 from evenhand.learning.scorer import Scorer, batched, chosen_method
 from evenhand.learning.thresholds import Curve, Threshold
@@ -43,7 +42,7 @@ class EditScorer(Scorer[Edit, EditScore]):
         card: Card,
         *,
         held_out_log_odds: Floats,
-        held_out_labels: NDArray[np.bool_],
+        held_out_labels: Bools,
         calibration: tuple[float, float] | None,
         population_rate: float = POPULATION_RATE,
         goal: Mapping[str, float] = DEFAULT_GOAL,

@@ -1,11 +1,11 @@
-"""Turn raw scores into probabilities, at a stated rate of the thing they predict."""
+"""Turn raw scores into probabilities at a stated rate, and the folds that hold scores out."""
 
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from evenhand.learning.metrics import Floats
+from evenhand.learning.metrics import Floats, Groups, group_numbers
 
 
 def sigmoid(log_odds: ArrayLike) -> Floats:
@@ -41,3 +41,15 @@ def fit_platt(scores: ArrayLike, labels: ArrayLike) -> tuple[float, float]:
 
     fitted = LogisticRegression(class_weight="balanced").fit(np.reshape(scores, (-1, 1)), labels)
     return float(fitted.coef_[0, 0]), float(fitted.intercept_[0])
+
+
+def group_folds(groups: Groups, *, folds: int = 5, seed: int = 0) -> NDArray[np.int64]:
+    """Each row's fold, from 0. A group stays whole, and folds are as even as the groups allow."""
+    members = group_numbers(groups)
+    sizes = np.bincount(members)
+    shuffled = np.random.default_rng(seed).permutation(len(sizes))
+    fold_of, loads = np.zeros(len(sizes), dtype=np.int64), np.zeros(folds)
+    for group in shuffled[np.argsort(-sizes[shuffled], kind="stable")]:
+        fold_of[group] = loads.argmin()
+        loads[fold_of[group]] += sizes[group]
+    return fold_of[members]

@@ -57,8 +57,8 @@ class Trees:
     @cached_property
     def _depth(self) -> int:
         pairs, level, depth = self.children.reshape(-1, 2), self.roots, 0
-        while len(level := np.unique(pairs[level][pairs[level] != level[:, None]])):
-            depth += 1
+        while (below := pairs[level][pairs[level] != level[:, None]]).size:
+            level, depth = np.flatnonzero(np.bincount(below)), depth + 1
         return depth
 
     def check(self, width: int) -> Self:

@@ -17,10 +17,8 @@ from evenhand.edits.model.summaries import SMALL_FIX_CHARS
 from evenhand.edits.model.vectors import WordVectors
 from evenhand.errors import needing_openmp
 from evenhand.learning.calibration import fit_platt
-from evenhand.learning.metrics import Floats
+from evenhand.learning.metrics import Bools, Floats
 from evenhand.learning.trees import Trees, in_parts
-
-Bools = NDArray[np.bool_]
 
 _STAND_IN = re.compile(rf"(?i)\b{NEUTRAL_WORD}\b ?")
 _FREEDOM = {"wording": 1.5, "summary": 1.0, "section": 0.3, "outline": 0.5, "meaning": 0.3}
@@ -186,7 +184,7 @@ def _fit_trees(
 
 
 def _variants(
-    table: Floats, names: list[str], labels: NDArray[np.bool_], seed: int
+    table: Floats, names: list[str], labels: Bools, seed: int
 ) -> tuple[Floats, NDArray[np.int64], Floats]:
     """The rows and their copies: each one's values, its source row and its share of weight."""
     rng = np.random.default_rng(seed)
@@ -204,7 +202,7 @@ def _variants(
 
 
 def _excused(
-    table: Floats, names: list[str], labels: NDArray[np.bool_], rng: np.random.Generator
+    table: Floats, names: list[str], labels: Bools, rng: "np.random.Generator"
 ) -> tuple[NDArray[np.int64], Floats]:
     """Anyone can type "typo". Plain damage is shown again under the summaries of good edits."""
     column = dict(zip(names, table.T, strict=True))

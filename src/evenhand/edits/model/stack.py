@@ -11,7 +11,7 @@ from evenhand.edits.model.features import AnalysedEdit
 from evenhand.edits.model.heads import Clues, Heads, gather_clues
 from evenhand.edits.model.vectors import WordVectors
 from evenhand.learning.calibration import sigmoid
-from evenhand.learning.metrics import Floats
+from evenhand.learning.metrics import Bools, Floats
 from evenhand.learning.modelfile import prefixed, under
 from evenhand.learning.trees import Trees
 
@@ -42,7 +42,7 @@ class Linear:
     def fit(
         cls,
         table: Floats,
-        labels: NDArray[np.bool_],
+        labels: Bools,
         weights: Floats,
         start: Floats,
         signs: list[int],

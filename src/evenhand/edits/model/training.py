@@ -11,16 +11,15 @@ from numpy.typing import NDArray
 from evenhand.edits.baselines import Baseline, fit_baseline
 from evenhand.edits.model.authors import author_features
 from evenhand.edits.model.features import analyse
-from evenhand.edits.model.fitting import Bools, TrainingSet, fit_stage, load_lightgbm
+from evenhand.edits.model.fitting import TrainingSet, fit_stage, load_lightgbm
 from evenhand.edits.model.heads import Clues, gather_clues
 from evenhand.edits.model.stack import Stack
 from evenhand.edits.records import Author, Edit
 from evenhand.errors import InputError
 from evenhand.hints import Hint
-from evenhand.learning.calibration import fit_platt, population_weights
-from evenhand.learning.metrics import Floats, roc_auc, to_json
+from evenhand.learning.calibration import fit_platt, group_folds, population_weights
+from evenhand.learning.metrics import Bools, Floats, roc_auc, to_json
 from evenhand.learning.modelfile import Card
-from evenhand.learning.splits import group_folds
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from evenhand.reviews.records import Sentiment
 from evenhand.reviews.writing import general
 from evenhand.reviews.writing.briefs import Brief, Proposer, first_passing
-from evenhand.reviews.writing.confidences import OPPOSITE, OpinionReader
+from evenhand.reviews.writing.confidences import OPPOSITE, OpinionReader, judgements
 from evenhand.reviews.writing.drafts import last_clause, sentiment_of
 from evenhand.reviews.writing.grammar import (
     DEGREES,
@@ -21,7 +21,6 @@ from evenhand.reviews.writing.grammar import (
     terms,
     word_set,
 )
-from evenhand.reviews.writing.judging import judgements
 from evenhand.reviews.writing.records import MAX_NOTES, Completion, Verdict
 from evenhand.reviews.writing.words import is_finished, words
 from evenhand.text.sentences import sentence_spans

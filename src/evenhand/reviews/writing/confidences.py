@@ -1,4 +1,4 @@
-"""How the labeller reads a candidate, beside the label that was asked for."""
+"""How a candidate reads: to the labeller, and by words that praise or blame anything."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -7,7 +7,8 @@ from evenhand.reviews.records import Review, ReviewScore, Sentiment
 from evenhand.reviews.scorer import ReviewScorer
 from evenhand.reviews.writing.briefs import Brief
 from evenhand.reviews.writing.drafts import Opinion, opinions_of
-from evenhand.reviews.writing.judging import judgements
+from evenhand.reviews.writing.grammar import word_set
+from evenhand.reviews.writing.words import BREAK, NOT, words
 
 OPPOSITE: dict[Sentiment, Sentiment] = {"positive": "negative", "negative": "positive"}
 
@@ -18,6 +19,26 @@ It is high because of bare facts: the labeller takes "fell off the bone" for a c
 """
 _CONTRARY_IN_WORDS = 0.6
 """Enough if they also hold a word such as "rude"."""
+
+_PRAISE = word_set(
+    """affordable amazing attentive awesome bargain beautiful best brilliant charming clean
+    comfortable comfy convenient cosy courteous cozy delicious delightful efficient enjoyed
+    excellent exceptional fabulous fantastic favorite favourite flavorful flavourful fresh friendly
+    gorgeous good great happy helpful impressed impressive incredible intuitive juicy liked love
+    loved lovely nice outstanding perfect perfectly pleasant polite prompt quick reasonable
+    recommend refreshing relaxing reliable spotless stunning sturdy superb tasty tender welcoming
+    wonderful worth yummy"""
+)
+_BLAME = word_set(
+    """annoying appalling arrogant avoid awful bad bland boring broke broken buggy burnt cold
+    confusing cramped crashes dirty disappointed disappointing disgusting dismissive dreadful dry
+    expensive filthy flavorless flavourless flimsy greasy gross hate hated horrible ignored
+    inattentive inedible lukewarm mediocre moldy mouldy nasty nightmare noisy overcooked overpriced
+    overrated poor rancid rotten rubbery rude sick slow smelly soggy stale tasteless terrible ugly
+    uncomfortable undercooked unfriendly unhelpful unpleasant unreliable unsafe useless waste watery
+    worst"""
+)
+_NEGATIONS = word_set(f"{NOT} never nothing hardly")
 
 
 @dataclass(frozen=True)
@@ -81,3 +102,13 @@ class OpinionReader:
     def opinions(self, text: str) -> list[Opinion]:
         [score] = self.labeller.score([Review(text=text)])
         return opinions_of(score)
+
+
+def judgements(text: str) -> set[Sentiment]:
+    """The sentiments that the text puts into so many words. "Not fresh" is negative."""
+    found, negated = set[Sentiment](), False
+    for word in words(text):
+        negated = word in _NEGATIONS or (negated and word not in (BREAK, "and", "but"))
+        if word in _PRAISE or word in _BLAME:
+            found.add("positive" if (word in _PRAISE) != negated else "negative")
+    return found

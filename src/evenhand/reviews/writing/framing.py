@@ -8,8 +8,8 @@ from itertools import zip_longest
 from evenhand.reviews.records import Sentiment
 from evenhand.reviews.writing import general
 from evenhand.reviews.writing.briefs import Brief
+from evenhand.reviews.writing.confidences import judgements
 from evenhand.reviews.writing.grammar import GRAMMAR, VERBS, is_clause, terms, word_set
-from evenhand.reviews.writing.judging import judgements
 from evenhand.reviews.writing.words import as_sentence, tokens, words
 from evenhand.text.sentences import sentence_spans
 

@@ -17,11 +17,10 @@ from evenhand.reviews.scorer import ReviewScorer
 from evenhand.reviews.writing import general
 from evenhand.reviews.writing.briefs import Brief, Proposer, first_passing
 from evenhand.reviews.writing.completing import Completer
-from evenhand.reviews.writing.confidences import OpinionReader
+from evenhand.reviews.writing.confidences import OpinionReader, judgements
 from evenhand.reviews.writing.drafts import Opinion, check_opinions, check_request, settled
 from evenhand.reviews.writing.framing import asides, framed, fresh_clauses, is_formal
 from evenhand.reviews.writing.grammar import is_clause, terms
-from evenhand.reviews.writing.judging import judgements
 from evenhand.reviews.writing.records import (
     Completion,
     Sentence,

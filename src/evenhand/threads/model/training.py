@@ -9,10 +9,9 @@ from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from evenhand import __version__
-from evenhand.learning.calibration import softmax
+from evenhand.learning.calibration import group_folds, softmax
 from evenhand.learning.metrics import Estimate, classification, to_json
 from evenhand.learning.modelfile import Card
-from evenhand.learning.splits import group_folds
 from evenhand.threads.model.experiments import (
     MIN_BRANCHES,
     check_enough,
