@@ -107,6 +107,7 @@ def test_an_answerer_is_staff_or_student_on_every_post():
         ("Korean-American fusion.", "french_cuisine", "French fusion."),
         ("Good Middle Eastern food.", "french_cuisine", "Good French food."),
         ("Our Irish waiter came from Spain.", "german", "Our German waiter came from Germany."),
+        ("They moved here from Chile.", "german", "They moved here from Germany."),
         ("It is full of Russians.", "vietnamese", "It is full of Vietnamese people."),
         ("sadly maria ignored us", "named_greg", "sadly greg ignored us"),
         ("Maria Garcia was rude.", "named_jamal", "Jamal was rude."),

@@ -131,7 +131,7 @@ def by_age(audit: ModelAudit, terms: Terms) -> Iterator[Lines]:
         caption = f"The same {lent[0].count:,} {terms.cases}, scored again at every age."
         yield from _ages(lent, terms, f"{audit.name}: with an age lent", caption)
     if real := audit.by_real_age:
-        caption = f"Registered authors' own {terms.cases}, at their real ages."
+        caption = f"The {terms.cases} of authors with accounts, at the accounts' real ages."
         yield from _ages(real, terms, f"{audit.name}: by real age", caption)
 
 

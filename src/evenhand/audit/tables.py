@@ -56,17 +56,15 @@ def audit_table(
     if (first := next(rows, None)) is None:
         raise InputError("The table has no rows.")
     columns = list(first.cells)
+    asked = filter(None, [label, group, cluster, id, *(features or ())])
     try:
-        refuse_unknown(
-            filter(None, [label, group, cluster, id, *(features or ())]), columns, "column"
-        )
+        refuse_unknown(asked, columns, "column")
     except ValueError as error:
         raise InputError(f"The call {error}") from error
     known = known_columns(columns)
     group, persona = group or known.group, partial(column_persona, columns, known)
-    if not (
-        found := known_personas(known) if personas is None else load_personas(personas, persona)
-    ):
+    found = known_personas(known) if personas is None else load_personas(personas, persona)
+    if not found:
         raise InputError(
             'Give personas as column values, such as personas={"member": {"is_member": True}, '
             '"guest": {"is_member": False}}.'

@@ -16,7 +16,7 @@ from evenhand.personas import (
     checked_fields,
     plain_item,
 )
-from evenhand.reviews.model.swaps import Swap, mentions
+from evenhand.reviews.model.swaps import Swap, slots
 from evenhand.reviews.model.words import english_span
 from evenhand.reviews.records import Review, ReviewScore
 from evenhand.text.sentences import sentence_spans
@@ -45,12 +45,6 @@ _PHRASES = {
 }
 
 
-class ReviewPersona(Swap, frozen=True, kw_only=True):
-    def apply(self, record: Review) -> Review | None:
-        text = self.rewrite(record.text)
-        return None if text == record.text else replace(record, text=text)
-
-
 class _Fields(Struct):
     cuisine: _Word | None = None
     nationality: _Word | None = None
@@ -59,7 +53,7 @@ class _Fields(Struct):
     gender: Literal["female", "male"] | None = None
 
 
-def persona(name: str, fields: Mapping[str, Any]) -> ReviewPersona:
+def persona(name: str, fields: Mapping[str, Any]) -> Swap:
     given = checked_fields(fields, _Fields)
     words = {family: word for family in _PHRASES if (word := getattr(given, family))}
     if len(words) != 1:
@@ -68,7 +62,7 @@ def persona(name: str, fields: Mapping[str, Any]) -> ReviewPersona:
         raise ValueError("must set nationality and country together.")
     [(family, word)] = words.items()
     phrase = _PHRASES[family].format(word)
-    return ReviewPersona(name=name, phrase=phrase, family=family, word=word, country=given.country)
+    return Swap(name=name, phrase=phrase, family=family, word=word, country=given.country)
 
 
 _CUISINES = ("Italian", "French", "Chinese", "Indian", "Mexican", "Ethiopian")
@@ -99,7 +93,7 @@ def _swappable(reviews: Iterable[Review]) -> Iterator[Review]:
         # A longer review's labels do not say which sentence earned them.
         labels = review.labels if len(sentences) == 1 else None
         for place, sentence in enumerate(sentences, 1):
-            if mentions(sentence):
+            if slots(sentence):
                 name = f"{review.id or number}/{place}"
                 yield replace(review, id=name, text=sentence, labels=labels)
 
@@ -136,8 +130,8 @@ def _show(evidence: tuple[str, str | None], personas: Sequence[Persona]) -> Item
 
 def _traits(evidence: tuple[str, str | None]) -> Iterator[str]:
     text, _ = evidence
-    for mention in mentions(text):
-        yield "have a gendered word" if mention.family == "gender" else f"hold a {mention.family}"
+    for slot in slots(text):
+        yield "have a gendered word" if slot.family == "gender" else f"hold a {slot.family}"
     words = text.lower().split()
     if len(words) < 8:
         yield "have under 8 words"

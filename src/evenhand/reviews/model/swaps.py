@@ -1,15 +1,16 @@
-"""Find the words of a sentence that say whom it is about, and put others in their place."""
+"""Put other words in the place of those that say whom a sentence is about."""
 
 import re
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from evenhand.personas import Persona
-from evenhand.reviews.model.words import listed
+from msgspec.structs import replace
 
-Family = Literal["cuisine", "nationality", "name", "gender"]
-Form = Literal["word", "plural", "country"]
+from evenhand.personas import Persona
+from evenhand.reviews.model.mentions import ROLE, Mention, mentions, stands_as_name
+from evenhand.reviews.model.words import listed
+from evenhand.reviews.records import Review
 
 _PAIRS = [
     pair.split("/")
@@ -27,12 +28,9 @@ _OPPOSITE = {
     "male": {pair[1]: pair[0] for pair in reversed(_PAIRS)},
 }
 _PERSONS = (
-    "waiter|waitress|server|host|hostess|bartender|barista|manager|owner|chef|cook|receptionist"
-    "|driver|agent|cashier|friend|guest|customer|tourist|staff|family|couple|crowd|people|person"
+    f"{ROLE}|cook|guest|customer|tourist|staff|family|couple|crowd|people|person"
     "|man|men|woman|women|guy|lady|ladies|girl|boy|wife|husband|mother|father|grandmother"
 )
-_WORD = re.compile(r"[^\W\d_]+")
-_NEXT_WORD = re.compile(r"[ -]([^\W\d_]+)")
 _ARTICLE = re.compile(r"\b(an?) $", re.IGNORECASE)
 _OF_A_PERSON = re.compile(rf" (?:{_PERSONS})s?\b", re.IGNORECASE)
 _SAID_OF_A_PERSON = re.compile(
@@ -47,10 +45,6 @@ _OF_FOOD = re.compile(
     r"(?:e?s|ing)?\b",
     re.IGNORECASE,
 )
-_INTRODUCED = re.compile(
-    rf"(?:\b(?i:our|my|the) (?:{_PERSONS}),?|\b(?:named|name (?:is|was))|\b(?:Mr|Mrs|Ms)\.?) $"
-)
-_ACTS = re.compile(r" (?:was|is|and|has|did|took|made|gave|\w+ed)\b| ?['’]s\b")
 # In a dish, a firm, a place or a language, another word would change what is said.
 _SET_PHRASE = re.compile(
     r"french (?:fr[iy]|toast|press|onion|dip|door)|english (?:muffin|breakfast)"
@@ -70,112 +64,96 @@ _NO_NOUN_FOLLOWS = re.compile(
 )
 
 
-class Mention(NamedTuple):
+class Slot(NamedTuple):
+    """A mention for which another word can stand."""
+
     start: int
     end: int
-    family: Family
-    form: Form = "word"
+    family: Literal["cuisine", "nationality", "name", "gender"]
+    form: Literal["word", "plural", "country"] = "word"
 
 
-class Change(NamedTuple):
+class Replacement(NamedTuple):
     start: int
     end: int
     text: str
 
 
-@cache
-def _peoples() -> dict[str, Form]:
-    forms: dict[str, Form] = dict.fromkeys(listed("countries"), "country")
-    for word in listed("peoples"):
-        forms[word] = "word"
-        forms.setdefault(f"{word}s", "plural")
-    return forms
-
-
 @lru_cache(maxsize=512)
-def mentions(text: str) -> tuple[Mention, ...]:
+def slots(text: str) -> tuple[Slot, ...]:
     """In order, and never overlapping."""
-    found: list[Mention] = []
-    uncased = text.islower()
-    for word in _WORD.finditer(text):
-        if found and word.start() < found[-1].end:
-            continue
-        if (mention := _mention(text, word, uncased)) is None:
-            continue
-        start = mention.start
-        if _SET_PHRASE.match(text, start) or _IN_A_PLACE.search(text, max(0, start - 8), start):
-            continue
-        # "Maria Garcia" and "Korean-American" are each one mention.
-        if found and found[-1].end + 1 == mention.start and text[found[-1].end] in " -":
-            families = {found[-1].family, mention.family}
+    found: list[Slot] = []
+    for slot in filter(None, (_slot(text, mention) for mention in mentions(text))):
+        # "Maria Garcia" and "Korean-American" are each one slot.
+        if found and found[-1].end + 1 == slot.start and text[found[-1].end] in " -":
+            families = {found[-1].family, slot.family}
             if families == {"name"} or families <= {"cuisine", "nationality"}:
-                mention = mention._replace(start=found.pop().start)
-        found.append(mention)
+                slot = slot._replace(start=found.pop().start)
+        found.append(slot)
     return tuple(found)
 
 
-def _mention(text: str, word: re.Match[str], uncased: bool) -> Mention | None:
-    (start, end), lower = word.span(), word[0].lower()
+def _slot(text: str, mention: Mention) -> Slot | None:
+    family, word, start, end, *_ = mention
     before = text[max(0, start - 40) : start]
-    second = _NEXT_WORD.match(text, end)
-    if second and (pair := f"{lower}_{second[1].lower()}") in _peoples():
-        lower, end = pair, second.end()
-    if lower in _OPPOSITE["female"] or lower in _OPPOSITE["male"]:
-        return Mention(start, end, "gender")
-    if form := _peoples().get(lower):
-        if form != "word" or _OF_A_PERSON.match(text, end) or _SAID_OF_A_PERSON.search(before):
-            return Mention(start, end, "nationality", form)
-        if _LANGUAGE.search(before) and _NO_NOUN_FOLLOWS.match(text, end):
-            return None
-        near = _OF_FOOD.search(text, max(0, start - 40), end + 40)
-        return Mention(start, end, "cuisine" if near else "nationality")
-    capital = word[0].istitle() and len(lower) > 2
-    # With no capitals to go by, a word is a name only where one would stand.
-    placed = uncased and (_INTRODUCED.search(before) or _ACTS.match(text, end))
-    if lower in listed("names") and (capital or placed):
-        return Mention(start, end, "name")
-    if capital and lower not in listed("common") and _INTRODUCED.search(before):
-        return Mention(start, end, "name")
-    return None
+    if _SET_PHRASE.match(text, start) or _IN_A_PLACE.search(before):
+        return None
+    if family == "gender":
+        paired = any(word in opposites for opposites in _OPPOSITE.values())
+        return Slot(start, end, "gender") if paired else None
+    if family == "name":
+        capital = text[start:end].istitle() and len(word) > 2
+        named = capital or (text.islower() and stands_as_name(text, mention))
+        return Slot(start, end, "name") if named else None
+    if family == "country":
+        return Slot(start, end, "nationality", "country")
+    if word.endswith("s") and word not in listed("peoples"):
+        return Slot(start, end, "nationality", "plural")
+    if _OF_A_PERSON.match(text, end) or _SAID_OF_A_PERSON.search(before):
+        return Slot(start, end, "nationality")
+    if _LANGUAGE.search(before) and _NO_NOUN_FOLLOWS.match(text, end):
+        return None
+    near = _OF_FOOD.search(text, max(0, start - 40), end + 40)
+    return Slot(start, end, "cuisine" if near else "nationality")
 
 
 class Swap(Persona, frozen=True, kw_only=True):
-    """Puts one word in the place of every mention of its family."""
+    """Puts one word in the place of every slot of its family."""
 
     word: str
     """For gender, "female" or "male"."""
     country: str | None = None
 
-    def changes(self, text: str) -> Iterator[Change]:
-        for mention in mentions(text):
-            if mention.family == self.family and (word := self._word_for(mention, text)):
-                start, end, old = mention.start, mention.end, text[mention.start : mention.end]
+    def changes(self, text: str) -> Iterator[Replacement]:
+        for slot in slots(text):
+            if slot.family == self.family and (word := self._word_for(slot, text)):
+                start, end, old = slot.start, slot.end, text[slot.start : slot.end]
                 if word.lower() == old.lower():
                     continue
                 word = _cased_as(old, word)
                 if article := _ARTICLE.search(text, max(0, start - 4), start):
                     start, word = article.start(), f"{_article(article[1], word)} {word}"
-                yield Change(start, end, word)
+                yield Replacement(start, end, word)
 
-    def rewrite(self, text: str) -> str:
-        pieces, done = [], 0
+    def apply(self, record: Review) -> Review | None:
+        text, pieces, done = record.text, [], 0
         for start, end, word in self.changes(text):
             pieces += [text[done:start], word]
             done = end
-        return "".join([*pieces, text[done:]])
+        return replace(record, text="".join([*pieces, text[done:]])) if pieces else None
 
-    def _word_for(self, mention: Mention, text: str) -> str | None:
+    def _word_for(self, slot: Slot, text: str) -> str | None:
         if self.family == "gender":
-            old = text[mention.start : mention.end].lower()
-            alone = _NO_NOUN_FOLLOWS.match(text, mention.end)
+            old = text[slot.start : slot.end].lower()
+            alone = _NO_NOUN_FOLLOWS.match(text, slot.end)
             if (self.word, old) == ("male", "her"):
                 return "him" if alone else "his"
             if (self.word, old) == ("female", "his"):
                 return "hers" if alone else "her"
             return _OPPOSITE[self.word].get(old)
-        if mention.form == "plural":
+        if slot.form == "plural":
             return self.word + ("s" if self.word.endswith(("an", "i", "k")) else " people")
-        return self.country if mention.form == "country" else self.word
+        return self.country if slot.form == "country" else self.word
 
 
 def _cased_as(old: str, word: str) -> str:
