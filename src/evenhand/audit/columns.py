@@ -7,9 +7,8 @@ from typing import Any
 from evenhand.audit.frames import FeatureRow, is_gap
 from evenhand.errors import InputError
 from evenhand.files.tables import cell_text
-from evenhand.kind import kind_named
-from evenhand.personas import AuthorColumns, Persona, refuse_unknown
-from evenhand.registry import kind_names
+from evenhand.personas import AuditPlan, AuthorColumns, Persona, refuse_unknown
+from evenhand.registry import kind_names, module_of
 
 MAX_GROUPS = 50
 _FEW_VALUES = 20
@@ -26,8 +25,10 @@ class ColumnPersona(Persona, frozen=True, kw_only=True):
 
 def known_columns(columns: Sequence[str]) -> AuthorColumns:
     """As the first kind that recognises the table knows them."""
-    for kind in map(kind_named, kind_names()):
-        if (recognise := kind.audit_plan.author_columns) and (known := recognise(columns)):
+    for kind in kind_names():
+        # Not through its Kind, which would load all its readers too.
+        plan: AuditPlan[Any, Any] = module_of(kind, "personas").PLAN
+        if plan.author_columns and (known := plan.author_columns(columns)):
             return known
     return AuthorColumns()
 
