@@ -69,10 +69,14 @@ def colleague(browser):
 
 
 @pytest.fixture
-def take_back(app):
+def take_back(app, browser):
     """Call it with a shared source, whose verdicts are then undone after the test."""
     sources = []
     yield sources.append
+    # A page may still hold a verdict that it has not sent.
+    for context in browser.contexts:
+        for page in context.pages:
+            page.close()
     for source in sources:
         while judged := app.queue(source, status="judged"):
             for item in judged.values():

@@ -104,6 +104,9 @@ def test_a_file_gets_a_queue_of_its_own_unless_the_dialog_says_that_it_adds(page
 
     choose(f"{name}.csv", "text\nLovely friendly staff.\n")
     expect(queue).to_have_value(f"{name} (2)")
+    for refused in ("a/b", "x" * 65):
+        queue.fill(refused)
+        assert "up to 64" in queue.evaluate("input => input.validationMessage")
     press(page, f"Add to “{name}” instead")
     expect(dialog).to_contain_text(f"This adds to the queue “{name}”, which holds 1 review.")
     sound(page)

@@ -90,7 +90,7 @@ def test_a_held_key_or_typing_gives_no_verdicts(page, visit, app, ranked):
     page.keyboard.press("/")
     page.keyboard.type("bridges")
     expect(page.locator(".item-row")).to_have_count(6 - ranked[0].endswith("3"))
-    assert list(verdicts(app, "patrol")) == [ranked[0]]
+    assert list(eventually(lambda: verdicts(app, "patrol"))) == [ranked[0]]
 
 
 @pytest.mark.parametrize(
@@ -295,7 +295,10 @@ def test_approving_too_late_shows_the_new_post_and_keeps_the_edit(page, visit, a
     assert not followed.nudges(topic)
 
 
-def test_the_summary_drills_down_to_clauses_whose_labels_can_be_corrected(page, visit, app, diner):
+def test_the_summary_drills_down_to_clauses_whose_labels_can_be_corrected(
+    page, visit, app, diner, take_back
+):
+    take_back(diner)
     visit(f"sources/{diner}/summary")
     bar = page.get_by_role("button", name="food: negative")
     expect(bar).to_be_visible()

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from harness.service import Served
+from harness.service import Served, eventually
 from tests.web.checks import MARKUP, press, shows, sound
 
 TOKEN = "a-token-that-is-long-enough-to-be-taken"
@@ -26,7 +26,8 @@ def test_a_page_waits_then_fails_and_can_be_tried_again(page, visit, diner, path
     with page.expect_request(request_):
         visit(path)
     expect(page.get_by_text("If this takes more than a few seconds, reload")).to_be_visible()
-    held[0].fulfill(status=503, json={"error": {"message": f"Busy. {MARKUP}"}})
+    route = eventually(lambda: page.title() and held)[0]
+    route.fulfill(status=503, json={"error": {"message": f"Busy. {MARKUP}"}})
     expect(page.get_by_role("alert")).to_contain_text(f"Busy. {MARKUP}")
     press(page, "Try again")
     expect(page.get_by_text(shown).first).to_be_visible()

@@ -90,7 +90,8 @@ def test_a_verdict_shows_as_saved_only_once_it_is(page, visit, app, ranked):
         page.keyboard.press("d")
     shows(page, ranked[1])
     expect(mark(page)).to_have_text("saving")
-    held[0].fulfill(status=507, json={"error": {"message": "The disk is full."}})
+    route = eventually(lambda: page.title() and held)[0]
+    route.fulfill(status=507, json={"error": {"message": "The disk is full."}})
     expect(page.locator("#toast")).to_contain_text("A verdict was not saved. The disk is full.")
     expect(mark(page)).to_have_text("not saved")
     expect(page.get_by_role("button", name="Undo")).to_be_disabled()

@@ -28,11 +28,18 @@ from evenhand.learning.metrics import wilson
 from evenhand.reviews.model.quotes import Sample, themes, typical
 from evenhand.reviews.model.training import Suggestion
 from evenhand.reviews.model.words import plain
-from evenhand.reviews.records import SENTIMENTS, Label, Review, ReviewScore, Segment, Sentiment
+from evenhand.reviews.records import (
+    NO_ASPECT,
+    SENTIMENTS,
+    Label,
+    Review,
+    ReviewScore,
+    Segment,
+    Sentiment,
+)
 
 TONES: dict[Sentiment, Tone] = {"positive": "good", "negative": "bad", "neutral": "plain"}
 SIGNS: dict[Sentiment, str] = {"positive": "+", "negative": "−", "neutral": "="}
-NO_ASPECT = "no aspect"
 _FACTS = 6
 _NO_LABEL: list[tuple[Segment | None, Label | None]] = [(None, None)]
 

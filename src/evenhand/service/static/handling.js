@@ -3,8 +3,23 @@ import { confirmed } from "./dialogs.js";
 import { button, caption, el, notice } from "./dom.js";
 import { hasDraft } from "./drafts.js";
 import { icon } from "./icons.js";
-import { giverOf, isMine } from "./steward.js";
 import { capital } from "./words.js";
+
+// Browsers keep crypto.randomUUID from pages that come over plain HTTP from another machine.
+localStorage.browser ??= crypto.getRandomValues(new Uint32Array(3)).join("-");
+
+/** Who is judging: the name in the sidebar or, without one, this browser. */
+export const signature = () => ({
+  ...(localStorage.steward && { steward: localStorage.steward }),
+  browser: localStorage.browser,
+});
+
+const isMine = ({ steward, browser }) =>
+  steward
+    ? steward.toLowerCase() === localStorage.steward?.toLowerCase()
+    : browser === localStorage.browser;
+
+export const giverOf = (given) => (isMine(given) ? "You" : (given.steward ?? "Someone else"));
 
 const hasTag = ({ view }, wanted) => view.tags?.some(([tag]) => tag === wanted);
 

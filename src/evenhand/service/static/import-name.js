@@ -9,6 +9,7 @@ import { counted, total } from "./words.js";
 const LONGEST = setup.names.longest;
 const BARRED = new RegExp(setup.names.barred, "gu");
 const ENDING = new RegExp(setup.names.ending, "i");
+const RULE = `Use up to ${LONGEST} characters, without / \\ : or =`;
 
 const beingImported = (name) => overview.jobs.some(({ source }) => source === name);
 const taken = (name) => Boolean(sourceNamed(name)) || beingImported(name);
@@ -36,8 +37,6 @@ export class NameField {
       dir: "auto",
       required: true,
       list: "known-sources",
-      pattern: `(?!.*${BARRED.source}).{1,${LONGEST}}`,
-      title: `Up to ${LONGEST} characters, without / \\ : or =`,
       autocomplete: "off",
       oninput: () => ((this.#chosen = this.input.value), this.#drawEffect()),
     });
@@ -75,6 +74,8 @@ export class NameField {
 
   #drawEffect() {
     const name = normalised(this.input.value);
+    const fits = name.search(BARRED) < 0 && [...name].length <= LONGEST;
+    this.input.setCustomValidity(fits ? "" : RULE);
     const quoted = (text) => ["“", el("bdi", {}, text), "”"];
     if (this.isNew) {
       const namesake = this.#file && sourceNamed(nameFor(this.#file));

@@ -1,11 +1,10 @@
 // A queue's buttons for verdicts and undoing, and what the steward is told of each outcome.
 import { button, el, fill } from "./dom.js";
-import { colleagues, disagreed, spell } from "./handling.js";
+import { colleagues, disagreed, giverOf, spell } from "./handling.js";
 import { icon } from "./icons.js";
 import { kbd } from "./keys.js";
 import { Ledger } from "./ledger.js";
 import { toast } from "./states.js";
-import { giverOf } from "./steward.js";
 import { capital } from "./words.js";
 
 /** After the page turns back by itself, a key that was meant for another item must not judge. */

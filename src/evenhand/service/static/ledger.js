@@ -1,7 +1,7 @@
 // The verdicts given on one page. They are sent behind the scenes, and count once they are stored.
 import { CONFLICT, get, post, remove } from "./api.js";
 import { labelDraft } from "./drafts.js";
-import { signature } from "./steward.js";
+import { signature } from "./handling.js";
 
 // Requests go out one at a time, so that neither an undo nor a new list can overtake a verdict.
 let outbox = Promise.resolve();

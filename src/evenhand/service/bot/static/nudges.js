@@ -52,6 +52,7 @@ function editor(item, nudge, ...actions) {
   const box = el("textarea", {
     "aria-label": "The nudge's text",
     rows: 3,
+    style: { fieldSizing: "content", minHeight: "2lh" },
     maxlength: 4000,
     oninput: () => (draft.keep(box.value === nudge.text ? null : box.value), drawNote()),
   });
