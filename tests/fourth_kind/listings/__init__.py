@@ -1,0 +1,1 @@
+"""A toy kind, and a pattern for a real one: is this classified listing a scam?"""
