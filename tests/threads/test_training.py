@@ -66,7 +66,7 @@ def test_adapting_that_does_not_help_keeps_the_shipped_layers(scorer, thread_of)
 def test_too_few_labels_or_an_unknown_method_say_what_to_do(slang):
     with pytest.raises(InputError, match=r"at least 10 .* Found 4"):
         ThreadScorer.train(slang[:4])
-    with pytest.raises(InputError, match="forest, xgboost, bayes"):
+    with pytest.raises(InputError, match="forest, xgboost or bayes"):
         ThreadScorer.train(slang, method="svm")
 
 

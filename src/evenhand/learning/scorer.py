@@ -3,7 +3,7 @@
 import itertools
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import ClassVar, Generic, Self, TypeVar
 
@@ -31,6 +31,8 @@ class Scorer(ABC, Generic[R, S]):
     batch_size: ClassVar[int] = 64
     takes: ClassVar[str] = "a list of records"
     """For whoever gives it something else."""
+    other_models: ClassVar[Mapping[str, Hint]] = {}
+    """What to do with its kind's model files that are no scorers, by their cards' ``kind``."""
     card: Card
 
     @classmethod
@@ -39,7 +41,10 @@ class Scorer(ABC, Generic[R, S]):
         model = cls.default_model if model is None else model
         file = ModelFile.read(model)
         if (actual := file.card.kind) not in kind_names():
-            raise ModelError(f"{model} is a {actual} model, which scores no {cls.kind}.")
+            raise ModelError(
+                f"{model} is a {actual} model, which scores no {cls.kind}.",
+                cls.other_models.get(actual),
+            )
         if actual != cls.kind:
             raise ModelError(
                 f"{model} is a model for {actual}, not {cls.kind}.",
@@ -92,10 +97,11 @@ class TimedScorer(Scorer[R, S]):
     def tuned(self, *, now: datetime | None = None) -> Self: ...
 
 
-def chosen_method(method: str | None, published: Collection[str]) -> str:
+def chosen_method(method: str | None, published: Sequence[str]) -> str:
     """The method that ``train`` was asked for, or "default" for our own."""
     if method and method not in ("default", *published):
-        advice = f"Give {{method}} {' or '.join(published)}, or leave it out for our own model."
+        listed = " or ".join(filter(None, [", ".join(published[:-1]), published[-1]]))
+        advice = f"Give {{method}} {listed}, or leave it out for our own model."
         raise InputError(f'There is no method "{method}".', Hint(advice))
     return method or "default"
 

@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
-from typing import Self
+from typing import ClassVar, Self
 
 import msgspec
 import numpy as np
 
 from evenhand.errors import InputError
+from evenhand.hints import Hint
 from evenhand.learning.modelfile import Card, ModelFile
 from evenhand.learning.scorer import Scorer, chosen_method
 from evenhand.registry import assets_of
@@ -42,6 +43,7 @@ class ReviewScorer(Scorer[Review, ReviewScore]):
     feature_version = 1
     batch_size = 128
     takes = "a list of evenhand.reviews.Review, or read_reviews(path)"
+    other_models: ClassVar = {"writer": Hint("To write reviews with it, pass it as {writer}.")}
 
     def __init__(
         self,
