@@ -35,7 +35,9 @@ class ListingScorer(Scorer):
         scams, honest = counts[True], counts[False]
         if not (scams and honest):
             raise InputError("Training needs scams and honest listings.", Hint("Give {labels}."))
-        weights = {word: math.log((scams[word] + 1) / (honest[word] + 1)) for word in scams | honest}
+        weights = {
+            word: math.log((scams[word] + 1) / (honest[word] + 1)) for word in scams | honest
+        }
         return cls(Card(name=name, kind=cls.kind, description="Weighs each word."), weights)
 
     def score_batch(self, listings):
