@@ -27,7 +27,7 @@ def test_the_demo_opens_the_app_with_the_samples_and_leaves_nothing_behind(page,
         try:
             page.goto(re.fullmatch(r"opened (\S+)\n", demo.stdout.readline())[1])
             expect(page.locator(".source h2")).to_have_text(
-                ["sample-wiki", "sample-forum", "sample-reviews"]
+                ["sample-wiki", "sample-reviews", "sample-forum"]
             )
             page.get_by_role("link", name="Work the queue").first.click()
             expect(page.locator(".detail .tag")).to_contain_text(["flagged"])

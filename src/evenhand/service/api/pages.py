@@ -57,8 +57,8 @@ def _page() -> str:
     """A feature's script is named after its folder, and adds its pages before app.js runs."""
     styles = [name for name in _FEATURES if name.endswith(".css")]
     scripts = [name for name in _FEATURES if name.endswith(f"/{Path(name).parent}.js")]
-    template = (_OWN / "index.html").read_text(encoding="utf-8")
-    return jinja2.Template(template, autoescape=True, trim_blocks=True).render(
+    templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_OWN), autoescape=True)
+    return templates.get_template("index.html").render(
         styles=[*(f"{name}.css" for name in _STYLES), *styles],
         scripts=[*scripts, "app.js"],
         setup=_setup(),
