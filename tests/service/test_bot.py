@@ -51,7 +51,7 @@ def long_topic(forum, posts):
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
+def shared_site(tmp_path_factory):
     """Nudges wait for approval here."""
     with (
         Discourse(minute=0.2) as forum,
@@ -61,6 +61,17 @@ def site(tmp_path_factory):
     assert KEY not in served.log
     assert not served.stores(KEY)
     assert "counter" not in served.log
+
+
+@pytest.fixture
+def site(shared_site):
+    """The forum and its follower. Whatever a test breaks on the forum is mended after it."""
+    forum, served = shared_site
+    yield forum, served
+    with forum.lock:
+        forum.down, forum.throttled, forum.pages_by_id, forum.mishaps = False, 0, False, []
+        for topic in forum.topics.values():
+            topic["broken"] = False
 
 
 def approved(site, subject="loop", **body):

@@ -45,10 +45,19 @@ def causes(served):
     return found
 
 
-def stalled(within, name, function):
-    job = within.service.jobs.start(name, None, function).id
-    eventually(lambda: within.get(f"/api/jobs/{job}")["message"])
-    return f"/api/jobs/{job}"
+@pytest.fixture
+def stalled(within):
+    """Starts a job that never ends by itself, and gives its path. It ends with the test."""
+    jobs = []
+
+    def start(name, function):
+        jobs.append(job := f"/api/jobs/{within.service.jobs.start(name, None, function).id}")
+        eventually(lambda: within.get(job)["message"])
+        return job
+
+    yield start
+    for job in jobs:
+        within.call("DELETE", job)
 
 
 @contextmanager
@@ -133,9 +142,11 @@ def test_a_damaged_database_is_found_though_no_request_reads_that_part(own):
             file.write(content)
 
     put(b"\xff" * size)
-    eventually(lambda: causes(own) == ["database"])
-    assert "evenhand restore" in own.error("GET", "/health", 503)
-    put(whole)
+    try:
+        eventually(lambda: causes(own) == ["database"])
+        assert "evenhand restore" in own.error("GET", "/health", 503)
+    finally:
+        put(whole)
     eventually(lambda: not causes(own))
 
 
@@ -153,9 +164,11 @@ def test_stuck_scoring_is_bad_until_it_moves(within, monkeypatch):
     assert causes(within) == []
 
 
-def test_a_frozen_job_is_bad_until_it_is_cancelled_and_leaves_no_draft(within, monkeypatch):
-    job = stalled(within, "train", stalling.while_saving)
-    [draft] = (within.data / "models").iterdir()
+def test_a_frozen_job_is_bad_until_it_is_cancelled_and_leaves_no_draft(
+    within, stalled, monkeypatch
+):
+    job = stalled("train", stalling.while_saving)
+    [draft] = within.data.glob("models/.*.part")
     os.kill(int(draft.name.split("-")[1]), signal.SIGSTOP)
     monkeypatch.setattr("evenhand.service.monitoring.STUCK_SECONDS", 0.5)
     eventually(lambda: causes(within) == ["scoring"])
@@ -164,9 +177,9 @@ def test_a_frozen_job_is_bad_until_it_is_cancelled_and_leaves_no_draft(within, m
     assert not draft.exists()
 
 
-def test_while_an_import_is_stored_verdicts_wait_and_nothing_else_does(within):
+def test_while_an_import_is_stored_verdicts_wait_and_nothing_else_does(within, stalled):
     verdict = f"/api/items/{within.item('wiki', 1)['key']}/verdict"
-    job = stalled(within, "import", stalling.while_storing)
+    job = stalled("import", stalling.while_storing)
     with ThreadPoolExecutor(50) as pool:
         given = [
             pool.submit(within.call, "POST", f"{verdict}?steward={n}", json=VERDICT)
