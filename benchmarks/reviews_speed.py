@@ -14,7 +14,7 @@ from benchmarks import parser_for
 from benchmarks.timing import EVENHAND, timed
 from evenhand import reviews
 from evenhand.reviews import ReviewScorer, read_reviews
-from evenhand.text.sentences import typed_sentences
+from evenhand.text.sentences import sentence_spans
 
 TRAINING_SENTENCES = 2000
 SCORING_SENTENCES = (2000, 20_000)
@@ -36,7 +36,9 @@ def compare(title: str, ours: list, peer: list, *, target: float, floor: float) 
 def write_sentences(data: Path, folder: Path, count: int) -> Path:
     """Distinct sentences, since we would encode a repeated one only once."""
     whole = read_reviews(data / "unlabelled-restaurants.jsonl.gz")
-    texts = (review.text[a:b] for review in whole for a, b in typed_sentences(review.text))
+    texts = (
+        review.text[a:b] for review in whole for a, b in sentence_spans(review.text, run_ons=True)
+    )
     distinct = dict.fromkeys(itertools.islice(texts, 2 * count))
     with open(path := folder / f"{count}.csv", "w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([text] for text in ["text", *list(distinct)[:count]])

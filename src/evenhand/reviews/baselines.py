@@ -23,7 +23,7 @@ from evenhand.reviews.model.vectors import distil, read_vectors
 from evenhand.reviews.model.words import content_words
 from evenhand.reviews.records import Label, Seed, Segment
 from evenhand.text.encoder import Encoder, Vectors
-from evenhand.text.sentences import typed_sentences
+from evenhand.text.sentences import sentence_spans
 
 METHODS = ("wmd",)
 LONGEST_BAG = 1000
@@ -163,7 +163,7 @@ class WmdLabeller:
         return [[self._labelled(text, *run) for run in self._runs(text)] for text in texts]
 
     def _runs(self, text: str) -> list[tuple[int, int]]:
-        sentences = list(typed_sentences(text))
+        sentences = sentence_spans(text, run_ons=True)
         if len(sentences) < 2:
             return sentences
         runs, bags = sentences[:1], [self.space.bag(text[start:end]) for start, end in sentences]

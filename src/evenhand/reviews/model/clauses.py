@@ -20,7 +20,7 @@ from evenhand.registry import assets_of
 from evenhand.reviews.model.neutral import neutralise
 from evenhand.reviews.model.words import content_words
 from evenhand.text.encoder import Encoder, Encoding, Vectors
-from evenhand.text.sentences import Offsets, typed_sentences
+from evenhand.text.sentences import Offsets, sentence_spans
 
 HEADS = ("boundary", "sentiment", "aspect", "topic")
 NO_OPINION = 3
@@ -58,7 +58,7 @@ def _encoder_inputs(text: str) -> list[Offsets]:
     """The encoder's inputs: a sentence, and the next if that opens with "it" or "they"."""
     spans: list[Offsets] = []
     joined = True
-    for start, end in typed_sentences(text):
+    for start, end in sentence_spans(text, run_ons=True):
         joined = not joined and end - spans[-1][0] < 300 and bool(_REFERS_BACK.match(text, start))
         spans.append((spans.pop()[0] if joined else start, end))
     return spans

@@ -38,9 +38,9 @@ class Completer:
         self, draft: str, verdicts: list[Verdict], stars: float | None
     ) -> tuple[list[Completion], Verdict | None]:
         """Ways to finish the last sentence, and the first's verdict if it is the reviewer's."""
-        if not draft.strip() or is_finished(draft):
+        if not (sentences := sentence_spans(draft)) or is_finished(draft):
             return [], None
-        opening = draft[sentence_spans(draft)[-1][0] :].strip()
+        opening = draft[sentences[-1][0] :].strip()
         if len(opening) > MAX_NOTES:
             return [], None
         spaced, clause = draft[-1].isspace(), last_clause(opening)
