@@ -7,8 +7,7 @@ import typer.main
 
 from evenhand.cli.app import app
 from evenhand.evidence import Grid, Heading, Quotes
-from evenhand.learning.cards import card_panels
-from evenhand.learning.modelfile import ModelFile, shipped_models
+from evenhand.learning.modelfile import ModelFile, card_panels, shipped_models
 
 NOTICE = "<!-- Written by `python -m docs.generate`. Change the source, not this page. -->"
 

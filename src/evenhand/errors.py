@@ -1,11 +1,53 @@
-"""The mistakes a user can make. The command prints them without a traceback and exits with 2."""
+"""The mistakes a user can make, and hints at their cures, which each interface words for itself.
+
+The command prints an error without a traceback, and exits with 2.
+"""
 
 import importlib
-from collections.abc import Iterator, Sequence
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from types import ModuleType
 
-from evenhand.hints import Hint, Note, Spelling, as_keyword
+Spelling = Callable[[str, str | None], str | None]
+"""An option and any value, as an interface writes them. None if it has no such option."""
+
+_OPTION = re.compile(r"\{(\w+)\}")
+
+
+@dataclass(frozen=True)
+class Hint:
+    """Advice that names options."""
+
+    text: str
+    """Our own words, with each option's name in braces: "Try {text_column}."."""
+    values: Mapping[str, str] = field(default_factory=dict)
+    """What to set some of those options to. Only these may hold a user's text."""
+    choices: Sequence[str] = ()
+    """All that its one option could be set to, for a page to offer."""
+
+    def worded(self, spell: Spelling) -> str:
+        """Empty where the advice could not be followed."""
+        spelt = {name: spell(name, self.values.get(name)) for name in _OPTION.findall(self.text)}
+        return self.text.format_map(spelt) if all(spelt.values()) else ""
+
+
+@dataclass(frozen=True)
+class Note:
+    """One line of an error or a log."""
+
+    text: str
+    hint: Hint | None = None
+
+    def worded(self, spell: Spelling) -> str:
+        return f"{self.text} {self.hint.worded(spell)}".rstrip() if self.hint else self.text
+
+
+def as_keyword(option: str, value: str | None) -> str:
+    """The library's spelling."""
+    return f"`{option}`" if value is None else f"{option}={json.dumps(value, ensure_ascii=False)}"
 
 
 class EvenhandError(Exception):

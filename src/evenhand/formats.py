@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import TypeVar
 
-from evenhand.errors import InputError, NoRecords
+from evenhand.errors import Hint, InputError, NoRecords
 from evenhand.files.archives import is_model
 from evenhand.files.inputs import UnpackedFile
 from evenhand.files.log import ReadLog
 from evenhand.files.sniffing import first_fields, has_key, xml_root
-from evenhand.hints import Hint
 from evenhand.registry import kind_names, module_of
 
 T = TypeVar("T")

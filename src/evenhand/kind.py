@@ -11,7 +11,7 @@ from evenhand.files.inputs import Inputs, UnpackedFile
 from evenhand.files.log import ReadLog
 from evenhand.formats import Formats, formats_of
 from evenhand.identity import Identity
-from evenhand.learning.cards import card_panels
+from evenhand.learning.modelfile import card_panels
 from evenhand.learning.scorer import Scorer
 from evenhand.options import Verbs, verbs_of
 from evenhand.registry import module_of

@@ -14,8 +14,7 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, ClassVar, NamedTuple, Self, dataclass_transform
 
-from evenhand.errors import InputError
-from evenhand.hints import Hint
+from evenhand.errors import Hint, InputError
 from evenhand.registry import module_of
 
 File = os.PathLike[str]

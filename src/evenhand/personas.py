@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from evenhand.errors import InputError
 from evenhand.evidence import Item
-from evenhand.files.validation import plainly
+from evenhand.files.json import plainly
 
 R = TypeVar("R")
 S = TypeVar("S")

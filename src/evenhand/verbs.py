@@ -16,11 +16,10 @@ from typing import TYPE_CHECKING, Any
 
 from evenhand.batch import ScoringRun, open_run, score_all
 from evenhand.batch.run import Lookahead, Watch, unwatched
-from evenhand.errors import InputError
+from evenhand.errors import Hint, InputError, Note
 from evenhand.evidence import Panel
 from evenhand.files.inputs import Inputs, listed
 from evenhand.files.log import ReadLog
-from evenhand.hints import Hint, Note
 from evenhand.kind import Figures, First, Kind, Summary, kind_named
 from evenhand.learning.scorer import Scorer, TimedScorer
 from evenhand.options import AuditOptions, GroupAuditOptions, Options

@@ -10,9 +10,8 @@ from sklearn import metrics as reference
 
 from evenhand.errors import InputError, ModelError
 from evenhand.learning import metrics
-from evenhand.learning.calibration import group_folds
+from evenhand.learning.calibration import Curve, Threshold, group_folds
 from evenhand.learning.modelfile import Card, ModelFile
-from evenhand.learning.thresholds import Curve, Threshold
 from evenhand.reviews import ReviewScorer
 
 

@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 
 import evenhand as package
 from evenhand import verbs
-from evenhand.errors import InputError
-from evenhand.hints import Hint, as_keyword
+from evenhand.errors import Hint, InputError, as_keyword
 from evenhand.options import verbs_of
 from evenhand.registry import kind_names
 from evenhand.terminal import as_flag

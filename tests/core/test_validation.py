@@ -7,7 +7,7 @@ import msgspec
 import pytest
 from msgspec import Meta
 
-from evenhand.files.validation import plainly
+from evenhand.files.json import plainly
 
 
 class Order(msgspec.Struct, forbid_unknown_fields=True):

@@ -13,8 +13,7 @@ from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
 
 from evenhand.cores import THREADS_VARIABLE, cores
-from evenhand.errors import EvenhandError
-from evenhand.hints import Hint
+from evenhand.errors import EvenhandError, Hint
 from evenhand.learning.scorer import Scorer, batched
 
 R = TypeVar("R")

@@ -14,8 +14,7 @@ def card(
     as_json: Json = False,
 ) -> None:
     """Show what a model learnt from, how well it did and where it falls short."""
-    from evenhand.learning.cards import card_panels
-    from evenhand.learning.modelfile import ModelFile
+    from evenhand.learning.modelfile import ModelFile, card_panels
     from evenhand.terminal import print_json, show_panels
 
     found = ModelFile.read(model).card

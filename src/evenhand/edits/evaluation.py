@@ -7,10 +7,9 @@ import numpy as np
 
 from evenhand.edits.records import Edit
 from evenhand.edits.scorer import EditScorer
-from evenhand.errors import InputError
+from evenhand.errors import Hint, InputError
 from evenhand.evidence import Grid, Panel
 from evenhand.files.log import ReadLog
-from evenhand.hints import Hint
 from evenhand.kind import ScoreAll
 from evenhand.learning.calibration import population_weights
 from evenhand.learning.metrics import Estimate, average_precision, bootstrap, rate, roc_auc

@@ -16,11 +16,10 @@ from evenhand.edits.model.stack import Stack
 from evenhand.edits.model.training import train
 from evenhand.edits.records import Author, Edit, EditScore
 from evenhand.errors import InputError
-from evenhand.learning.calibration import logit, sigmoid
+from evenhand.learning.calibration import Curve, Threshold, logit, sigmoid
 from evenhand.learning.metrics import Bools, Floats
 from evenhand.learning.modelfile import Card, ModelFile
 from evenhand.learning.scorer import Scorer, batched, chosen_method
-from evenhand.learning.thresholds import Curve, Threshold
 
 POPULATION_RATE = 0.034
 """The share of English Wikipedia's edits that do damage, as ORES states it."""

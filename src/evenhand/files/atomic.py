@@ -10,9 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from evenhand.errors import EvenhandError, InputError, NoRoom
+from evenhand.errors import EvenhandError, Hint, InputError, NoRoom
 from evenhand.files.disk import Blaming, is_full
-from evenhand.hints import Hint
 
 Target = str | os.PathLike[str]
 

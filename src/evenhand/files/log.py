@@ -4,8 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from evenhand.errors import EvenhandError
-from evenhand.hints import Hint, Note, Spelling, as_keyword
+from evenhand.errors import EvenhandError, Hint, Note, Spelling, as_keyword
 
 MAX_EXAMPLES = 10
 

@@ -1,11 +1,11 @@
-"""A saved model: one zip file of JSON, arrays and an encoder, with nothing that can run."""
+"""A saved model: one zip file of its card, JSON, arrays and an encoder. Nothing in it can run."""
 
 from __future__ import annotations
 
 import io
 import os
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from evenhand import __version__, registry
 from evenhand.errors import EvenhandError, ModelError
+from evenhand.evidence import Grid, Heading, Panel, Quote, Quotes
 from evenhand.files import limits
 from evenhand.files.atomic import atomic
 from evenhand.text.encoder import Encoder
@@ -42,6 +43,34 @@ class Card(msgspec.Struct, frozen=True, kw_only=True):
     details: Mapping[str, Any] = {}
     """Other facts that programs read, such as the groups of authors seen in training."""
     evenhand_version: str = __version__
+
+
+def card_panels(card: Card) -> list[Panel]:
+    panels: list[Panel] = [
+        Heading(title=f"{card.name} ({card.kind}, {card.method} method)", caption=card.description)
+    ]
+    for title, lines in (("Trained on", card.data), ("Limits", card.limits)):
+        if lines:
+            panels.append(Quotes([Quote(line) for line in lines], title=title))
+    for title, values in (("Figures", card.figures), ("Thresholds", card.thresholds)):
+        if values:
+            panels.append(Grid(["Name", "Value"], list(_flat(values, "")), title=title))
+    return panels
+
+
+def _flat(values: Mapping[str, Any], prefix: str) -> Iterator[list[str]]:
+    for name, value in values.items():
+        label = f"{prefix}{name.replace('_', ' ')}"
+        if isinstance(value, Mapping):
+            yield from _flat(value, f"{label}: ")
+        elif not name.endswith("_interval"):
+            interval = values.get(f"{name}_interval")
+            reach = f" ({' to '.join(map(_number, interval))})" if interval else ""
+            yield [label, _number(value) + reach]
+
+
+def _number(value: Any) -> str:
+    return f"{value:.3f}" if isinstance(value, float) else "none" if value is None else str(value)
 
 
 class _Manifest(msgspec.Struct, kw_only=True):

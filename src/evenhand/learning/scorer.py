@@ -9,8 +9,7 @@ from typing import ClassVar, Generic, Self, TypeVar
 
 from msgspec import Struct
 
-from evenhand.errors import InputError, ModelError
-from evenhand.hints import Hint
+from evenhand.errors import Hint, InputError, ModelError
 from evenhand.learning.modelfile import Card, ModelFile, damaged, too_new
 from evenhand.registry import kind_names
 

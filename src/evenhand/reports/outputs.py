@@ -13,8 +13,7 @@ from evenhand.files.atomic import atomic
 from evenhand.files.log import ReadLog
 from evenhand.files.writers import write_csv, write_parquet
 from evenhand.kind import Kind, Summary
-from evenhand.learning.cards import card_panels
-from evenhand.learning.modelfile import Card
+from evenhand.learning.modelfile import Card, card_panels
 from evenhand.reports.page import ranked, write_page
 
 R = TypeVar("R")

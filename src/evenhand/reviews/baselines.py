@@ -15,8 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.errors import InputError, require
-from evenhand.hints import Hint
+from evenhand.errors import Hint, InputError, require
 from evenhand.learning.metrics import Floats
 from evenhand.learning.modelfile import ModelFile
 from evenhand.reviews.model.vectors import distil, read_vectors

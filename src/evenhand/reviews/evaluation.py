@@ -4,10 +4,9 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from evenhand.errors import InputError
+from evenhand.errors import Hint, InputError
 from evenhand.evidence import Grid, Panel
 from evenhand.files.log import ReadLog
-from evenhand.hints import Hint
 from evenhand.kind import ScoreAll
 from evenhand.learning.metrics import Estimate, LabelFigures, classification
 from evenhand.learning.scorer import Scorer

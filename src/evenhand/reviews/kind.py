@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
-from evenhand.errors import InputError, TooLarge
+from evenhand.errors import Hint, InputError, TooLarge
 from evenhand.evidence import Panel
 from evenhand.files.inputs import Inputs
 from evenhand.files.json import to_record
 from evenhand.files.log import ReadLog
-from evenhand.hints import Hint
 from evenhand.kind import First, Kind
 from evenhand.reviews import display, options
 from evenhand.reviews.evaluation import NOT_ENGLISH, evaluate

@@ -8,8 +8,7 @@ from typing import ClassVar, Self
 import msgspec
 import numpy as np
 
-from evenhand.errors import InputError
-from evenhand.hints import Hint
+from evenhand.errors import Hint, InputError
 from evenhand.learning.modelfile import Card, ModelFile
 from evenhand.learning.scorer import Scorer, chosen_method
 from evenhand.registry import assets_of

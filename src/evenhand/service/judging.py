@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, select, update
 
 from evenhand.errors import InputError
 from evenhand.evidence import Item, Tag
-from evenhand.files.validation import plainly
+from evenhand.files.json import plainly
 from evenhand.kind import kind_named
 from evenhand.service import item_rows
 from evenhand.service.refusals import Conflict, NotFound

@@ -5,10 +5,9 @@ import traceback
 from collections.abc import Mapping
 from typing import Any
 
-from evenhand.errors import EvenhandError, NoRoom, TooLarge
+from evenhand.errors import EvenhandError, NoRoom, Note, TooLarge
 from evenhand.files.disk import TEMPORARY_FULL, is_full, sqlite_code
 from evenhand.files.remote import SiteError
-from evenhand.hints import Note
 from evenhand.service.wording import worded
 
 DISK_FULL = "The disk that holds the service's data is full. Free some room, then try again."

@@ -5,8 +5,8 @@ from typing import Any
 
 import msgspec
 
+from evenhand.errors import Note
 from evenhand.files.log import ReadLog
-from evenhand.hints import Note
 
 
 def as_field(option: str, value: str | None) -> str | None:

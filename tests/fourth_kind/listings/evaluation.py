@@ -2,9 +2,8 @@
 
 from msgspec import Struct
 
-from evenhand.errors import InputError
+from evenhand.errors import Hint, InputError
 from evenhand.evidence import Stat, Stats
-from evenhand.hints import Hint
 from evenhand.learning.metrics import Estimate, rate
 
 

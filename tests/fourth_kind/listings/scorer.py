@@ -5,8 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from evenhand.errors import InputError
-from evenhand.hints import Hint
+from evenhand.errors import Hint, InputError
 from evenhand.learning.calibration import sigmoid
 from evenhand.learning.modelfile import Card, ModelFile
 from evenhand.learning.scorer import Scorer

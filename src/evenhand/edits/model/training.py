@@ -15,8 +15,7 @@ from evenhand.edits.model.fitting import TrainingSet, fit_stage, load_lightgbm
 from evenhand.edits.model.heads import Clues, gather_clues
 from evenhand.edits.model.stack import Stack
 from evenhand.edits.records import Author, Edit
-from evenhand.errors import InputError
-from evenhand.hints import Hint
+from evenhand.errors import Hint, InputError
 from evenhand.learning.calibration import fit_platt, group_folds, population_weights
 from evenhand.learning.metrics import Bools, Floats, roc_auc, to_json
 from evenhand.learning.modelfile import Card

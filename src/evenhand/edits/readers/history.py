@@ -10,9 +10,9 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from evenhand.edits.readers.reverts import restorations, revert_labels
 from evenhand.edits.records import Edit, Revision
+from evenhand.errors import Hint
 from evenhand.files.disk import temporary_database
 from evenhand.files.log import ReadLog
-from evenhand.hints import Hint
 
 HIDDEN = "revision(s) whose text is hidden or lost"
 _WHOLE_TEXT_EVERY = 32

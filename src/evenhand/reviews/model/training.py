@@ -9,8 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from evenhand.errors import InputError
-from evenhand.hints import Hint
+from evenhand.errors import Hint, InputError
 from evenhand.learning.modelfile import Card
 from evenhand.reviews.baselines import WmdLabeller
 from evenhand.reviews.model.aspects import Aspects, fit_aspects

@@ -4,10 +4,9 @@ import json
 import re
 from collections.abc import Sequence
 
-from evenhand.errors import InputError
+from evenhand.errors import Hint, InputError
 from evenhand.files.headers import column_key
 from evenhand.files.tables import Table
-from evenhand.hints import Hint
 from evenhand.reviews.readers.clues import (
     MOST_CHOICES,
     REPLY,

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from evenhand.errors import InputError
+from evenhand.errors import Hint, InputError
 from evenhand.evidence import shorten
 from evenhand.files.dates import day_comes_first, is_ambiguous, parse_date
 from evenhand.files.json import id_text
 from evenhand.files.log import ReadLog
 from evenhand.files.tables import Row, Table, cell_text
-from evenhand.hints import Hint
 from evenhand.reviews.model.words import plain
 from evenhand.reviews.readers import columns, metadata
 from evenhand.reviews.readers.clues import Shortlist, is_blank

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from evenhand.errors import EvenhandError, ModelError, require
-from evenhand.hints import Hint
+from evenhand.errors import EvenhandError, Hint, ModelError, require
 
 DEFAULT_BASE = "HuggingFaceTB/SmolLM2-360M-Instruct"
 TOKENIZER = "tokenizer.json"

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from evenhand.errors import InputError
-from evenhand.hints import Hint
+from evenhand.errors import Hint, InputError
 from evenhand.reviews.records import SENTIMENTS, Review, ReviewScore, Sentiment
 from evenhand.reviews.scorer import ReviewScorer
 from evenhand.reviews.writing import general

@@ -8,8 +8,7 @@ import msgspec
 import torch
 from torch import Tensor, nn
 
-from evenhand.errors import ModelError
-from evenhand.hints import Hint
+from evenhand.errors import Hint, ModelError
 from evenhand.learning.modelfile import Card, ModelFile, damaged, prefixed, too_new, under
 from evenhand.reviews.records import SENTIMENTS, Sentiment
 from evenhand.reviews.scorer import ReviewScorer

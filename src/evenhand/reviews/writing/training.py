@@ -12,9 +12,8 @@ from typing import Any
 import torch
 
 from evenhand.cores import cores
-from evenhand.errors import InputError
+from evenhand.errors import Hint, InputError
 from evenhand.files.atomic import atomic
-from evenhand.hints import Hint
 from evenhand.learning.modelfile import Card
 from evenhand.reviews.model.quotes import Sample
 from evenhand.reviews.records import SENTIMENTS, Review, ReviewScore

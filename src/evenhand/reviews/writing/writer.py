@@ -10,8 +10,7 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import Protocol, Self, runtime_checkable
 
-from evenhand.errors import InputError, ModelError, require
-from evenhand.hints import Hint
+from evenhand.errors import Hint, InputError, ModelError, require
 from evenhand.reviews.records import Sentiment
 from evenhand.reviews.scorer import ReviewScorer
 from evenhand.reviews.writing import general

@@ -6,8 +6,7 @@ from fastapi import APIRouter, Response
 from sqlalchemy import func, select
 
 from evenhand.kind import kind_named
-from evenhand.learning.cards import card_panels
-from evenhand.learning.modelfile import SUFFIX, locate, shipped_models
+from evenhand.learning.modelfile import SUFFIX, card_panels, locate, shipped_models
 from evenhand.registry import assets_of
 from evenhand.service.api.replies import reply
 from evenhand.service.jobs.analyses import drawable

@@ -18,7 +18,7 @@ from evenhand.evidence import Item, Panel
 from evenhand.files.limits import MEGABYTE
 from evenhand.files.writers import Rows, write_csv
 from evenhand.kind import kind_named
-from evenhand.learning.cards import card_panels
+from evenhand.learning.modelfile import card_panels
 from evenhand.reports.page import ranked, write_page
 from evenhand.service.api.jobs import job_reply
 from evenhand.service.api.replies import saved_as

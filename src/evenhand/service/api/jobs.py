@@ -8,11 +8,10 @@ from fastapi import APIRouter, Form, Request, Response, UploadFile
 from fastapi.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 
-from evenhand.errors import InputError
+from evenhand.errors import Hint, InputError
 from evenhand.files.inputs import InputFile, unpack_all
 from evenhand.files.log import ReadLog
 from evenhand.formats import formats_of, kind_among
-from evenhand.hints import Hint
 from evenhand.options import verbs_of
 from evenhand.registry import kind_names
 from evenhand.service import disconnects

@@ -9,8 +9,7 @@ import msgspec
 from fastapi import Depends, Path, Request, Response
 
 from evenhand.errors import InputError
-from evenhand.files.json import decode
-from evenhand.files.validation import plainly
+from evenhand.files.json import decode, plainly
 
 F = TypeVar("F", bound=Callable[..., Any])
 

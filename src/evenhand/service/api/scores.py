@@ -12,8 +12,8 @@ from starlette.datastructures import QueryParams
 from evenhand import verbs
 from evenhand.batch.run import greatest
 from evenhand.errors import InputError, TooLarge
+from evenhand.files.json import plainly
 from evenhand.files.log import ReadLog
-from evenhand.files.validation import plainly
 from evenhand.kind import Kind, kind_named
 from evenhand.options import Options
 from evenhand.registry import kind_names

@@ -20,10 +20,9 @@ from msgspec.structs import replace
 from sqlalchemy import Select, delete, insert, select, update
 from sqlalchemy.exc import DatabaseError
 
-from evenhand.errors import EvenhandError, InputError, NoRoom
+from evenhand.errors import EvenhandError, InputError, NoRoom, Note
 from evenhand.files.atomic import clear_drafts
 from evenhand.files.disk import TEMPORARY_FULL
-from evenhand.hints import Note
 from evenhand.service.jobs.worker import Progress
 from evenhand.service.models import Models
 from evenhand.service.refusals import DISK_FULL, Busy, NotFound, TooMany, notes_on

@@ -16,7 +16,7 @@ from typing import Any
 import msgspec
 from sqlalchemy import Connection, update
 
-from evenhand.hints import Note
+from evenhand.errors import Note
 from evenhand.learning.metrics import to_json
 from evenhand.service.models import Models
 from evenhand.service.refusals import Conflict, notes_on

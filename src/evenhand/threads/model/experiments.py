@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
-from evenhand.errors import InputError
-from evenhand.hints import Hint
+from evenhand.errors import Hint, InputError
 from evenhand.threads.model.branches import Branch, shape_of
 from evenhand.threads.records import LABELS, BranchLabel, Thread
 

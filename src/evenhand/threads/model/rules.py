@@ -9,9 +9,8 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from evenhand.errors import InputError
-from evenhand.files.validation import plainly
-from evenhand.hints import Hint
+from evenhand.errors import Hint, InputError
+from evenhand.files.json import plainly
 from evenhand.registry import assets_of
 from evenhand.threads.model.status import Turn
 

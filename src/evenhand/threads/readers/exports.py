@@ -11,10 +11,9 @@ from evenhand import formats
 from evenhand.errors import InputError
 from evenhand.files import sniffing
 from evenhand.files.inputs import UnpackedFile
-from evenhand.files.json import json_document, json_objects
+from evenhand.files.json import json_document, json_objects, plainly
 from evenhand.files.log import ReadLog
 from evenhand.files.tables import is_table, read_table
-from evenhand.files.validation import plainly
 from evenhand.threads.readers import (
     convokit,
     discourse,

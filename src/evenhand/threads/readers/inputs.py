@@ -10,9 +10,9 @@ from evenhand.errors import InputError
 from evenhand.files import sniffing
 from evenhand.files.disk import temporary_database
 from evenhand.files.inputs import Inputs, UnpackedFile, unpack_all
+from evenhand.files.json import plainly
 from evenhand.files.log import ReadLog
 from evenhand.files.remote import split_inputs
-from evenhand.files.validation import plainly
 from evenhand.threads.readers import discourse, piazza, stackexchange
 from evenhand.threads.readers.exports import FAULTS, read_file
 from evenhand.threads.readers.labels import with_labels

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from evenhand.errors import InputError
+from evenhand.errors import Hint, InputError
 from evenhand.files.log import ReadLog
 from evenhand.files.remote import (
     LOGINS_VARIABLE,
@@ -22,7 +22,6 @@ from evenhand.files.remote import (
     login_for,
     site_url,
 )
-from evenhand.hints import Hint
 
 Json = dict[str, Any]
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from evenhand.errors import Hint
 from evenhand.files.log import ReadLog
-from evenhand.hints import Hint
 from evenhand.threads.model import cues
 from evenhand.threads.model.branches import in_order, one_name_each, same_author, subtrees
 from evenhand.threads.model.parents import infer_parents
