@@ -8,10 +8,10 @@ from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from evenhand import pulse
 from evenhand.cores import cores
 from evenhand.service import disconnects
 from evenhand.service.refusals import Busy
+from evenhand.text.encoder import pulse
 
 T = TypeVar("T")
 
@@ -87,7 +87,7 @@ class Scoring:
             disconnects.check()
             self._beats[thread] = time.monotonic()
 
-        pulse.listener.set(beat)
+        pulse.set(beat)
         try:
             beat()
             return function()

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import contextvars
 import hashlib
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, TypeVar
@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from evenhand import pulse, registry
+from evenhand import registry
 from evenhand.cores import cores
 from evenhand.errors import ModelError
 
@@ -24,6 +24,9 @@ T = TypeVar("T")
 
 WINDOW_TOKENS = 254
 """A longer text is read in equal windows of at most this many tokens."""
+
+pulse: ContextVar[Callable[[], None]] = ContextVar("pulse", default=lambda: None)
+"""Called before each window. Whoever set it can watch long work, and raise to give it up."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,7 @@ class Encoder:
         )
 
     def _window(self, ids: list[int]) -> Any:
-        pulse.beat()
+        pulse.get()()
         return self._session.run(None, {"ids": np.array([ids], dtype=np.int64)})[0][0]
 
     def __reduce__(self) -> tuple[type[Encoder], tuple[bytes]]:
@@ -146,7 +149,7 @@ def _each(function: Callable[[str], T], texts: Sequence[str]) -> dict[str, T]:
             results[text] = function(text)
 
     more = range(min(cores(), len(texts)) - 1)
-    helpers = [_pool(os.getpid()).submit(contextvars.copy_context().run, work) for _ in more]
+    helpers = [_pool(os.getpid()).submit(copy_context().run, work) for _ in more]
     try:
         work()
     finally:
