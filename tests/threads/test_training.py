@@ -14,7 +14,7 @@ from evenhand.errors import EvenhandError, InputError, ModelError
 from evenhand.files.log import ReadLog
 from evenhand.learning.modelfile import ModelFile
 from evenhand.threads import ThreadScorer, baselines, evaluate, read_threads
-from evenhand.threads.model.classifiers import Classifier, as_arrays
+from evenhand.threads.baselines import Classifier, as_arrays
 
 GOLDEN = Path(__file__).with_name("golden")
 

@@ -5,12 +5,12 @@ from types import SimpleNamespace
 import pytest
 
 from evenhand.edits import Edit, EditScore
-from evenhand.edits.verdicts import EditVerdict
+from evenhand.edits.records import EditVerdict
 from evenhand.reviews import Label, Review, ReviewScore, Seed, Segment
-from evenhand.reviews.verdicts import ReviewVerdict
+from evenhand.reviews.records import ReviewVerdict
 from evenhand.service.jobs.comparison import compare, is_held_out
 from evenhand.threads import Post, Thread, ThreadScorer
-from evenhand.threads.verdicts import ThreadVerdict
+from evenhand.threads.records import ThreadVerdict
 from tests.web import records
 
 

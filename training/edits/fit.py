@@ -10,10 +10,9 @@ import numpy as np
 from evenhand.edits import EditScorer
 from evenhand.edits.model.features import analyse
 from evenhand.edits.model.fitting import TrainingSet, fit_stage
-from evenhand.edits.model.heads import Clues, gather_clues
+from evenhand.edits.model.heads import Clues, WordVectors, gather_clues
 from evenhand.edits.model.stack import Stack
 from evenhand.edits.model.training import DESCRIPTIONS, calibrate, held_out_counts
-from evenhand.edits.model.vectors import WordVectors
 from evenhand.learning.calibration import group_folds
 from evenhand.learning.metrics import roc_auc, to_json
 from evenhand.learning.modelfile import SUFFIX, Card

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evenhand.edits.model.vectors import WordVectors
+from evenhand.edits.model.heads import WordVectors
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
 WIDTH = 128

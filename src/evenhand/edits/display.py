@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from evenhand.edits.model.diff import Diff, diff
 from evenhand.edits.model.wikitext import Change, Stretch, length, total_length
-from evenhand.edits.records import Edit, EditScore
+from evenhand.edits.records import Edit, EditScore, EditVerdict
 from evenhand.evidence import (
     Bars,
     Block,
@@ -56,6 +56,13 @@ def item(edit: Edit, score: EditScore) -> Item:
         blocks=[Block(list(_spans(edit)), style="diff")],
         url=edit.url,
     )
+
+
+def marked(item: Item, verdict: EditVerdict) -> Item:
+    """A person's word takes the place of the probability, in the badge and in the ranking."""
+    word = Tag("damaging", "bad") if verdict.damaging else Tag("good", "good")
+    rank = float(verdict.damaging)
+    return replace(item, rank=rank, badge=word.text, tone=word.tone, tags=[word, *item.tags])
 
 
 def _percent(probability: float) -> str:

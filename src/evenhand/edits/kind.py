@@ -5,16 +5,15 @@ from datetime import datetime
 from itertools import chain
 from typing import Any
 
-from evenhand.edits import display, options
+from evenhand.edits import display, options, records
 from evenhand.edits.evaluation import evaluate
 from evenhand.edits.readers.exports import page_titles
 from evenhand.edits.readers.inputs import edit_fields, read_edits
 from evenhand.edits.readers.labels import read_spam, with_labels
 from evenhand.edits.readers.reverts import RevertWatch
-from evenhand.edits.records import Edit, EditScore, author_filters, content_of, identity_of
+from evenhand.edits.records import Edit, EditScore, EditVerdict
 from evenhand.edits.retraining import EditRetraining
 from evenhand.edits.scorer import EditScorer
-from evenhand.edits.verdicts import EditVerdict, marked
 from evenhand.evidence import Panel
 from evenhand.files.inputs import Inputs
 from evenhand.files.json import to_record
@@ -40,11 +39,11 @@ class Edits(Kind[Edit, EditScore]):
     rows = staticmethod(display.rows)
     summary = staticmethod(display.EditSummary)
     slim = staticmethod(display.slim)
-    identity = staticmethod(identity_of)
-    content = staticmethod(content_of)
+    identity = staticmethod(records.identity_of)
+    content = staticmethod(records.content_of)
     watch_handling = staticmethod(RevertWatch)
-    marked = staticmethod(marked)
-    filters = staticmethod(author_filters)
+    marked = staticmethod(display.marked)
+    filters = staticmethod(records.author_filters)
 
     def read(self, inputs: Inputs, _: object, log: ReadLog) -> Iterator[Edit]:
         return read_edits(inputs, log=log)

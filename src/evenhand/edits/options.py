@@ -3,15 +3,7 @@
 from datetime import timedelta
 from typing import Annotated
 
-from evenhand.options import (
-    File,
-    GroupAuditOptions,
-    Labelled,
-    Option,
-    Options,
-    TrainOptions,
-    Verbs,
-)
+from evenhand.options import File, GroupAuditOptions, Labelled, Option, Options, TrainOptions, Verbs
 
 REVERT_WINDOW = timedelta(hours=48)
 

@@ -1,10 +1,11 @@
-"""Edits and their authors, their scores, and what makes two edits the same item."""
+"""Edits and their authors, their scores, people's verdicts, and what makes two the same item."""
 
 import re
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from evenhand.identity import Identity, identify
 
@@ -123,6 +124,23 @@ class EditScore(Struct, frozen=True):
     probability: float
     flagged: bool
     reasons: tuple[Reason, ...]
+
+
+class EditVerdict(Struct, frozen=True, forbid_unknown_fields=True):
+    damaging: bool
+
+    def checked(self, edit: Edit | None) -> Self:
+        return self
+
+    def contradicts(self, other: Self) -> bool:
+        return self.damaging != other.damaging
+
+    def applied(self, edit: Edit) -> Edit:
+        return replace(edit, damaging=self.damaging)
+
+    def over(self, edit: Edit, score: EditScore) -> EditScore:
+        """The probability stays the model's."""
+        return replace(score, flagged=self.damaging)
 
 
 def is_anonymous(name: str) -> bool:

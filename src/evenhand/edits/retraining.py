@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from evenhand.edits.records import Edit, EditScore
+from evenhand.edits.records import Edit, EditScore, EditVerdict
 from evenhand.edits.scorer import EditScorer
-from evenhand.edits.verdicts import EditVerdict
 from evenhand.learning.metrics import weighted_roc_auc
 from evenhand.retraining import Measure, Retrained, Retraining, TooFewVerdicts, share
 

@@ -1,24 +1,28 @@
 """The published segmenter and nearest-seed labeller, on Word Mover's Distance.
 
 A sentence joins the current segment if its distance to that segment's last sentence is under a
-threshold, and each segment takes the label of its nearest seed.
+threshold, and each segment takes the label of its nearest seed. The word vectors are distilled from
+our encoder, or read from a word2vec or GloVe file.
 """
 
 import itertools
 import os
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cache, cached_property
 from math import inf
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
 from evenhand.errors import Hint, InputError, require
+from evenhand.files.inputs import unpack_all
+from evenhand.files.log import ReadLog
 from evenhand.learning.metrics import Floats
 from evenhand.learning.modelfile import ModelFile
-from evenhand.reviews.model.vectors import distil, read_vectors
+from evenhand.reviews.model.clauses import unit
 from evenhand.reviews.model.words import content_words
 from evenhand.reviews.records import Label, Seed, Segment
 from evenhand.text.encoder import Encoder, Vectors
@@ -29,6 +33,15 @@ LONGEST_BAG = 1000
 """A solve takes cubic time, so a longer segment is judged by its commonest words."""
 KNOWN_SHARE = 0.25
 """How many of a segment's words must be known for it to get a label."""
+
+
+DISTILLED_WORDS = 8_000
+DISTILLED_WIDTH = 128
+LEAST_TEXTS = 3
+FILE_WORDS = 50_000
+"""Kept from the top of a file, where its commonest words are, besides those of the corpus."""
+_LONGEST_LINE = 1 << 20
+_LONGEST_WORD = 40
 
 
 @cache
@@ -150,8 +163,8 @@ class WmdLabeller:
             raise InputError("The wmd method copies its seeds' sentiments. Give every seed one.")
         seeded = {word for each in seeds for word in content_words(each.text)}
         uses = Counter(word for text in set(corpus) for word in set(content_words(text)))
-        found = read_vectors(vectors, seeded | uses.keys()) if vectors else None
-        space = WordSpace(*(found or distil(Encoder.shipped("reviews"), seeded, uses)))
+        found = _read_vectors(vectors, seeded | uses.keys()) if vectors else None
+        space = WordSpace(*(found or _distil(Encoder.shipped("reviews"), seeded, uses)))
         return cls(space, seeds, _Seeds(space, seeds).threshold(seed))
 
     @cached_property
@@ -188,3 +201,60 @@ class WmdLabeller:
     def from_file(cls, file: ModelFile, seeds: Sequence[Seed]) -> "WmdLabeller":
         space = WordSpace(file.settings["words"], file.arrays["vectors"])
         return cls(space, seeds, float(file.settings["threshold"]))
+
+
+def _distil(
+    encoder: Encoder, seeded: Set[str], uses: Mapping[str, int]
+) -> tuple[list[str], Vectors]:
+    """Encode each word alone: the encoder's commonest words, the seeds' and the corpus's.
+
+    The encoder gives any letters a vector. So one of the corpus's, whose ``uses`` count texts, is
+    a word only if the encoder has it whole or several texts use it.
+    """
+    numbers = encoder.tokenizer.get_vocab()
+    whole = (w for w in sorted(numbers, key=numbers.get) if w.isascii() and content_words(w) == [w])
+    used = (word for word, texts in uses.items() if word in numbers or texts >= LEAST_TEXTS)
+    own = (word for word in itertools.chain(seeded, used) if len(word) < _LONGEST_WORD)
+    words = sorted({*itertools.islice(whole, DISTILLED_WORDS), *own})
+    vectors = encoder.embed(words)
+    vectors -= vectors.mean(axis=0)
+    axes = np.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -DISTILLED_WIDTH:]
+    return words, unit(vectors @ axes)
+
+
+def _read_vectors(path: str | os.PathLike[str], needed: Set[str]) -> tuple[list[str], Vectors]:
+    """A word2vec file, text or binary, or a GloVe file. Of "Tea" and "tea", the first is kept."""
+    kept: dict[str, Vectors] = {}
+    try:
+        for file in unpack_all(path, ReadLog()):
+            for word, cells in _entries(file.stream, file.head):
+                word = word.lower()
+                if word not in kept and (len(kept) < FILE_WORDS or word in needed):
+                    kept[word] = np.array(cells, dtype=np.float32)
+        vectors = np.stack(list(kept.values()))
+        if not vectors.size or not np.isfinite(vectors).all():
+            raise ValueError("no numbers")
+    except ValueError as error:
+        raise InputError(
+            f"{path} is not a whole word2vec or GloVe file. Each word must be followed by the "
+            "same count of numbers."
+        ) from error
+    return list(kept), unit(vectors)
+
+
+def _entries(stream: IO[bytes], head: bytes) -> Iterator[tuple[str, list[bytes] | Vectors]]:
+    first, second, *_ = [*head.split(b"\n", 2), b""]
+    header = re.fullmatch(rb"(\d+) (\d{1,4})\s*", first)
+    width = int(header[2]) if header else len(first.split()) - 1
+    if header:
+        stream.readline()
+    if header and not re.fullmatch(rb"\S+(?:\s+[-+\d.eE]+){%d}\s*" % width, second):
+        for _ in range(int(header[1])):
+            letters = itertools.takewhile(bytes.__len__, iter(lambda: stream.read(1), b" "))
+            word = b"".join(letters).strip().decode(errors="replace")
+            yield word, np.frombuffer(stream.read(4 * width), "<f4", width)
+        return
+    while line := stream.readline(_LONGEST_LINE):
+        if line.strip():
+            word_bytes, *cells = line.rsplit(None, width)
+            yield word_bytes.decode(errors="replace"), cells

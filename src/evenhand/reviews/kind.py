@@ -10,15 +10,14 @@ from evenhand.files.inputs import Inputs
 from evenhand.files.json import to_record
 from evenhand.files.log import ReadLog
 from evenhand.kind import First, Kind
-from evenhand.reviews import display, options
+from evenhand.reviews import display, options, records
 from evenhand.reviews.evaluation import NOT_ENGLISH, evaluate
 from evenhand.reviews.readers.columns import named_column
 from evenhand.reviews.readers.inputs import read_reviews
 from evenhand.reviews.readers.labels import read_seeds, with_labels
-from evenhand.reviews.records import Review, ReviewScore, content_of, identity_of, too_long
+from evenhand.reviews.records import Review, ReviewScore, ReviewVerdict, too_long
 from evenhand.reviews.retraining import ReviewRetraining
 from evenhand.reviews.scorer import FIT_REVIEWS, ReviewScorer, best_fit
-from evenhand.reviews.verdicts import ReviewVerdict, handled
 
 
 class Reviews(Kind[Review, ReviewScore]):
@@ -34,9 +33,9 @@ class Reviews(Kind[Review, ReviewScore]):
     item = staticmethod(display.item)
     rows = staticmethod(display.rows)
     summary = staticmethod(display.ReviewSummary)
-    identity = staticmethod(identity_of)
-    content = staticmethod(content_of)
-    handled = staticmethod(handled)
+    identity = staticmethod(records.identity_of)
+    content = staticmethod(records.content_of)
+    handled = staticmethod(records.handled)
 
     def read(
         self, inputs: Inputs, asked: options.Score | options.Import, log: ReadLog

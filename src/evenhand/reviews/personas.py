@@ -7,15 +7,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from evenhand.evidence import Block, Item, Span, shorten
-from evenhand.personas import (
-    AuditPlan,
-    Case,
-    Outcome,
-    Persona,
-    Terms,
-    checked_fields,
-    plain_item,
-)
+from evenhand.personas import AuditPlan, Case, Outcome, Persona, Terms, checked_fields, plain_item
 from evenhand.reviews.model.swaps import Swap, slots
 from evenhand.reviews.model.words import english_span
 from evenhand.reviews.records import Review, ReviewScore

@@ -1,12 +1,13 @@
-"""Reviews, seeds and scores, their limits, and what makes two reviews the same item."""
+"""Reviews and seeds, their scores, people's verdicts, and what makes two the same item."""
 
 import re
 import unicodedata
 from datetime import datetime
 from functools import lru_cache
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from evenhand.errors import InputError
 from evenhand.files.dates import is_relative
@@ -103,6 +104,41 @@ class ReviewScore(Struct, frozen=True, omit_defaults=True):
         )
 
 
+class ReviewVerdict(Struct, frozen=True, forbid_unknown_fields=True):
+    """Every (aspect, sentiment) that the review holds."""
+
+    labels: tuple[tuple[str, Sentiment], ...]
+
+    def checked(self, review: Review | None) -> Self:
+        pairs = ((checked_aspect(aspect), sentiment) for aspect, sentiment in self.labels)
+        return replace(self, labels=tuple(dict.fromkeys(pairs)))
+
+    def contradicts(self, other: Self) -> bool:
+        return set(self.labels) != set(other.labels)
+
+    def applied(self, review: Review) -> Review:
+        return replace(review, labels=self.labels)
+
+    def over(self, review: Review, score: ReviewScore) -> ReviewScore:
+        """A corrected sentiment stays on its words. A new aspect gets an empty last segment."""
+        added = [pair for pair in dict.fromkeys(self.labels) if pair not in score.opinions]
+        turned = dict(added)
+
+        def corrected(segment: Segment) -> Segment:
+            pairs = [(each.aspect, each.sentiment) for each in segment.labels]
+            pairs = [p if p in self.labels else (p[0], turned.get(p[0], p[1])) for p in pairs]
+            kept = (Label(*pair, 1.0) for pair in dict.fromkeys(pairs) if pair in self.labels)
+            # What fitted no aspect may be just what the person has now labelled, or denied.
+            unmatched = segment.unmatched if self.labels and not added else None
+            return replace(segment, labels=tuple(kept), unmatched=unmatched)
+
+        score = replace(score, segments=tuple(map(corrected, score.segments)))
+        if left := tuple(Label(*pair, 1.0) for pair in added if pair not in score.opinions):
+            end = len(review.text)
+            score = replace(score, segments=(*score.segments, Segment(end, end, "", left)))
+        return score
+
+
 def too_long(text: str) -> str | None:
     """Why this review cannot be scored, or None if it can."""
     if len(text) <= REVIEW_CHARACTERS:
@@ -172,3 +208,7 @@ def content_of(review: Review) -> str:
 def _role(column: str) -> _Role:
     name = re.sub(r"[\W_]", "", column.casefold())
     return next((role for role, names in _ROLES.items() if names.fullmatch(name)), "other")
+
+
+def handled(review: Review, _: ReviewScore) -> str | None:
+    return "answered" if review.columns.get("owner_reply") else None

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 import numpy as np
 
 from evenhand.retraining import Measure, Retrained, Retraining, share
-from evenhand.reviews.records import Review, ReviewScore, Seed
+from evenhand.reviews.records import Review, ReviewScore, ReviewVerdict, Seed
 from evenhand.reviews.scorer import ReviewScorer
-from evenhand.reviews.verdicts import ReviewVerdict
 
 _TELLING_WORDS = 3
 """A shorter seed, such as "parking", is in many reviews that it was not taken from."""

@@ -17,13 +17,7 @@ from evenhand.reviews.model.clauses import ClauseReader, unit
 from evenhand.reviews.model.labeller import ClauseLabeller
 from evenhand.reviews.model.training import Suggestion, train
 from evenhand.reviews.model.words import english_span, readable
-from evenhand.reviews.records import (
-    Review,
-    ReviewScore,
-    Seed,
-    Segment,
-    too_long,
-)
+from evenhand.reviews.records import Review, ReviewScore, Seed, Segment, too_long
 from evenhand.text.encoder import Vectors
 from evenhand.text.language import is_english
 

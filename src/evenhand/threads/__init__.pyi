@@ -1,9 +1,8 @@
 from .evaluation import Evaluation, evaluate
 from .kind import KIND
-from .model.branches import newest_post
-from .model.rules import Rules
+from .model.mediator import Rules
 from .readers.inputs import discourse_threads, read_threads
-from .records import BranchScore, Nudge, Post, Thread, ThreadScore
+from .records import BranchScore, Nudge, Post, Thread, ThreadScore, newest_post
 from .scorer import ThreadScorer
 
 __all__ = [

@@ -7,17 +7,15 @@ from evenhand.errors import TooLarge
 from evenhand.files.inputs import Inputs
 from evenhand.files.log import ReadLog
 from evenhand.kind import Kind
-from evenhand.threads import display, options
+from evenhand.threads import display, options, records
 from evenhand.threads.evaluation import evaluate
-from evenhand.threads.model.branches import content_of, newest_post
-from evenhand.threads.model.rules import Rules
+from evenhand.threads.model.mediator import Rules
 from evenhand.threads.readers import native
 from evenhand.threads.readers.inputs import read_threads, ties
 from evenhand.threads.readers.preparation import ready_to_score
-from evenhand.threads.records import Thread, ThreadScore, identity_of
+from evenhand.threads.records import Thread, ThreadScore, ThreadVerdict
 from evenhand.threads.retraining import ThreadRetraining
 from evenhand.threads.scorer import ThreadScorer
-from evenhand.threads.verdicts import ThreadVerdict, handled
 
 
 class Threads(Kind[Thread, ThreadScore]):
@@ -35,10 +33,10 @@ class Threads(Kind[Thread, ThreadScore]):
     item = staticmethod(display.item)
     rows = staticmethod(display.rows)
     summary = staticmethod(display.ThreadSummary)
-    identity = staticmethod(identity_of)
-    content = staticmethod(content_of)
-    active = staticmethod(newest_post)
-    handled = staticmethod(handled)
+    identity = staticmethod(records.identity_of)
+    content = staticmethod(records.content_of)
+    active = staticmethod(records.newest_post)
+    handled = staticmethod(records.handled)
 
     def read(self, inputs: Inputs, asked: options.Import, log: ReadLog) -> Iterator[Thread]:
         return read_threads(inputs, log=log, include_private=asked.include_private)

@@ -3,15 +3,7 @@
 from datetime import datetime
 from typing import Annotated
 
-from evenhand.options import (
-    File,
-    GroupAuditOptions,
-    Labelled,
-    Option,
-    Options,
-    TrainOptions,
-    Verbs,
-)
+from evenhand.options import File, GroupAuditOptions, Labelled, Option, Options, TrainOptions, Verbs
 
 
 class Import(Options):

@@ -1,11 +1,16 @@
-"""Threads and their posts, their scores, and what makes two threads the same item."""
+"""Threads and their posts, their scores, people's verdicts, and what makes two the same item."""
 
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal, get_args
+from typing import Literal, Self, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from evenhand.errors import InputError
+from evenhand.files.dates import utc
 from evenhand.identity import Identity, identify
+from evenhand.threads.model.prose import is_nudge
 
 BranchLabel = Literal[
     "strong_agreement",
@@ -19,6 +24,20 @@ Status = Literal["resolved", "open", "disputed", "unconfirmed", "unanswered"]
 
 LABELS: tuple[BranchLabel, ...] = get_args(BranchLabel)
 STANCES: tuple[Stance, ...] = get_args(Stance)
+
+
+NEED: dict[Status | None, float] = {
+    "disputed": 1.0,
+    "unanswered": 0.9,
+    "open": 0.75,
+    "unconfirmed": 0.25,
+    None: 0.25,
+    "resolved": 0.015,
+}
+CLOSED_SHARE = 0.1
+"""Of the need, when nobody can reply any more."""
+HALF_CROWD_PEOPLE = 2
+HALF_WAIT_HOURS = 48
 
 
 class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -129,6 +148,65 @@ class ThreadScore(Struct, frozen=True, kw_only=True):
     """How many branches got no label because of their language."""
 
 
+class ThreadVerdict(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """The thread's true status, and any labels for its answers and stances for its replies."""
+
+    status: Status | None = None
+    branches: dict[str, BranchLabel] = {}
+    stances: dict[str, Stance] = {}
+
+    def __post_init__(self) -> None:
+        if not (self.status or self.branches or self.stances):
+            raise ValueError("give a status, branches or stances")
+
+    def checked(self, thread: Thread | None) -> Self:
+        named = {*self.branches, *self.stances}
+        if thread and (unknown := named - {post.id for post in thread.posts}):
+            raise InputError(f'The thread has no post "{min(unknown)[:40]}".')
+        return self
+
+    def contradicts(self, other: Self) -> bool:
+        """Only where both have spoken."""
+        pairs: list[tuple[str | None, str | None]] = [(self.status, other.status)]
+        pairs += [(label, other.branches.get(post)) for post, label in self.branches.items()]
+        pairs += [(stance, other.stances.get(post)) for post, stance in self.stances.items()]
+        return any(ours and theirs and ours != theirs for ours, theirs in pairs)
+
+    def applied(self, thread: Thread) -> Thread:
+        posts = (
+            replace(post, label=self.branches.get(post.id), stance=self.stances.get(post.id))
+            for post in thread.posts
+        )
+        return replace(thread, posts=tuple(posts))
+
+    def over(self, thread: Thread, score: ThreadScore) -> ThreadScore:
+        """Another status takes with it all that rested on the model's: nudge, clarity, quote."""
+        score = replace(score, branches=tuple(map(self._branch, score.branches)))
+        if self.status is None or (self.status == score.status and not score.announcement):
+            return score
+        waited = None if self.status == "resolved" else score.waiting_hours
+        return replace(
+            score,
+            status=self.status,
+            priority=urgency(thread, NEED[self.status], score.me_too, waited or 0),
+            reason=f"A person judged it {self.status}.",
+            waiting_hours=waited,
+            announcement=False,
+            clarity=None,
+            deciding=None,
+            nudge=None,
+        )
+
+    def _branch(self, branch: BranchScore) -> BranchScore:
+        branch = replace(branch, replies=tuple(map(self._reply, branch.replies)))
+        label = self.branches.get(branch.id, branch.label)
+        return branch if label == branch.label else replace(branch, label=label, probabilities=None)
+
+    def _reply(self, reply: ReplyScore) -> ReplyScore:
+        stance = self.stances.get(reply.id, reply.stance)
+        return reply if stance == reply.stance else ReplyScore(reply.id, stance)
+
+
 def identity_of(thread: Thread) -> Identity:
     """A thread is its question, whatever has been said since."""
     opening = thread.posts[0]
@@ -141,3 +219,33 @@ def identity_of(thread: Thread) -> Identity:
         author=opening.author,
         moment=opening.created,
     )
+
+
+def content_of(thread: Thread) -> list[tuple[str, str]]:
+    """What people wrote. Our own nudge reopens nothing."""
+    return sorted((post.id, post.text) for post in thread.posts if not is_nudge(post.text))
+
+
+def newest(posts: Sequence[Post]) -> datetime | None:
+    return max((utc(post.created) for post in posts if post.created), default=None)
+
+
+def newest_post(thread: Thread) -> datetime | None:
+    """When the thread was last written to, if its posts have times."""
+    return newest(thread.posts)
+
+
+def urgency(thread: Thread, need: float, me_too: int, waited_hours: float) -> float:
+    """The need, of which a fifth each comes with "me too" replies and with waiting."""
+    if thread.closed:
+        need *= CLOSED_SHARE
+    crowd = me_too / (me_too + HALF_CROWD_PEOPLE)
+    wait = waited_hours / (waited_hours + HALF_WAIT_HOURS)
+    return round(need * (0.6 + 0.2 * crowd + 0.2 * wait), 6)
+
+
+def handled(thread: Thread, score: ThreadScore) -> str | None:
+    """What the forum itself shows. A solved mark that the asker disputes settles nothing."""
+    if any(post.accepted for post in thread.posts) and score.status in ("resolved", None):
+        return "resolved"
+    return "locked" if thread.closed else None

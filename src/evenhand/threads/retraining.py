@@ -4,9 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from evenhand.retraining import Measure, Retrained, Retraining, TooFewVerdicts, share
 from evenhand.threads.model.experiments import MIN_BRANCHES, labelled_branches
-from evenhand.threads.records import Thread, ThreadScore
+from evenhand.threads.records import Thread, ThreadScore, ThreadVerdict
 from evenhand.threads.scorer import ThreadScorer
-from evenhand.threads.verdicts import ThreadVerdict
 
 _LEARNS = "Training learns from the labels of answers with replies in English, and not statuses."
 

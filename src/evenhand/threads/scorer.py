@@ -10,15 +10,13 @@ from evenhand.learning.modelfile import Card, ModelFile
 from evenhand.learning.scorer import TimedScorer, chosen_method
 from evenhand.threads.baselines import METHODS, Published
 from evenhand.threads.model import ranking
-from evenhand.threads.model.branches import newest
 from evenhand.threads.model.conversation import Conversation, conversations, person
 from evenhand.threads.model.heads import StanceHeads
 from evenhand.threads.model.labeller import StanceLabeller
-from evenhand.threads.model.mediator import nudge
-from evenhand.threads.model.rules import Rules
+from evenhand.threads.model.mediator import Rules, nudge
 from evenhand.threads.model.status import standing
 from evenhand.threads.model.training import train
-from evenhand.threads.records import Thread, ThreadScore
+from evenhand.threads.records import Thread, ThreadScore, newest
 
 
 @dataclass

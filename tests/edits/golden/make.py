@@ -13,9 +13,8 @@ import numpy as np
 from evenhand.edits import EditScorer, read_edits
 from evenhand.edits.model.features import analyse
 from evenhand.edits.model.fitting import TrainingSet, fit_stage
-from evenhand.edits.model.heads import gather_clues
+from evenhand.edits.model.heads import WordVectors, gather_clues
 from evenhand.edits.model.stack import Stack
-from evenhand.edits.model.vectors import WordVectors
 from evenhand.learning.modelfile import Card
 from evenhand.learning.trees import Trees
 

@@ -1,4 +1,4 @@
-"""An edit as the models see it: its changed words, and statistics that hold in any language."""
+"""An edit as the models see it: its changed words, its summary, and statistics for any language."""
 
 import re
 from functools import cache
@@ -9,7 +9,6 @@ from evenhand.edits.model.accents import composed
 from evenhand.edits.model.diff import Diff, diff
 from evenhand.edits.model.lexicon import read_wording
 from evenhand.edits.model.measures import CONTEXT_CHARS, Side
-from evenhand.edits.model.summaries import SummaryWording, read_summary
 from evenhand.edits.model.wikitext import WORD, Stretch, length, prose, total_length
 from evenhand.edits.records import Edit
 from evenhand.text.language import is_english
@@ -23,6 +22,38 @@ _LANGUAGE_CHARS = 200
 _OUTLINE = re.compile(
     rf"(?P<markup>\{{\{{[\w-]+|</?[a-z]+|\[\[(?:Category|Image|File):)|{WORD.pattern}"
 )
+
+
+SMALL_FIX_CHARS = 150
+"""An edit that grows or shrinks a page by more than this is no small fix."""
+_MOST_SUMMARY_CHARS = 500
+_SECTION = re.compile(r"/\*(.*?)\*/")
+# MediaWiki writes these itself when the editor leaves the summary empty.
+_AUTOMATIC = re.compile(
+    r"(?:\[\[[^\]|]*\|.\]\]|←)?\s*"
+    r"(?:(?P<emptied>Blanked the page|Replac(?:ed|ing) (?:content|page) with|Removing all content)"
+    r"|Created page with|New page:|Redirected page to).*",
+    re.DOTALL,
+)
+_PERSON = re.compile(
+    r"\[\[(?:User|Special:Contrib)[^\]]*\]\]|\b\d{1,3}(?:\.\d{1,3}){3}\b", re.IGNORECASE
+)
+_CLAIMS = {
+    name: re.compile(rf"\b(?:{pattern})", re.IGNORECASE)
+    for name, pattern in {
+        "revert": r"rvv?\b|rvt|rev\b|revert|undid|undo|roll(?:ed|ing)? ?back|restor|vandal",
+        "small_fix": r"typo|spell|sp\b|gramm|punct|fix|correct|minor|c/?e\b|copy ?ed|tweak|format",
+        "removal": r"rmv?\b|remov|delet|trim|cut\b|un(?:sourc|cit)|redundant|duplicat|spam|n?pov",
+        "move": r"archiv|mov(?:ed?|ing)\b|merg|split|redirect",
+    }.items()
+}
+
+
+class SummaryWording(NamedTuple):
+    text: str
+    """The editor's own words: no section name, user name or text that the wiki supplied."""
+    section: str
+    values: dict[str, float]
 
 
 class AnalysedEdit(NamedTuple):
@@ -64,7 +95,9 @@ def analyse(edit: Edit) -> AnalysedEdit:
     around = _Around(before, after, title, _is_english_page(near, old))
     inserted = _side(_joined(new, changed.inserted, _MOST_INSERTED), around, old)
     removed = _side(_joined(old, changed.removed, _MOST_REMOVED), around, new)
-    summary = read_summary(edit.comment, inserted=inserted.wording.text, growth=len(new) - len(old))
+    summary = _read_summary(
+        edit.comment, inserted=inserted.wording.text, growth=len(new) - len(old)
+    )
     values = (
         measures.sizes(edit, changed)
         | measures.place(main, len(new), lead, trail)
@@ -133,3 +166,30 @@ def _side(text: str, around: _Around, page: str) -> Side:
 
 def _is_latin(text: str) -> bool:
     return max(text, default="") < "\u0250"
+
+
+def _read_summary(comment: str | None, *, inserted: str, growth: int) -> SummaryWording:
+    """A hidden or missing summary reads as an empty one."""
+    whole = (comment or "")[:_MOST_SUMMARY_CHARS]
+    own = _SECTION.sub(" ", whole).strip()
+    automatic = _AUTOMATIC.match(own)
+    own = "" if automatic else own
+    wording = read_wording(prose(_PERSON.sub(" ", own)))
+    letters = "".join(WORD.findall(wording.text))
+    values: dict[str, float] = {
+        "summary.chars": len(wording.text),
+        "summary.names_section": "/*" in whole,
+        "summary.page_emptied": bool(automatic and automatic["emptied"]),
+        "summary.links": own.count("[["),
+        "summary.capitals": sum(map(str.isupper, letters)) / (len(letters) + 3),
+        "summary.informal": sum(
+            wording.counts[name] for name in ("obscene", "abuse", "chat", "taunt")
+        ),
+    }
+    values |= {f"summary.claims_{name}": bool(claim.search(own)) for name, claim in _CLAIMS.items()}
+    small = values["summary.claims_small_fix"] and not values["summary.claims_removal"]
+    values["summary.understates"] = small and abs(growth) > SMALL_FIX_CHARS
+    values["summary.repeats_edit"] = len(letters) > 3 and wording.text.lower() in inserted.lower()
+    section = _SECTION.search(whole)
+    heading = read_wording(section[1].strip()).text if section else ""
+    return SummaryWording(wording.text, heading, values)

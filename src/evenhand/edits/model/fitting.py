@@ -10,11 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.cores import cores
-from evenhand.edits.model.heads import NGRAM_HEADS, Clues, Heads, ngram_matrix
+from evenhand.edits.model.features import SMALL_FIX_CHARS
+from evenhand.edits.model.heads import NGRAM_HEADS, Clues, Heads, WordVectors, ngram_matrix
 from evenhand.edits.model.lexicon import ENGLISH_CATEGORIES, NEUTRAL_WORD
 from evenhand.edits.model.stack import Blend, Linear, Stack, Stage, head_name
-from evenhand.edits.model.summaries import SMALL_FIX_CHARS
-from evenhand.edits.model.vectors import WordVectors
 from evenhand.errors import needing_openmp
 from evenhand.learning.calibration import fit_platt
 from evenhand.learning.metrics import Bools, Floats

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.edits.model.features import AnalysedEdit
-from evenhand.edits.model.heads import Clues, Heads, gather_clues
-from evenhand.edits.model.vectors import WordVectors
+from evenhand.edits.model.heads import Clues, Heads, WordVectors, gather_clues
 from evenhand.learning.calibration import sigmoid
 from evenhand.learning.metrics import Bools, Floats
 from evenhand.learning.modelfile import prefixed, under

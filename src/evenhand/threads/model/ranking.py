@@ -2,25 +2,13 @@
 
 from evenhand.threads.model.conversation import Conversation, person
 from evenhand.threads.model.status import Standing
-from evenhand.threads.records import Stance, Status, Thread
+from evenhand.threads.records import NEED, Stance, urgency
 
 UNDERSTANDING: dict[Stance | None, float] = {"agree": 1, "mixed": 0.5, "question": 0, "disagree": 0}
 ASKER_WEIGHT = 2
 
-NEED: dict[Status | None, float] = {
-    "disputed": 1.0,
-    "unanswered": 0.9,
-    "open": 0.75,
-    "unconfirmed": 0.25,
-    None: 0.25,
-    "resolved": 0.015,
-}
 BYSTANDER_SHARE = 0.7
 """Of the need, when the doubt is not the asker's own."""
-CLOSED_SHARE = 0.1
-"""Of the need, when nobody can reply any more."""
-HALF_CROWD_PEOPLE = 2
-HALF_WAIT_HOURS = 48
 
 
 def clarity(talk: Conversation, standing: Standing) -> float | None:
@@ -55,12 +43,3 @@ def priority(talk: Conversation, standing: Standing, me_too: int, waited_hours: 
     if standing.status in ("open", "disputed") and not talk.shape.by_asker(standing.post):
         need *= BYSTANDER_SHARE
     return urgency(talk.thread, need, me_too, waited_hours)
-
-
-def urgency(thread: Thread, need: float, me_too: int, waited_hours: float) -> float:
-    """The need, of which a fifth each comes with "me too" replies and with waiting."""
-    if thread.closed:
-        need *= CLOSED_SHARE
-    crowd = me_too / (me_too + HALF_CROWD_PEOPLE)
-    wait = waited_hours / (waited_hours + HALF_WAIT_HOURS)
-    return round(need * (0.6 + 0.2 * crowd + 0.2 * wait), 6)

@@ -8,8 +8,13 @@ from msgspec.structs import replace
 from evenhand.errors import Hint
 from evenhand.files.log import ReadLog
 from evenhand.threads.model import cues
-from evenhand.threads.model.branches import in_order, one_name_each, same_author, subtrees
-from evenhand.threads.model.parents import infer_parents
+from evenhand.threads.model.branches import (
+    in_order,
+    infer_parents,
+    one_name_each,
+    same_author,
+    subtrees,
+)
 from evenhand.threads.model.prose import own_sentences, own_words
 from evenhand.threads.readers.privacy import with_private_replies
 from evenhand.threads.records import Post, Thread
