@@ -77,11 +77,7 @@ def leave_output(file: UnpackedFile, log: ReadLog) -> None:
 
 
 def refuse(file: UnpackedFile, kind: str, log: ReadLog) -> None:
-    """Deal with a file that the reader for ``kind`` cannot use.
-
-    A file that the user named is an error. One that only lay in a folder or an archive is passed
-    over with a warning, and ``some`` raises that as the error if nothing else was readable.
-    """
+    """Deal with a file that is in none of the formats of ``kind``."""
     if is_output(file):
         leave_output(file, log)
         return
@@ -98,6 +94,15 @@ def refuse(file: UnpackedFile, kind: str, log: ReadLog) -> None:
             f"{file.name} is in no format that we read {wanted.contents} from. "
             f"Give {wanted.listed}."
         )
+    unusable(error, file, log)
+
+
+def unusable(error: InputError, file: UnpackedFile, log: ReadLog) -> None:
+    """Raise ``error`` if the user named the file.
+
+    One that only lay in a folder or an archive is passed over with a warning, and ``some`` gives
+    that as a cause if nothing else was readable.
+    """
     if file.named:
         raise error
     log.pass_over(error)

@@ -123,7 +123,7 @@ _TYPES: dict[Any, tuple[Callable[[Any], Any], str]] = {
 }
 """The types that an option can have: how each is read, and what to ask for when that fails."""
 
-Seed = Annotated[int, Option("The seed of every random choice.", "N", limits=(0, 2**31 - 1))]
+RandomSeed = Annotated[int, Option("The seed of every random choice.", "N", limits=(0, 2**31 - 1))]
 Json = Annotated[bool, Option("Print JSON, and nothing else, on stdout.")]
 ModelOutput = Annotated[File, Option("Where to save the model.", "MODEL", short="-o")]
 
@@ -139,7 +139,7 @@ class Labelled(Options):
     labels: Annotated[
         File | None, Option("A table of id and label, for inputs that carry none.", "CSV")
     ] = None
-    seed: Seed = 0
+    seed: RandomSeed = 0
 
 
 class TrainOptions(Labelled):

@@ -13,7 +13,7 @@ from evenhand.options import (
     ModelOutput,
     Option,
     Options,
-    Seed,
+    RandomSeed,
     Several,
     TrainOptions,
     Verbs,
@@ -116,7 +116,7 @@ class _Writing(Options):
         str | None,
         Option("The labeller whose aspects to use. By default, restaurants.", "LABELLER"),
     ] = None
-    seed: Seed = 0
+    seed: RandomSeed = 0
 
 
 class Write(_Writing):

@@ -48,7 +48,7 @@ def parse_address(url: str) -> tuple[str, str | None, int | None]:
     if site_url(url).endswith("/api.php"):
         raise InputError(
             f"{site_url(url)} is a wiki.",
-            Hint("Give it to {kind}, or to {wiki}.", {"kind": "edits"}),
+            Hint("Give it to {kind}, or have the service follow it as a wiki.", {"kind": "edits"}),
         )
     found = _ADDRESS.fullmatch(site_url(url))
     if not found or found["unnumbered"]:
