@@ -102,7 +102,11 @@ def test_a_file_gets_a_queue_of_its_own_unless_the_dialog_says_that_it_adds(page
     expect(page.locator(".side-links [aria-current]")).to_contain_text(name)
     expect(page.locator(".item-row")).to_have_count(1)
 
+    # The file is chosen before the page has heard which queues there are.
+    page.route("**/api/sources", lambda _: None)
     choose(f"{name}.csv", "text\nLovely friendly staff.\n")
+    expect(queue).to_have_value(name)
+    page.unroute("**/api/sources")
     expect(queue).to_have_value(f"{name} (2)")
     for refused in ("a/b", "x" * 65):
         queue.fill(refused)

@@ -52,7 +52,7 @@ export class NameField {
       this.effect,
     );
     this.choose(into);
-    watch(() => this.#drawEffect(), signal);
+    watch(() => this.#followSources(), signal);
   }
 
   /** Whether the dialog says that the import makes a queue of its own. */
@@ -69,6 +69,12 @@ export class NameField {
   suggest(file) {
     this.#file = file;
     if (!this.#chosen) this.input.value = freeNameFor(file);
+    this.#drawEffect();
+  }
+
+  /** A name may have been suggested before we heard that a queue has it. */
+  #followSources() {
+    if (!this.#chosen && sourceNamed(this.input.value)) this.input.value = freeNameFor(this.#file);
     this.#drawEffect();
   }
 
