@@ -49,8 +49,9 @@ def compare(language: str, base: EditScorer, own: list[Edit], other: list[Edit])
     few = [own[at] for at in sorted(random.Random(0).sample(range(len(own)), FEW))]
     for edits in (few, own):
         for title, adapt in (("adapted", True), ("from scratch", False)):
-            scorer = train(edits, base, method=None, use_author=False, adapt=adapt, name="", seed=0)
-            report(f"{title} on {len(edits):,} labels", scorer)
+            options = {"method": "default", "use_author": False, "name": "", "seed": 0}
+            fitted = train(edits, base.model, base.card, adapt=adapt, **options)
+            report(f"{title} on {len(edits):,} labels", EditScorer(**fitted._asdict()))
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -25,7 +25,7 @@ PUBLIC_PASSAGES_AN_EPOCH = 1000
 
 
 class Heads(nn.Module):
-    """The linear heads, as ``evenhand.reviews.model.clauses.Heads`` applies them."""
+    """The linear heads, as ``evenhand.reviews.model.clauses.ClauseReader`` applies them."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
