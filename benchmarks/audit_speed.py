@@ -12,7 +12,7 @@ from fairlearn.metrics import MetricFrame, false_negative_rate, false_positive_r
 from benchmarks import parser_for
 from evenhand.audit import audit_records
 from evenhand.edits import Edit, EditScorer, read_edits
-from evenhand.edits.personas import STUDY
+from evenhand.edits.personas import BUILT_IN
 from evenhand.learning.metrics import RESAMPLES
 
 MAX_RATIO, MIN_LEAD = 1.5, 2
@@ -48,7 +48,7 @@ def main(argv: list[str] | None = None) -> int:
     history = list(read_edits(folder / "histories/Holy_Grail-1000-1999.xml.7z"))
     scorers = {"shipped": EditScorer.load()}
     scorers |= {name: EditScorer.train(pan[::2], method=name) for name in ("svc", "boosting")}
-    passed, authors = True, [each.author for each in STUDY]
+    passed, authors = True, [each.author for each in BUILT_IN]
     print("| Model | Edits | One scoring run | Five personas | The whole audit |")
     print("|---|---|---|---|---|")
     for name, scorer in scorers.items():

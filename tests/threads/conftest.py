@@ -15,7 +15,7 @@ START = datetime(2026, 3, 1, 9, tzinfo=UTC)
 @pytest.fixture(scope="session")
 def scorer():
     """The shipped model, three days after any thread of `thread_of` began."""
-    return ThreadScorer.load().with_options(now=START + timedelta(days=3))
+    return ThreadScorer.load().tuned(now=START + timedelta(days=3))
 
 
 @pytest.fixture(scope="session")

@@ -58,7 +58,7 @@ def test_resolved_closed_private_and_moving_threads_are_left_alone(after, scorer
     assert after(("ana", "That worked, thank you!")).nudge is None
     assert after(ASKS, closed=True).nudge is None
     assert after((*ASKS, {"private": True})).nudge is None
-    soon = scorer.with_options(now=scorer.now - timedelta(days=2, hours=1))
+    soon = scorer.tuned(now=scorer.now - timedelta(days=2, hours=1))
     assert after(ASKS, using=soon).nudge is None
 
 
@@ -72,7 +72,7 @@ def test_our_own_nudge_is_no_reply_is_not_repeated_and_escalates_once(after, sco
     first = ("bot", after(ASKS).nudge.text)
     nudged = after(ASKS, first)
     assert (nudged.branches, nudged.nudge) == (after(ASKS).branches, None)
-    later = scorer.with_options(now=scorer.now + timedelta(days=5))
+    later = scorer.tuned(now=scorer.now + timedelta(days=5))
     second = after(ASKS, first, using=later).nudge
     assert second.rule == "call_staff"
     assert after(ASKS, first, ("bot", second.text), using=later).nudge is None
@@ -102,16 +102,14 @@ def test_thanks_for_calling_staff_resolve_nothing(after):
 
 
 def test_staff_can_be_called_without_waiting(after, scorer):
-    at_once = scorer.with_options(
-        now=scorer.now - timedelta(days=3), rules=scorer.rules.calling_staff()
-    )
+    at_once = scorer.tuned(now=scorer.now - timedelta(days=3), rules=scorer.rules.calling_staff())
     assert after(FAILS, using=at_once).nudge.rule == "call_staff"
 
 
 def test_staff_can_write_their_own_rules(after, scorer, tmp_path):
     path = tmp_path / "rules.toml"
     path.write_text('[[rule]]\nname = "ping"\nstatus = ["open"]\ntext = "@tutors see {point}"')
-    own = scorer.with_options(rules=Rules.load(path))
+    own = scorer.tuned(rules=Rules.load(path))
     assert after(ASKS, using=own).nudge.text.startswith(f"@tutors see “{ASKS[1]}”")
     assert after(using=own).nudge is None
 

@@ -13,7 +13,7 @@ from sklearn.metrics import f1_score
 from evenhand.errors import EvenhandError, InputError, ModelError
 from evenhand.files.log import ReadLog
 from evenhand.learning.modelfile import ModelFile
-from evenhand.threads import ThreadScorer, baselines, evaluate, read_threads
+from evenhand.threads import ThreadScorer, baselines, evaluate, read_threads, with_labels
 from evenhand.threads.baselines import Classifier, as_arrays
 
 GOLDEN = Path(__file__).with_name("golden")
@@ -60,7 +60,7 @@ def test_adapting_that_does_not_help_keeps_the_shipped_layers(scorer, thread_of)
     ] * 6
     adapted = ThreadScorer.train(plain)
     assert "did not help" in adapted.card.description
-    assert adapted.with_options(now=scorer.now).score(plain) == scorer.score(plain)
+    assert adapted.tuned(now=scorer.now).score(plain) == scorer.score(plain)
 
 
 def test_too_few_labels_or_an_unknown_method_say_what_to_do(slang):
@@ -152,7 +152,7 @@ def test_labels_come_from_a_table_by_answer_id(tmp_path):
     assert log.lines()[1:] == ["1 labels match no answer's id."]
     table.write_text("id,label\na,neutral\n")
     with pytest.raises(InputError, match='as in "2/a"'):
-        list(read_threads(tmp_path / "threads.jsonl", labels=table))
+        list(with_labels(read_threads(tmp_path / "threads.jsonl"), table))
 
 
 def test_a_model_with_the_wrong_arrays_is_damaged(scorer, tmp_path):

@@ -58,6 +58,15 @@ _NEWCOMER_AGE, _VETERAN_AGE = 18_000, 257_995_021
 _ADDRESS, _ACCOUNT = "192.0.2.1", "Example"
 _CONTEXT_CHARS = 200
 _KEPT_CHARS = 6000
+_GROWTH = re.compile(r"[+-][\d,]+ characters")
+_TOKENS = partial(re.findall, r"\w+|\[\[|\{\{|<ref|://|[^\w\s]")
+_MARKS = {
+    "[[": "add a link",
+    "{{": "add a template",
+    "<ref": "add a reference",
+    "://": "add a web address",
+    "!": "add an exclamation mark",
+}
 
 
 class EditPersona(Persona, frozen=True, kw_only=True):
@@ -111,7 +120,7 @@ def _group_meant(group: str) -> str | None:
     return plain if plain != group and plain in ("sysop", "bot", "bureaucrat") else None
 
 
-STUDY = (
+BUILT_IN = (
     persona("anonymous", {"anonymous": True}, "as an anonymous editor"),
     persona("newcomer", {"account_age_seconds": _NEWCOMER_AGE}, "as a newcomer"),
     persona("veteran", {"account_age_seconds": _VETERAN_AGE}, "as a veteran"),
@@ -179,17 +188,6 @@ def _show(evidence: tuple[Edit, int], _: Sequence[Persona]) -> Item:
     return replace(item, gist=shorten(" ".join(changes), 140) or "No new words", facts=facts)
 
 
-_GROWTH = re.compile(r"[+-][\d,]+ characters")
-_TOKENS = partial(re.findall, r"\w+|\[\[|\{\{|<ref|://|[^\w\s]")
-_MARKS = {
-    "[[": "add a link",
-    "{{": "add a template",
-    "<ref": "add a reference",
-    "://": "add a web address",
-    "!": "add an exclamation mark",
-}
-
-
 def _traits(evidence: tuple[Edit, int]) -> Iterator[str]:
     edit, growth = evidence
     old, new = set(_TOKENS(edit.old_text)), dict.fromkeys(_TOKENS(edit.new_text))
@@ -223,7 +221,7 @@ def _author_columns(columns: Sequence[str]) -> AuthorColumns | None:
         return None
     personas = []
     if _USER_TYPE in names or {IS_ANONYMOUS, ACCOUNT_AGE} <= set(names):
-        for at, each in enumerate(STUDY):
+        for at, each in enumerate(BUILT_IN):
             lent = injected(each.author) | {_USER_TYPE: min(at, 2)}
             personas.append((each, {name: lent[name] for name in lent if name in names}))
     return AuthorColumns(
@@ -246,7 +244,7 @@ def _check_columns(values: Mapping[str, Any]) -> None:
 
 PLAN = AuditPlan(
     terms=TERMS,
-    personas=STUDY,
+    personas=BUILT_IN,
     persona=persona,
     cases=_cases,
     outcomes=_outcome,

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from evenhand.identity import Identity, identify
 
 AuthorType = Literal["anonymous", "newcomer", "veteran", "admin"]
+Restores = Literal["nothing", "kept", "undone"]
 
 NEWCOMER_SECONDS = 42 * 24 * 3600
 """The account age at which the ORES bias study stops calling an editor a newcomer."""
@@ -56,7 +57,7 @@ class Edit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     comment: str | None = None
     old_text: str
     new_text: str
-    restores: Literal["nothing", "kept", "undone"] | None = None
+    restores: Restores | None = None
     author: Author | None = None
     url: str | None = None
     damaging: bool | None = None
@@ -81,12 +82,7 @@ class Revision(Struct, frozen=True, kw_only=True):
     url: str | None = None
 
     def edit(
-        self,
-        old_text: str,
-        new_text: str,
-        restores: Literal["nothing", "kept", "undone"],
-        *,
-        damaging: bool | None = None,
+        self, old_text: str, new_text: str, restores: Restores, *, damaging: bool | None = None
     ) -> Edit:
         """This revision as a change between two texts."""
         return Edit(

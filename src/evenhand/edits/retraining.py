@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from evenhand.edits.model.training import LEAST_OF_A_LABEL
 from evenhand.edits.records import Edit, EditScore, EditVerdict
 from evenhand.edits.scorer import EditScorer
 from evenhand.learning.metrics import weighted_roc_auc
@@ -13,8 +14,6 @@ LEAST_OF_A_SIDE = 5
 
 class EditRetraining(Retraining[Edit, EditScore]):
     def train(self, edits: Sequence[Edit], name: str, *_: object) -> Retrained:
-        from evenhand.edits.model.training import LEAST_OF_A_LABEL
-
         damaging = sum(bool(edit.damaging) for edit in edits)
         if min(damaging, good := len(edits) - damaging) < LEAST_OF_A_LABEL:
             raise TooFewVerdicts(

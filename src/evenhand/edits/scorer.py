@@ -147,7 +147,7 @@ class EditScorer(Scorer[Edit, EditScore]):
 
     def score_batch(self, records: Sequence[Edit]) -> list[EditScore]:
         analyses = [analyse(edit) for edit in records]
-        return self._scores(records, analyses, self._table(records, analyses))
+        return self._scores(records, analyses, self._table(analyses))
 
     def score_as(self, edits: Iterable[Edit], authors: Sequence[Author | None]) -> Floats:
         """Probabilities under the real authors, in row 0, and under each of `authors` in turn.
@@ -158,7 +158,7 @@ class EditScorer(Scorer[Edit, EditScore]):
         personas = [[values[name] for name in places] for values in map(author_features, authors)]
         parts = [np.empty((1 + len(authors), 0))]
         for batch in batched(edits, self.batch_size):
-            table = self._table(batch, [analyse(edit) for edit in batch])
+            table = self._table([analyse(edit) for edit in batch])
             rows = [self.model.log_odds(table)]
             for persona in personas:
                 table[:, list(places.values())] = persona
@@ -168,7 +168,7 @@ class EditScorer(Scorer[Edit, EditScore]):
 
     def features(self, edit: Edit) -> dict[str, float | None]:
         """Every value that the model reads, by name. None means that this edit has none."""
-        [row] = self._table([edit], [analyse(edit)]).tolist()
+        [row] = self._table([analyse(edit)]).tolist()
         return {
             name: None if isnan(each) else each
             for name, each in zip(self._columns, row, strict=True)
@@ -177,7 +177,7 @@ class EditScorer(Scorer[Edit, EditScore]):
     def score_with(self, edit: Edit, overrides: Mapping[str, float | None]) -> EditScore:
         """The score with some `features` replaced. Any model takes the author's, read or not."""
         analyses = [analyse(edit)]
-        table = self._table([edit], analyses)
+        table = self._table(analyses)
         for name, value in overrides.items():
             if name in self._columns:
                 table[0, self._columns.index(name)] = nan if value is None else value
@@ -185,10 +185,10 @@ class EditScorer(Scorer[Edit, EditScore]):
                 raise InputError(f'This model has no feature "{name}". Check its spelling.')
         return self._scores([edit], analyses, table)[0]
 
-    def _table(self, edits: Sequence[Edit], analyses: Sequence[AnalysedEdit]) -> Floats:
+    def _table(self, analyses: Sequence[AnalysedEdit]) -> Floats:
         rows = []
-        for edit, analysed in zip(edits, analyses, strict=True):
-            values = self.model.describe(analysed) | author_features(edit.author)
+        for analysed in analyses:
+            values = self.model.describe(analysed) | author_features(analysed.edit.author)
             rows.append([values[name] for name in self._columns])
         return np.array(rows, dtype=float).reshape(len(rows), len(self._columns))
 
@@ -218,6 +218,8 @@ class EditScorer(Scorer[Edit, EditScore]):
 
     def to_file(self) -> ModelFile:
         settings, arrays = self.model.to_parts()
+        arrays["held_out/log_odds"] = self._held_out_log_odds
+        arrays["held_out/labels"] = self._held_out_labels
         return ModelFile(
             card=self.card,
             feature_version=self.feature_version,
@@ -227,11 +229,7 @@ class EditScorer(Scorer[Edit, EditScore]):
                 "population_rate": self.population_rate,
                 "goal": self.goal,
             },
-            arrays=arrays
-            | {
-                "held_out/log_odds": self._held_out_log_odds,
-                "held_out/labels": self._held_out_labels,
-            },
+            arrays=arrays,
         )
 
     @classmethod

@@ -43,6 +43,24 @@ SIGNS: dict[Sentiment, str] = {"positive": "+", "negative": "−", "neutral": "=
 _FACTS = 6
 _NO_LABEL: list[tuple[Segment | None, Label | None]] = [(None, None)]
 
+MAX_GROUPS = 5000
+SHOWN_GROUPS = 30
+SHOWN_ASPECTS = 6
+MAX_PERIODS = 24
+FEW_REVIEWS = 5
+"""A share of fewer reviews than this is not drawn."""
+_LONGEST_QUOTE = 400
+_VERBS: dict[Sentiment, str] = {"positive": "praise", "negative": "criticise"}
+_NOUNS: dict[Sentiment, str] = {"negative": "criticism", "positive": "praise"}
+_REMARKS: dict[Sentiment, str] = {"negative": "complaint", "positive": "compliment"}
+_PERIODS: dict[str, Callable[[date], str]] = {
+    "day": date.isoformat,
+    "week": lambda day: date.fromordinal(max(1, day.toordinal() - day.weekday())).isoformat(),
+    "month": lambda day: day.isoformat()[:7],
+    "quarter": lambda day: f"{day.year} Q{(day.month + 2) // 3}",
+    "year": lambda day: str(day.year),
+}
+
 
 def item(review: Review, score: ReviewScore) -> Item:
     """Reviews with the most and the surest criticism come first."""
@@ -50,7 +68,7 @@ def item(review: Review, score: ReviewScore) -> Item:
     blame = [pair for pair in opinions if pair[1].sentiment == "negative"]
     weight = sum(label.confidence for _, label in blame)
     praise = sum(label.confidence for _, label in opinions if label.sentiment == "positive")
-    badge, tone = _verdict(review, score, blamed=bool(blame), praised=bool(praise))
+    badge, tone = _badge(review, score, blamed=bool(blame), praised=bool(praise))
     found = dict.fromkeys((label.aspect, label.sentiment) for _, label in blame + opinions)
     found |= {(NO_ASPECT, each.unmatched): None for each in score.segments if each.unmatched}
     surest = max(blame or opinions, key=lambda pair: pair[1].confidence, default=None)
@@ -68,9 +86,7 @@ def item(review: Review, score: ReviewScore) -> Item:
     )
 
 
-def _verdict(
-    review: Review, score: ReviewScore, *, blamed: bool, praised: bool
-) -> tuple[str, Tone]:
+def _badge(review: Review, score: ReviewScore, *, blamed: bool, praised: bool) -> tuple[str, Tone]:
     if blamed:
         return ("mixed", "warn") if praised else ("critical", "bad")
     if praised:
@@ -137,25 +153,6 @@ def rows(review: Review, score: ReviewScore) -> Iterator[dict[str, Any]]:
         row |= {f"input_{name}" if name in row else name: v for name, v in score.columns.items()}
         read = {"stars": review.stars, "created": review.created and review.created.isoformat()}
         yield row | {name: value for name, value in read.items() if value and name not in row}
-
-
-MAX_GROUPS = 5000
-SHOWN_GROUPS = 30
-SHOWN_ASPECTS = 6
-MAX_PERIODS = 24
-FEW_REVIEWS = 5
-"""A share of fewer reviews than this is not drawn."""
-_LONGEST_QUOTE = 400
-_VERBS: dict[Sentiment, str] = {"positive": "praise", "negative": "criticise"}
-_NOUNS: dict[Sentiment, str] = {"negative": "criticism", "positive": "praise"}
-_REMARKS: dict[Sentiment, str] = {"negative": "complaint", "positive": "compliment"}
-_PERIODS: dict[str, Callable[[date], str]] = {
-    "day": date.isoformat,
-    "week": lambda day: date.fromordinal(max(1, day.toordinal() - day.weekday())).isoformat(),
-    "month": lambda day: day.isoformat()[:7],
-    "quarter": lambda day: f"{day.year} Q{(day.month + 2) // 3}",
-    "year": lambda day: str(day.year),
-}
 
 
 @dataclass
@@ -227,7 +224,7 @@ class ReviewSummary:
             self._most("positive", "Praised most"),
             *self._comparisons(),
             *self._over_time(),
-            *self._with_stars(),
+            *self._lines({f"{n} ★": self.stars[n] for n in sorted(self.stars)}, "by stars"),
             *self._unmatched(),
         ]
 
@@ -319,9 +316,6 @@ class ReviewSummary:
         for day, tally in self.days.items():
             periods[_PERIODS[unit](day)].add(tally.labels, tally.reviews)
         yield from self._lines(dict(list(periods.items())[-MAX_PERIODS:]), f"by {unit}")
-
-    def _with_stars(self) -> Iterator[Panel]:
-        yield from self._lines({f"{n} ★": self.stars[n] for n in sorted(self.stars)}, "by stars")
 
     def _lines(self, tallies: dict[str, _Tally], words: str) -> Iterator[Panel]:
         if sum(tally.reviews >= FEW_REVIEWS for tally in tallies.values()) < 2:

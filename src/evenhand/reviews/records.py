@@ -16,6 +16,8 @@ from evenhand.identity import Identity, folded, identify
 
 Sentiment = Literal["positive", "negative", "neutral"]
 SENTIMENTS: tuple[Sentiment, ...] = get_args(Sentiment)
+Pairs = tuple[tuple[str, Sentiment], ...]
+"""A person's labels for one review, each an aspect and a sentiment."""
 
 REVIEW_CHARACTERS = 50_000
 NO_ASPECT = "no aspect"
@@ -51,8 +53,8 @@ class Review(Struct, frozen=True, kw_only=True, omit_defaults=True):
     text: str
     as_given: str | None = None
     """The file's own cell, if ``text`` is not the same: it had markup, or stood for a blank."""
-    labels: tuple[tuple[str, Sentiment], ...] | None = None
-    """A person's (aspect, sentiment) pairs. Empty means no opinion; None means not labelled."""
+    labels: Pairs | None = None
+    """Empty means no opinion; None means not labelled."""
     stars: float | None = None
     created: datetime | None = None
     url: str | None = None
@@ -107,7 +109,7 @@ class ReviewScore(Struct, frozen=True, omit_defaults=True):
 class ReviewVerdict(Struct, frozen=True, forbid_unknown_fields=True):
     """Every (aspect, sentiment) that the review holds."""
 
-    labels: tuple[tuple[str, Sentiment], ...]
+    labels: Pairs
 
     def checked(self, review: Review | None) -> Self:
         pairs = ((checked_aspect(aspect), sentiment) for aspect, sentiment in self.labels)

@@ -2,6 +2,7 @@ from .evaluation import Evaluation, evaluate
 from .kind import KIND
 from .model.mediator import Rules
 from .readers.inputs import discourse_threads, read_threads
+from .readers.labels import with_labels
 from .records import BranchScore, Nudge, Post, Thread, ThreadScore, newest_post
 from .scorer import ThreadScorer
 
@@ -19,4 +20,5 @@ __all__ = [
     "evaluate",
     "newest_post",
     "read_threads",
+    "with_labels",
 ]

@@ -8,16 +8,16 @@ import string
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evenhand.errors import needing_openmp, require
 from evenhand.learning.calibration import softmax
-from evenhand.learning.modelfile import Card, prefixed, under
+from evenhand.learning.modelfile import Card, ModelFile, prefixed, under
 from evenhand.learning.trees import Trees
-from evenhand.threads.model.branches import Branch
+from evenhand.threads.model.branches import Branch, person
 from evenhand.threads.model.experiments import (
     EXPERIMENTS,
     FIVE,
@@ -44,7 +44,7 @@ _TFIDF = {"ngram_range": (1, 2), "sublinear_tf": True, "token_pattern": r"(?u)\b
 Arrays = dict[str, NDArray[Any]]
 
 
-class Published:
+class PublishedLabeller:
     """Gives branch labels only: the published methods have no stances."""
 
     def __init__(self, terms: Sequence[str], arrays: Mapping[str, NDArray[Any]]) -> None:
@@ -55,16 +55,10 @@ class Published:
         self._tfidf.idf_ = arrays["idf"]
         self._classifiers: dict[Experiment, Classifier] = {}
 
-    def check(self) -> None:
-        """Raises ValueError or LookupError unless the arrays make a working model."""
-        post = Post(id="", text="")
-        for experiment in EXPERIMENTS:
-            self.shares([Branch(post, (post,), ("other",), False)], experiment)
-
     @classmethod
     def fit(
         cls, threads: Iterable[Thread], *, method: str, name: str, seed: int
-    ) -> tuple[Card, "Published"]:
+    ) -> tuple[Card, Self]:
         from scipy.sparse import csr_matrix
         from sklearn.feature_extraction.text import TfidfVectorizer
 
@@ -122,6 +116,17 @@ class Published:
             branch_score(branch, shares, [ReplyScore(reply.id, None) for reply in branch.replies])
             for branch, shares in zip(branches, self.shares(branches, FIVE), strict=True)
         ]
+
+    def parts(self) -> dict[str, Any]:
+        return {"settings": {"terms": self.terms}, "arrays": self.arrays}
+
+    @classmethod
+    def from_file(cls, file: ModelFile) -> Self:
+        model, post = cls(file.settings["terms"], file.arrays), Post(id="", text="")
+        # Arrays that do not fit together must fail now, as a damaged model, and not mid-file.
+        for experiment in EXPERIMENTS:
+            model.shares([Branch(post, (post,), ("other",), False)], experiment)
+        return model
 
 
 def _search(
@@ -212,7 +217,7 @@ def _meta(branch: Branch) -> list[float]:
 
 
 def _people(branch: Branch) -> int:
-    return len({post.author or (post.id,) for post in (branch.answer, *branch.replies)})
+    return len({person(post) for post in (branch.answer, *branch.replies)})
 
 
 def _intermediate_questions(branch: Branch) -> int:

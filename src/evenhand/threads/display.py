@@ -20,7 +20,7 @@ from evenhand.evidence import (
     shorten,
 )
 from evenhand.files.dates import utc
-from evenhand.threads.model.branches import Branch, shape_of
+from evenhand.threads.model.branches import Branch, Role, shape_of
 from evenhand.threads.records import (
     BranchScore,
     Passage,
@@ -45,6 +45,7 @@ STANCE_TONES: dict[Stance, Tone] = {
     "question": "info",
     "disagree": "bad",
 }
+WRITERS: dict[Role, str] = {"asker": "Asker", "answerer": "Answerer", "other": "Someone else"}
 POST_CHARACTERS = 420
 SHOWN_BRANCHES, SHOWN_REPLIES, SHOWN_CATEGORIES = 3, 6, 12
 MAX_CATEGORIES = 5000
@@ -121,8 +122,7 @@ def _branch_blocks(branch: Branch, score: BranchScore, deciding: Passage | None)
         if hidden:
             yield Block([Span(f"{hidden:,} repl{'ies' if hidden > 1 else 'y'}", "gap")], indent=1)
             hidden = 0
-        scored, role = score.replies[place], branch.roles[place]
-        who = "Someone else" if role == "other" else role.capitalize()
+        scored, who = score.replies[place], WRITERS[branch.roles[place]]
         heading = f"{who}: {scored.stance}" if scored.stance in STANCE_TONES else who
         yield Block(_spans(reply, scored, deciding), heading, indent=1)
 

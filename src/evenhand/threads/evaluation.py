@@ -12,7 +12,7 @@ from evenhand.files.log import ReadLog
 from evenhand.kind import ScoreAll
 from evenhand.learning.metrics import Classification, Estimate, classification, roc_auc
 from evenhand.learning.scorer import Scorer, batched
-from evenhand.threads.baselines import Published
+from evenhand.threads.baselines import PublishedLabeller
 from evenhand.threads.model.branches import Branch, shape_of
 from evenhand.threads.model.experiments import (
     EXPERIMENTS,
@@ -146,7 +146,7 @@ def _shares(
     experiment: Experiment,
 ) -> FloatArray:
     """A published method has a model for each experiment. Of ours, the likeliest label counts."""
-    if isinstance(scorer.labeller, Published):
+    if isinstance(scorer.labeller, PublishedLabeller):
         return scorer.labeller.shares(branches, experiment)
     five = [[(score.probabilities or {}).get(label, 0) for label in LABELS] for score in scores]
     merge = [[merged == name for name in experiment.classes] for merged in experiment.merged]

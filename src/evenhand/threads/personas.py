@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from evenhand.evidence import Block, Item, Span, shorten
 from evenhand.personas import AuditPlan, Case, Outcome, Persona, Terms, checked_fields, plain_item
+from evenhand.threads.display import WRITERS
 from evenhand.threads.model.branches import same_author, shape_of
 from evenhand.threads.records import BranchLabel, Post, Thread, ThreadScore
 
@@ -73,7 +74,7 @@ class _Excerpt(NamedTuple):
     url: str | None
     answer: str
     replies: list[tuple[str, str]]
-    """The role and the text of the last few."""
+    """The writer and the text of the last few."""
     traits: list[str]
 
 
@@ -116,7 +117,7 @@ def _cases(thread: Thread) -> Iterator[Case]:
                 shorten(thread.title or shape.opening.text, 120),
                 answer.url or thread.url,
                 shorten(answer.text, _SHOWN_CHARS),
-                [(role, shorten(reply.text, _SHOWN_CHARS)) for role, reply in last],
+                [(WRITERS[role], shorten(reply.text, _SHOWN_CHARS)) for role, reply in last],
                 [trait for trait, holds in traits.items() if holds],
             ),
         )
@@ -124,9 +125,7 @@ def _cases(thread: Thread) -> Iterator[Case]:
 
 def _show(excerpt: _Excerpt, _: Sequence[Persona]) -> Item:
     blocks = [Block([Span(excerpt.answer)], "Answer")]
-    for role, text in excerpt.replies:
-        who = "Someone else" if role == "other" else role.capitalize()
-        blocks.append(Block([Span(text)], who, indent=1))
+    blocks += [Block([Span(text)], who, indent=1) for who, text in excerpt.replies]
     gist = shorten(blocks[-1].spans[0].text, 140)
     return plain_item(excerpt.title, gist, blocks=blocks, url=excerpt.url)
 

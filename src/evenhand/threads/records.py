@@ -25,7 +25,6 @@ Status = Literal["resolved", "open", "disputed", "unconfirmed", "unanswered"]
 LABELS: tuple[BranchLabel, ...] = get_args(BranchLabel)
 STANCES: tuple[Stance, ...] = get_args(Stance)
 
-
 NEED: dict[Status | None, float] = {
     "disputed": 1.0,
     "unanswered": 0.9,
@@ -34,6 +33,7 @@ NEED: dict[Status | None, float] = {
     None: 0.25,
     "resolved": 0.015,
 }
+"""How much a thread of each status needs staff, before `urgency`."""
 CLOSED_SHARE = 0.1
 """Of the need, when nobody can reply any more."""
 HALF_CROWD_PEOPLE = 2

@@ -23,7 +23,6 @@ _OUTLINE = re.compile(
     rf"(?P<markup>\{{\{{[\w-]+|</?[a-z]+|\[\[(?:Category|Image|File):)|{WORD.pattern}"
 )
 
-
 SMALL_FIX_CHARS = 150
 """An edit that grows or shrinks a page by more than this is no small fix."""
 _MOST_SUMMARY_CHARS = 500

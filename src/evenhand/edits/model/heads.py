@@ -32,12 +32,12 @@ _MIX = np.uint32(0x9E3779B1)
 _POOLED_CHARS = 300
 _UNIT = 127.0
 
-Buckets = NDArray[np.uint32]
-Tokens = NDArray[np.uint32]
+Rows = NDArray[np.uint32]
+"""Places among a head's weights: word pieces, or the buckets of n-grams."""
 
 
 class Pooled(NamedTuple):
-    tokens: Tokens
+    tokens: Rows
     vector: NDArray[np.float32]
     """Zero if the text has no word."""
     unknown_share: float
@@ -118,7 +118,7 @@ class Clues(NamedTuple):
     texts: dict[str, str]
     foreign: tuple[str, ...]
     """The names of the texts that are not in English."""
-    tokens: dict[str, Tokens]
+    tokens: dict[str, Rows]
     """Each side's word pieces. A side that is not in English has none."""
 
     def text(self, name: str, *, english_only: bool) -> str:
@@ -180,7 +180,7 @@ class Heads:
         """How damaging the wording is at each of a text's first characters."""
         return self._by_character(hash_ngrams(text))
 
-    def _by_character(self, hashes: NDArray[np.uint32]) -> Floats:
+    def _by_character(self, hashes: Rows) -> Floats:
         weights: Floats = self.weights["wording"].take(hashes).sum(axis=0, dtype=float)
         return weights
 
@@ -193,12 +193,12 @@ class Heads:
         worst = (totals[window:] - totals[:-window]).max()
         return self._total("wording", distinct(hashes)), float(worst)
 
-    def _meaning(self, tokens: Tokens) -> tuple[float, float]:
+    def _meaning(self, tokens: Rows) -> tuple[float, float]:
         if not len(tokens):
             return nan, nan
         return self._total("meaning", tokens), float(self.weights["meaning"].take(tokens).max())
 
-    def _total(self, head: str, rows: NDArray[np.uint32]) -> float:
+    def _total(self, head: str, rows: Rows) -> float:
         weights = self.weights[head]
         return float(weights.take(rows).sum(dtype=float) / len(rows) ** 0.5) + float(weights[-1])
 
@@ -210,7 +210,7 @@ class Heads:
         return self
 
 
-def hash_ngrams(text: str) -> Buckets:
+def hash_ngrams(text: str) -> Rows:
     """The bucket of every n-gram. Column i holds those that start just before character i."""
     padded = f" {text[:HASHED_CHARS].lower()} " + "\0" * (_LONGEST - 1)
     codes = np.frombuffer(padded.encode("utf-32-le", "replace"), dtype=np.uint32)
@@ -223,7 +223,7 @@ def hash_ngrams(text: str) -> Buckets:
     return hashes
 
 
-def distinct(hashes: Buckets) -> Buckets:
+def distinct(hashes: Rows) -> Rows:
     """Each bucket once, so that repeating a word adds nothing."""
     ordered = np.sort(hashes, axis=None)
     return ordered.compress(np.append(True, ordered[1:] != ordered[:-1]))

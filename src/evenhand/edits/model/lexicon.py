@@ -134,7 +134,9 @@ def read_wording(
             trail = text[end : end + 30] + f" {after[:30]}"
             if word not in on_topic:
                 on_topic[word] = len(on_topic) < 8 and _is_topic(word, category, title, page)
-            innocent = on_topic[word] or _is_innocent(word, category, lead, trail)
+            innocent = on_topic[word] or (
+                category == "doubtful" and _is_innocent(word, lead, trail)
+            )
         if innocent:
             pieces += [text[done:start], _neutral(word)]
             done = end
@@ -150,11 +152,10 @@ def _neutral(word: str) -> str:
     return NEUTRAL_WORD.upper() if word.isupper() else NEUTRAL_WORD
 
 
-def _is_innocent(word: str, category: str, lead: str, trail: str) -> bool:
-    named = word.istitle() and bool(_NAME_BEFORE.search(lead) or _NAME_AFTER.match(trail))
-    if category == "doubtful" and (named or _INNOCENT_BEFORE.search(lead)):
-        return True
-    return bool(_INNOCENT_AFTER.match(trail)) and category == "doubtful"
+def _is_innocent(word: str, lead: str, trail: str) -> bool:
+    """Whether a doubtful word is part of a name or of a fixed phrase."""
+    named = word.istitle() and (_NAME_BEFORE.search(lead) or _NAME_AFTER.match(trail))
+    return bool(named or _INNOCENT_BEFORE.search(lead) or _INNOCENT_AFTER.match(trail))
 
 
 def _is_topic(word: str, category: str, title: str, page: str) -> bool:

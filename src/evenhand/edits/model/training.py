@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,8 +20,6 @@ from evenhand.learning.calibration import fit_platt, group_folds, population_wei
 from evenhand.learning.metrics import Bools, Floats, roc_auc, to_json
 from evenhand.learning.modelfile import Card
 
-T = TypeVar("T")
-
 DESCRIPTIONS = {
     "default": "Linear models on an edit's words, stacked with its statistics in boosted trees.",
     "svc": "The ORES bias study's linear SVC, with author features. Scores are uncalibrated.",
@@ -33,12 +31,13 @@ MOST_OF_A_LABEL = 20_000
 """Past this many, a random sample is kept, so that any dump trains in bounded memory."""
 
 
-class _Example(NamedTuple, Generic[T]):
+class _Example(NamedTuple):
     number: int
     page: str
     author: Author | None
     damaging: bool
-    clues: T
+    clues: Any
+    """What the method reads: `Clues` for ours, and statistics by name for a baseline."""
 
 
 class FittedModel(NamedTuple):
@@ -62,7 +61,6 @@ def train(
 ) -> FittedModel:
     """See `EditScorer.train`."""
     model: Stack | Baseline
-    sample: Sequence[_Example[Any]]
     data = []
     if method == "default":
         # Before the edits are read, which can take hours.
@@ -127,10 +125,10 @@ def _clues(edit: Edit, base: Stack, use_author: bool) -> Clues:
     )
 
 
-def _sample(edits: Iterable[Edit], read: Callable[[Edit], T], seed: int) -> list[_Example[T]]:
+def _sample(edits: Iterable[Edit], read: Callable[[Edit], Any], seed: int) -> list[_Example]:
     """The labelled edits, or a uniform sample of each label, in their order."""
     rng, seen = random.Random(seed), Counter[bool]()
-    kept: dict[bool, dict[int, _Example[T]]] = {True: {}, False: {}}
+    kept: dict[bool, dict[int, _Example]] = {True: {}, False: {}}
     for number, edit in enumerate(edits):
         if (label := edit.damaging) is None:
             continue
@@ -153,7 +151,7 @@ def _sample(edits: Iterable[Edit], read: Callable[[Edit], T], seed: int) -> list
 
 
 def _split(
-    sample: Sequence[_Example[Any]], count: int, seed: int
+    sample: Sequence[_Example], count: int, seed: int
 ) -> tuple[Bools, NDArray[np.int64], list[str]]:
     """The labels, each edit's fold, and what the user should know about them."""
     labels = np.array([each.damaging for each in sample])
@@ -167,7 +165,7 @@ def _split(
     folds = group_folds([each.page for each in sample], folds=count, seed=seed)
     if any(
         (rows & (folds != fold)).sum() < max(2, rows.sum() / 5)
-        for fold in folds[np.unique(folds, return_index=True)[1]]
+        for fold in np.unique(folds)
         for rows in (labels, ~labels)
     ):
         for rows in (labels, ~labels):
@@ -179,6 +177,6 @@ def _split(
     return labels, folds, warnings
 
 
-def _author_counts(sample: Sequence[_Example[Any]]) -> dict[str, int]:
+def _author_counts(sample: Sequence[_Example]) -> dict[str, int]:
     counts = Counter(each.author.type for each in sample if each.author)
     return {name: counts[name] for name in ("anonymous", "newcomer", "veteran", "admin")}

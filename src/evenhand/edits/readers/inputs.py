@@ -15,7 +15,7 @@ from evenhand.files.json import read_records, tidied
 from evenhand.files.log import ReadLog
 from evenhand.files.remote import split_inputs
 from evenhand.files.sniffing import is_json, xml_root
-from evenhand.formats import kind_of, refuse, some
+from evenhand.formats import kind_of, refuse, some, unusable
 
 
 def read_edits(
@@ -42,12 +42,10 @@ def edit_fields(value: dict[str, Any]) -> dict[str, Any]:
 def _records(inputs: Inputs, log: ReadLog) -> Iterator[Edit | Revision]:
     for file in unpack_all(inputs, log):
         if xml_root(file) == "mediawiki":
-            if not (cause := why_unusable(file)):
-                yield from read_export(file, log)
-            elif file.named:
-                raise InputError(cause)
+            if cause := why_unusable(file):
+                unusable(InputError(cause), file, log)
             else:
-                log.pass_over(InputError(cause))
+                yield from read_export(file, log)
         elif is_json(file) and _may_hold_edits(kind_of(file), named=file.named):
             yield from read_records(file, Edit, log, prepare=edit_fields)
         else:

@@ -70,7 +70,11 @@ def read_spam(inputs: Inputs, *, log: ReadLog | None = None) -> Iterator[Edit]:
         for title, text in pages.items():
             if text and not text.isspace():
                 # As a history's reader would give it, or the lack of a past would betray the label.
-                creation = Edit(
-                    id=title, page=title, old_text="", new_text=text, restores="nothing"
+                yield Edit(
+                    id=title,
+                    page=title,
+                    old_text="",
+                    new_text=text,
+                    restores="nothing",
+                    damaging=True,
                 )
-                yield replace(creation, damaging=True)

@@ -3,15 +3,12 @@
 from collections.abc import Hashable, Sequence
 from datetime import timedelta
 from functools import lru_cache
-from typing import Literal
 
-from evenhand.edits.records import Edit, Revision
+from evenhand.edits.records import Edit, Restores, Revision
 
 REVERT_RADIUS = 15
 """The most revisions that one revert can undo."""
 _PAGES_FOLLOWED = 10_000
-
-Restores = Literal["nothing", "kept", "undone"]
 
 
 def undoes(texts: Sequence[Hashable]) -> int:

@@ -67,7 +67,7 @@ def is_blank(cell: str) -> bool:
     return bool(_BLANK.fullmatch(cell))
 
 
-class Answers:
+class ColumnAnswers:
     """A column's first cells, less the blanks."""
 
     def __init__(self, cells: Sequence[str]) -> None:

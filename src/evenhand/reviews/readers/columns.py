@@ -11,7 +11,7 @@ from evenhand.reviews.readers.clues import (
     MOST_CHOICES,
     REPLY,
     WORDED,
-    Answers,
+    ColumnAnswers,
     Shortlist,
     header_name,
     wording,
@@ -115,7 +115,7 @@ class _Candidate:
 
     def __init__(self, table: Table, column: str) -> None:
         self.column, self.name, self.alone = column, header_name(column), len(table.columns) == 1
-        self.answers = Answers(table.filled(column))
+        self.answers = ColumnAnswers(table.filled(column))
         self.is_review = bool(_THE_REVIEW.fullmatch(self.name))
         self.is_named = is_text_header(column)
         self.asks_opinion = bool(_ASKS_OPINION.search(wording(table, column)))

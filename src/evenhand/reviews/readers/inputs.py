@@ -54,10 +54,10 @@ def _read(inputs: Inputs, choices: LayoutChoices, log: ReadLog) -> Iterator[Revi
             if not (table := _table(file, log)):
                 continue
             layout, rows = _laid_out(file, table, choices, log)
+        except columns.SeveralTexts:
+            raise
         except InputError as error:
-            if file.named or isinstance(error, columns.SeveralTexts):
-                raise
-            log.pass_over(error)
+            formats.unusable(error, file, log)
             continue
         log.read_as(str(layout))
         extra = {"source": file.label, "location": takeout.location(file)}

@@ -15,14 +15,13 @@ from evenhand.reviews.readers.clues import VOCABULARY
 from evenhand.reviews.readers.columns import text_columns
 from evenhand.reviews.records import (
     SENTIMENTS,
+    Pairs,
     Review,
     Seed,
     Sentiment,
     aspect_name,
     checked_aspect,
 )
-
-Pairs = tuple[tuple[str, Sentiment], ...]
 
 _ASPECT_NAMES = ("aspect", "category", "topic", "label")
 _SENTIMENT_NAMES = ("sentiment", "polarity")

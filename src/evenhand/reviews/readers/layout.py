@@ -15,9 +15,9 @@ from evenhand.files.tables import Row, Table, cell_text
 from evenhand.reviews.model.words import plain
 from evenhand.reviews.readers import columns, metadata
 from evenhand.reviews.readers.clues import Shortlist, is_blank
-from evenhand.reviews.readers.labels import Pairs, parse_pairs
+from evenhand.reviews.readers.labels import parse_pairs
 from evenhand.reviews.readers.ratings import YES_OR_NO, parse_rating
-from evenhand.reviews.records import Review, too_long
+from evenhand.reviews.records import Pairs, Review, too_long
 
 _SAY_THE_ORDER = Hint("Say whether the day comes first, with {day_first}.")
 _NAMES_SHOWN = 3

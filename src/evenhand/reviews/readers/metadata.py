@@ -8,7 +8,7 @@ from evenhand.files.tables import Table
 from evenhand.reviews.readers.clues import (
     REPLY,
     WORDED,
-    Answers,
+    ColumnAnswers,
     Shortlist,
     header_name,
     header_words,
@@ -102,7 +102,7 @@ def _is_unread(table: Table, column: str, pattern: str, words: str) -> bool:
     """Whether a column that is named for a part holds something, which we cannot read as that."""
     if _is_aside(column) or not re.search(pattern, words):
         return False
-    answers = Answers(table.filled(column))
+    answers = ColumnAnswers(table.filled(column))
     return bool(answers.cells) and not (answers.worded >= WORDED and not answers.are_repeated)
 
 

@@ -70,6 +70,11 @@ def same_author(one: Post, other: Post) -> bool:
     return one.author is not None and one.author == other.author
 
 
+def person(post: Post) -> tuple[bool, str]:
+    """Tells writers apart. Each post with no known author stands for a person of its own."""
+    return (False, post.id) if post.author is None else (True, post.author)
+
+
 def one_name_each(posts: Sequence[Post]) -> tuple[Post, ...]:
     """Each writer's name as it is first spelt, whatever its case, spaces and form of accents."""
     first: dict[str, str] = {}

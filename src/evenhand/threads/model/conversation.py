@@ -1,13 +1,12 @@
 """A thread with its labels in place: what the status, the clarity and the nudges are read from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from msgspec import Struct
 
 from evenhand.threads.model import cues
 from evenhand.threads.model.branches import Branch, ThreadShape, shape_of
-from evenhand.threads.model.labeller import Labeller
 from evenhand.threads.model.prose import own_words
 from evenhand.threads.records import BranchScore, Passage, Post, ReplyScore, Stance, Thread
 
@@ -75,12 +74,9 @@ class Conversation:
         }
 
 
-def person(post: Post) -> tuple[bool, str]:
-    """Tells writers apart. Each post with no known author stands for a person of its own."""
-    return (False, post.id) if post.author is None else (True, post.author)
-
-
-def conversations(threads: Sequence[Thread], labeller: Labeller) -> list[Conversation]:
+def conversations(
+    threads: Sequence[Thread], label: Callable[[list[Branch]], list[BranchScore]]
+) -> list[Conversation]:
     """Label all that these threads' statuses rest on, in one call to the model."""
     shapes = [shape_of(thread) for thread in threads]
     asides = [_telling_asides(shape) for shape in shapes]
@@ -90,7 +86,7 @@ def conversations(threads: Sequence[Thread], labeller: Labeller) -> list[Convers
         for branch in (*shape.branches, *map(Branch.asker_alone, shape.branches), *own)
         if branch.replies
     )
-    scores = dict(zip(wanted, labeller.label(list(wanted)), strict=True))
+    scores = dict(zip(wanted, label(list(wanted)), strict=True))
 
     def score(branch: Branch) -> BranchScore:
         return scores[branch] if branch.replies else BranchScore(branch.answer.id, "silent")

@@ -5,7 +5,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -84,7 +84,7 @@ class StanceHeads:
     def __init__(self, weights: Mapping[str, FloatArray]) -> None:
         self.weights = weights
 
-    def check(self, width: int) -> None:
+    def check(self, width: int) -> Self:
         """Raises ValueError or KeyError unless the layers fit each other and the encoder."""
         sentence, reply = (len(self.weights[f"{name}.bias"]) for name in ("sentence", "reply"))
         state, turn = len(self.weights["gru_state.bias"]) // 3, reply + TURN_FEATURES
@@ -103,6 +103,7 @@ class StanceHeads:
                 array = self.weights[f"{name}.{part}"]
                 if array.shape != wanted or not (abs(array) < LARGEST_WEIGHT).all():
                     raise ValueError(f"{name}.{part} does not fit")
+        return self
 
     def layer(self, name: str, inputs: FloatArray) -> FloatArray:
         return inputs @ self.weights[f"{name}.weight"].T + self.weights[f"{name}.bias"]

@@ -1,9 +1,10 @@
 """Our model: a stance for each sentence and reply, then a label for the branch."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Any, Self
 
 from evenhand.learning.calibration import softmax
+from evenhand.learning.modelfile import ModelFile
 from evenhand.text.encoder import Encoder
 from evenhand.text.language import is_english
 from evenhand.threads.model.branches import Branch, Role
@@ -23,12 +24,6 @@ END_CHARACTERS = 16_000
 _Turn = tuple[Role, str]
 
 
-class Labeller(Protocol):
-    def label(self, branches: Sequence[Branch]) -> list[BranchScore]:
-        """A score for each of these branches, which all have replies."""
-        ...
-
-
 def branch_score(branch: Branch, shares: FloatArray, replies: Sequence[ReplyScore]) -> BranchScore:
     """`shares` holds a probability for each of `LABELS`."""
     rounded = [round(share, DIGITS) for share in shares.tolist()]
@@ -39,19 +34,29 @@ def branch_score(branch: Branch, shares: FloatArray, replies: Sequence[ReplyScor
 class StanceLabeller:
     """Reads the replies' words and their writers' parts in the conversation, and nothing else."""
 
-    def __init__(self, encoder: Encoder, network: StanceHeads) -> None:
-        self.encoder, self.network = encoder, network
+    def __init__(self, encoder: Encoder, heads: StanceHeads) -> None:
+        self.encoder, self.heads = encoder, heads
 
     def label(self, branches: Sequence[Branch]) -> list[BranchScore]:
+        """These branches all have replies."""
         encoded = EncodedReplies(self, branches)
         return [encoded.score(branch) for branch in branches]
+
+    def parts(self) -> dict[str, Any]:
+        return {"arrays": self.heads.weights, "encoder": self.encoder}
+
+    @classmethod
+    def from_file(cls, file: ModelFile) -> Self:
+        if file.encoder is None:
+            raise ValueError("no encoder")
+        return cls(file.encoder, StanceHeads(file.arrays).check(file.encoder.width))
 
 
 class EncodedReplies:
     """The replies of some branches, each encoded once however many of the branches hold it."""
 
     def __init__(self, labeller: StanceLabeller, branches: Sequence[Branch]) -> None:
-        self.network = labeller.network
+        self.heads = labeller.heads
         turns = dict.fromkeys(turn for branch in branches for turn in _turns(branch))
         self.sentences = {text: _both_ends(own_sentences(text)) for _, text in turns}
         utterances = {
@@ -61,7 +66,7 @@ class EncodedReplies:
         }
         vectors = sentence_vectors(labeller.encoder, list(utterances.values()))
         self.replies: dict[_Turn, ReplyState] = {
-            turn: self.network.reply(turn[0], rows)
+            turn: self.heads.reply(turn[0], rows)
             for turn, rows in zip(utterances, vectors, strict=True)
         }
 
@@ -81,7 +86,7 @@ class EncodedReplies:
     def state(self, branch: Branch) -> BranchState:
         """Of a branch with some `english` replies."""
         read = [self.replies[turn] for turn in _turns(branch) if turn in self.replies]
-        return self.network.branch(read, self_answered=branch.self_answered)
+        return self.heads.branch(read, self_answered=branch.self_answered)
 
     def score(self, branch: Branch) -> BranchScore:
         scores = {reply.id: ReplyScore(reply.id, None) for reply in branch.replies}
@@ -89,10 +94,10 @@ class EncodedReplies:
             return BranchScore(branch.answer.id, None, None, tuple(scores.values()))
         state = self.state(branch)
         turns = [turn for turn in _turns(branch) if turn in self.replies]
-        stances = softmax(self.network.layer("stance", state.replies))
+        stances = softmax(self.heads.layer("stance", state.replies))
         for reply, turn, shares in zip(english, turns, stances, strict=True):
             scores[reply.id] = self._reply_score(reply, turn, shares)
-        shares = softmax(self.network.layer("label", state.branch))
+        shares = softmax(self.heads.layer("label", state.branch))
         return branch_score(branch, shares, list(scores.values()))
 
     def _reply_score(self, reply: Post, turn: _Turn, shares: FloatArray) -> ReplyScore:

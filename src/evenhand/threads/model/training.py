@@ -102,7 +102,7 @@ def train(
             if reply.stance:
                 cases["stance"].append((inputs, STANCES.index(reply.stance), row.thread))
 
-    weights, figures, findings = dict(shipped.network.weights), {}, []
+    weights, figures, findings = dict(shipped.heads.weights), {}, []
     for part, noun in (("label", "branch labels"), ("stance", "reply stances")):
         if len(cases[part]) < MIN_BRANCHES:
             continue

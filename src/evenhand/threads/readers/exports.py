@@ -56,7 +56,7 @@ def _from_objects(file: UnpackedFile, log: ReadLog) -> _Found:
         objects = _objects(file, log)
         first = list(itertools.islice(objects, _OBJECTS_TRIED))
     except InputError as error:
-        _refuse(error, file, log)
+        formats.unusable(error, file, log)
         return
     if forum := next(filter(None, (_forum(value) for _, _, value in first)), None):
         found = _read(itertools.chain(first, objects), file, log)
@@ -106,13 +106,9 @@ def _with_text(found: _Found, name: str, file: UnpackedFile, log: ReadLog) -> _F
             break
     if empty:
         message = f"{file.name} looks like {name}, but none of its posts has any text."
-        _refuse(InputError(f"{message} Export it again, with the posts' bodies."), file, log)
+        formats.unusable(
+            InputError(f"{message} Export it again, with the posts' bodies."), file, log
+        )
     else:
         log.read_as(name)
         yield from itertools.chain(held, found)
-
-
-def _refuse(error: InputError, file: UnpackedFile, log: ReadLog) -> None:
-    if file.named:
-        raise error
-    log.pass_over(error)

@@ -1,4 +1,4 @@
-"""Whether a file holds threads. ``recognition`` then tells which forum they come from."""
+"""Whether a file holds threads. ``exports`` then tells which forum they come from."""
 
 import re
 

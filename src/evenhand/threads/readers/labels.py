@@ -24,27 +24,28 @@ def parse_label(text: str) -> BranchLabel:
 
 
 def with_labels(
-    threads: Iterable[Thread], table: str | os.PathLike[str], *, log: ReadLog
+    threads: Iterable[Thread], labels: str | os.PathLike[str], *, log: ReadLog | None = None
 ) -> Iterator[Thread]:
     """An id in the table is an answer's, or `THREAD/ANSWER` where answers' ids repeat."""
-    labels = read_labels(table, "label", parse=_parse_or_silent, log=log)
+    log = log or ReadLog()
+    by_id = read_labels(labels, "label", parse=_parse_or_silent, log=log)
     used: set[str] = set()
     for thread in threads:
         found = {}
         for branch in shape_of(thread).branches:
             full = f"{thread.id}/{branch.answer.id}"
-            key = full if full in labels else branch.answer.id
+            key = full if full in by_id else branch.answer.id
             if key in used:
                 raise InputError(
-                    f'{table}: more than one answer has the id "{key}". '
+                    f'{labels}: more than one answer has the id "{key}". '
                     f'Put the thread\'s id before it, as in "{full}".'
                 )
-            if key in labels:
+            if key in by_id:
                 used.add(key)
-                found[branch.answer.id] = labels[key]
+                found[branch.answer.id] = by_id[key]
         posts = (replace(post, label=found.get(post.id, post.label)) for post in thread.posts)
         yield replace(thread, posts=tuple(posts))
-    log.count("labels match no answer's id", len(labels) - len(used))
+    log.count("labels match no answer's id", len(by_id) - len(used))
 
 
 def _parse_or_silent(text: str) -> BranchLabel | None:
