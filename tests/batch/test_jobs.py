@@ -1,10 +1,12 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from evenhand.batch.parts import cuts
 
 
+@pytest.mark.slow
 def test_any_number_of_jobs_gives_the_same_scores(evenhand, shards):
     shards("edits", 3, copies=15)
     alone, shared = (evenhand("edits", "score", "edits", "--json", "--jobs", n) for n in (1, 3))

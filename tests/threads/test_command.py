@@ -3,6 +3,8 @@
 import csv
 import json
 
+import pytest
+
 
 def scores_of(result):
     return [json.loads(line) for line in result.stdout.splitlines()]
@@ -49,6 +51,7 @@ def test_other_languages_are_counted(evenhand):
     assert "1 branches got no label" in result.stderr
 
 
+@pytest.mark.slow
 def test_train_then_evaluate(evenhand, sample):
     assert "Adapting to" in evenhand("threads", "train", sample, "-o", "ours.evenhand").stdout
     result = evenhand("threads", "evaluate", sample, "--model", "ours.evenhand", "--json")
