@@ -8,7 +8,7 @@ from evenhand.edits import Edit, EditScore
 from evenhand.edits.records import EditVerdict
 from evenhand.reviews import Label, Review, ReviewScore, Seed, Segment
 from evenhand.reviews.records import ReviewVerdict
-from evenhand.service.jobs.comparison import compare, is_held_out
+from evenhand.service.jobs.retraining import compare, is_held_out
 from evenhand.threads import Post, Thread, ThreadScorer
 from evenhand.threads.records import ThreadVerdict
 from tests.web import records

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 from evenhand.edits import read_edits
 from evenhand.edits.model.training import LEAST_OF_A_LABEL
 from evenhand.registry import sample_of, shipped
-from evenhand.service.jobs.comparison import is_held_out
+from evenhand.service.jobs.retraining import is_held_out
 
 
 def test_the_demo_opens_the_app_with_the_samples_and_leaves_nothing_behind(page, tmp_path):

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from evenhand.learning.modelfile import locate
 from evenhand.reviews import read_seeds
-from evenhand.service.jobs.comparison import is_held_out
+from evenhand.service.jobs.retraining import is_held_out
 from tests.web import records
 from tests.web.checks import MARKUP, press, sound
 

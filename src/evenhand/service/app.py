@@ -14,18 +14,14 @@ from evenhand import __version__
 from evenhand.files.disk import TEMPORARY_FULL, is_full
 from evenhand.service import sessions
 from evenhand.service.api import (
-    choices,
-    downloads,
     jobs,
     models,
-    overview,
     pages,
     queues,
     reports,
     scores,
     status,
     verbs,
-    verdicts,
 )
 from evenhand.service.aspects import routes as aspects
 from evenhand.service.bot import routes as bot
@@ -39,21 +35,7 @@ from evenhand.service.studies import routes as studies
 from evenhand.service.writing import routes as writing
 
 FEATURES = [ores.feature, bot.feature, aspects.feature, studies.feature, writing.feature]
-ROUTERS = [
-    scores.router,
-    verbs.router,
-    queues.router,
-    verdicts.router,
-    jobs.router,
-    models.router,
-    status.router,
-    sessions.router,
-    overview.router,
-    reports.router,
-    downloads.router,
-    choices.router,
-    pages.router,
-]
+ROUTES = [scores, verbs, queues, jobs, models, status, sessions, reports, pages]
 
 
 def create_app(settings: Settings) -> FastAPI:
@@ -81,7 +63,7 @@ def create_app(settings: Settings) -> FastAPI:
     app.state.service = service
     app.openapi = cache(partial(status.openapi, app))  # type: ignore[method-assign]
     app.add_middleware(Guard, service=service)
-    for router in [*ROUTERS, *(feature.router for feature in service.features)]:
+    for router in [each.router for each in ROUTES] + [each.router for each in service.features]:
         # Scoring has no source in its path, and counts its microseconds.
         named = [] if router is scores.router else [Depends(_normalise_source)]
         app.include_router(router, dependencies=named)

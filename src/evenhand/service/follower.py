@@ -4,13 +4,14 @@ import logging
 import threading
 import time
 from abc import ABC, abstractmethod
+from typing import Any
 
 from msgspec import Struct
 
 from evenhand.service.models import Models
 from evenhand.service.refusals import explain
 from evenhand.service.settings import Settings
-from evenhand.service.store import Store
+from evenhand.service.store import Store, notes
 from evenhand.service.store.sources import Source
 
 LONGEST_BACKOFF = 20
@@ -45,6 +46,16 @@ class Follower(ABC):
     def waiting(self) -> str | None:
         """Why the site keeps us waiting, while it does."""
         return None
+
+    def recall(self, name: str) -> Any:
+        with self.store.read() as db:
+            return notes.get(db, f"{self.source.id}:{name}")
+
+    def remember(self, **cursors: Any) -> None:
+        """Store how far the site has been read, all or nothing."""
+        with self.store.write() as db:
+            for name, value in cursors.items():
+                notes.put(db, f"{self.source.id}:{name}", value)
 
     def health(self) -> SiteHealth:
         behind = time.monotonic() - (self._read_at or self._started)

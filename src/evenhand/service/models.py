@@ -86,6 +86,9 @@ class Models(KeptModels):
         # Deleting a model can leave another twice in a row, which is one step.
         return [model for model, _ in groupby(self._id(source.kind, each) for each in chain)]
 
+    def in_use(self, source: Source) -> str:
+        return self.history(source)[-1]
+
     def origin(self, source: Source) -> str:
         """The latest of the source's models that was not trained on it."""
         (first, *adopted), own = self.history(source), self.trained_on(source.id)
@@ -107,7 +110,7 @@ class Models(KeptModels):
 
     def of(self, source: Source) -> LoadedModel:
         """Waiting counts up to now on a live site, and up to the latest change in imports."""
-        model = self.get(source.kind, self.history(source)[-1])
+        model = self.get(source.kind, self.in_use(source))
         if not isinstance(model.scorer, TimedScorer):
             return model
         with self.store.read() as db:
@@ -173,7 +176,7 @@ class Models(KeptModels):
                 cure = f'Roll "{source.id}" back, or have it adopt another model, first.'
                 if heir := kind_named(source.kind).retraining.inherits:
                     found[self.origin(source)] = f'"{source.id}" uses {heir}. {cure}'
-                found[self.history(source)[-1]] = f'"{source.id}" uses it. {cure}'
+                found[self.in_use(source)] = f'"{source.id}" uses it. {cure}'
         given = "The service was started with it. Start it without that --model first."
         found |= dict.fromkeys(self._given.values(), given)
         return {model: why for model, why in found.items() if not self._shipped_name(model)}

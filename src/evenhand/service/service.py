@@ -99,7 +99,7 @@ class Service:
 
     def rescore(self, source: Source) -> Job | None:
         """Start scoring the source's items again, if any has another model's score."""
-        model = self.models.history(source)[-1]
+        model = self.models.in_use(source)
         with self.store.read() as db:
             if not items.scored_by_others(db, source.id, model):
                 return None

@@ -15,9 +15,8 @@ from evenhand.formats import formats_of, kind_among
 from evenhand.options import verbs_of
 from evenhand.registry import kind_names
 from evenhand.service import disconnects
-from evenhand.service.api.fields import KindName, form_options
+from evenhand.service.api.forms import Flag, KindName, Text, form_options, saved, upload_folder
 from evenhand.service.api.replies import Number, reply, shaped
-from evenhand.service.api.uploads import Flag, Text, saved, upload_folder
 from evenhand.service.jobs import importing
 from evenhand.service.jobs.runner import Job
 from evenhand.service.names import name_for_file, normalised, source_name
@@ -106,6 +105,13 @@ def _refuse_others_options(form: FormData, kind: str) -> None:
             raise InputError(f"This export is read as {formats_of(kind).contents}.", hint)
 
 
+@router.post("/samples", status_code=202)
+@shaped(gives=Job)
+def start_samples(service: CurrentService) -> Response:
+    """Import the model-written samples, as a source for each kind."""
+    return reply(service.jobs.start("samples", None, importing.import_samples), 202)
+
+
 @router.get("/jobs")
 @shaped(gives=list[Job])
 def list_jobs(
@@ -129,3 +135,16 @@ def cancel_job(service: CurrentService, job: Number) -> Response:
     """Cancel a job. A cancelled import stores nothing."""
     service.jobs.cancel(job)
     return reply(service.jobs.get(job))
+
+
+@router.get("/app", include_in_schema=False)
+def app_state(service: CurrentService) -> Response:
+    """The app asks often, so this leaves out finished jobs, whose results may be large."""
+    return reply(
+        {
+            "jobs": service.jobs.unfinished(),
+            "signed_in": bool(service.settings.token),
+            "embed_origins": service.settings.embed_origins,
+            "upload_megabytes": service.settings.upload_megabytes,
+        }
+    )

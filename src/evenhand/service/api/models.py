@@ -7,18 +7,28 @@ from typing import Any
 from fastapi import APIRouter, Response, UploadFile
 from fastapi.responses import FileResponse
 from msgspec import Struct
+from sqlalchemy import func, select
 
 from evenhand.errors import InputError
 from evenhand.files.inputs import InputFile
 from evenhand.kind import kind_named
-from evenhand.learning.modelfile import ModelFile, damaged
-from evenhand.registry import kind_names
-from evenhand.service.api.fields import KindName
+from evenhand.learning.modelfile import (
+    SUFFIX,
+    ModelFile,
+    card_panels,
+    damaged,
+    locate,
+    shipped_models,
+)
+from evenhand.registry import assets_of, kind_names
+from evenhand.service.api.forms import KindName, saved, upload_folder
 from evenhand.service.api.replies import Body, decoded, reply, shaped
-from evenhand.service.api.uploads import saved, upload_folder
+from evenhand.service.jobs.analyses import drawable
 from evenhand.service.models import version_of
+from evenhand.service.refusals import NotFound
 from evenhand.service.service import CurrentService, Service
 from evenhand.service.store.sources import Source
+from evenhand.service.store.tables import items
 
 router = APIRouter(prefix="/api", tags=["Models"])
 
@@ -59,6 +69,14 @@ def _check(service: Service, path: InputFile, wanted: str | None) -> None:
         kind_named(kind).scorer_type.load(path)
 
 
+@router.post("/labellers/{name}", status_code=201)
+def keep_labeller(service: CurrentService, name: str) -> Response:
+    """Keep a copy of a shipped model, so that a source can adopt it."""
+    if name not in shipped_models():
+        raise NotFound(f"The shipped models are: {', '.join(shipped_models())}.")
+    return reply({"model": service.models.keep_file(locate(name))}, 201)
+
+
 @router.get("/models/{model}")
 def download_model(service: CurrentService, model: str) -> Response:
     """A model's file, for `--model`."""
@@ -72,7 +90,7 @@ def remove_model(service: CurrentService, model: str) -> None:
     service.models.remove(model)
 
 
-def _in_use(service: Service, source: Source) -> dict[str, Any]:
+def _described(service: Service, source: Source) -> dict[str, Any]:
     history = service.models.history(source)
     card = service.models.get(source.kind, history[-1]).scorer.card
     return {
@@ -86,7 +104,7 @@ def _in_use(service: Service, source: Source) -> dict[str, Any]:
 @router.get("/sources/{source}/model")
 def get_model(service: CurrentService, source: str) -> Response:
     """The source's model with its card, and those that rolling back would return to."""
-    return reply(_in_use(service, service.source(source)))
+    return reply(_described(service, service.source(source)))
 
 
 @router.put("/sources/{source}/model")
@@ -100,7 +118,7 @@ def adopt_model(
     """
     target = service.source(source)
     service.models.adopt(target, decoded(body, Adoption).model, version)
-    return reply(_in_use(service, target) | {"job": service.rescore(target)})
+    return reply(_described(service, target) | {"job": service.rescore(target)})
 
 
 @router.delete("/sources/{source}/model")
@@ -111,4 +129,57 @@ def roll_back_model(service: CurrentService, source: str, version: str | None = 
     """
     target = service.source(source)
     service.models.roll_back(target, version)
-    return reply(_in_use(service, target) | {"job": service.rescore(target)})
+    return reply(_described(service, target) | {"job": service.rescore(target)})
+
+
+def shipped_for(kind: str) -> list[str]:
+    """The names of a kind's shipped models, with its default first."""
+    default = kind_named(kind).scorer_type.default_model
+    names = sorted(file.stem for file in assets_of(kind).glob(f"*{SUFFIX}"))
+    return list(dict.fromkeys([default, *names]))
+
+
+@router.get("/sources/{source}/choices")
+def list_choices(service: CurrentService, source: str) -> Response:
+    """Every model that the source could use, and the card of the one in use.
+
+    Another source's models are left out. `spare` has those that can only be deleted here: sent
+    for another kind of work, or left by a source that was removed.
+    """
+    target, models = service.source(source), service.models
+    history, own, uses = models.history(target), models.trained_on(target.id), models.uses()
+    kept = {row["id"]: row for row in models.kept()}
+    shared = [model for model, row in kept.items() if row["source"] is None]
+    offered = [m for m in kept if m in own or (m in shared and kept[m]["kind"] == target.kind)]
+    spare = {*shared, *models.orphans()} - {*offered, *history, *uses}
+
+    def choice(model: str) -> dict[str, Any]:
+        if not (row := kept.get(model)):
+            return {"id": model, "name": models.get(target.kind, model).scorer.card.name}
+        return {
+            "id": model,
+            "name": row["card"]["name"],
+            "kind": row["kind"],
+            "created": row["created"],
+            "shared": model in shared,
+            "needed": uses.get(model),
+        }
+
+    item = items.c
+    judged = item.source == target.id, item.verdict.is_not(None), item.record.is_not(None)
+    with service.store.read() as db:
+        verdicts = db.scalar(select(func.count()).where(*judged))
+    shipped = shipped_for(target.kind)
+    in_use = models.get(target.kind, history[-1]).scorer
+    return reply(
+        {
+            "history": history,
+            "version": version_of(history),
+            "models": list(map(choice, dict.fromkeys([*reversed(history), *offered]))),
+            "spare": [choice(m) for m in kept if m in spare],
+            "labellers": shipped if len(shipped) > 1 else [],
+            "verdicts": verdicts,
+            "description": in_use.card.description,
+            "card": drawable(card_panels(in_use.card)),
+        }
+    )

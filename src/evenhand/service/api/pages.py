@@ -11,8 +11,8 @@ from fastapi.responses import FileResponse, HTMLResponse
 from evenhand.formats import formats_of
 from evenhand.registry import assets_of, kind_names
 from evenhand.reports.page import STATIC as SHARED
-from evenhand.service.api.choices import shipped_for
-from evenhand.service.api.fields import described
+from evenhand.service.api.forms import described
+from evenhand.service.api.models import shipped_for
 from evenhand.service.names import BARRED, ENDING, LONGEST_NAME
 from evenhand.service.refusals import NotFound
 

@@ -1,5 +1,6 @@
 """Our records as JSON in requests and replies, and their shapes for the OpenAPI document."""
 
+import io
 import re
 from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple, TypeVar
@@ -10,6 +11,7 @@ from fastapi import Depends, Path, Request, Response
 
 from evenhand.errors import InputError
 from evenhand.files.json import decode, plainly
+from evenhand.files.writers import Rows, write_csv
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -40,6 +42,11 @@ def saved_as(name: str) -> dict[str, str]:
     plain = re.sub(r"[^\w .()-]", "_", name, flags=re.ASCII)
     exact = f"; filename*=UTF-8''{quote(name, safe='')}" if plain != name else ""
     return {"Content-Disposition": f'attachment; filename="{plain}"{exact}'}
+
+
+def csv_reply(rows: Rows, name: str) -> Response:
+    write_csv(file := io.BytesIO(), rows)
+    return Response(file.getvalue(), media_type="text/csv", headers=saved_as(name))
 
 
 def shaped(**shape: Any) -> Callable[[F], F]:

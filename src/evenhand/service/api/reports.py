@@ -1,19 +1,32 @@
-"""Routes that start a source's summary, audit or retraining, and give the latest of each."""
+"""A source's summary, audit and retraining, and its standalone report."""
 
-from collections.abc import Callable
-from typing import Annotated, Any, Literal
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from functools import partial
+from typing import IO, Annotated, Any, Literal
 
+import msgspec
 from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
 from msgspec import Meta, Struct
+from sqlalchemy import Connection, select
 
+from evenhand.evidence import Item, Panel
+from evenhand.files.limits import MEGABYTE
+from evenhand.kind import kind_named
+from evenhand.learning.modelfile import card_panels
+from evenhand.reports.page import ranked, write_page
 from evenhand.service.api.jobs import job_reply
-from evenhand.service.api.replies import Body, decoded, reply, shaped
+from evenhand.service.api.replies import Body, decoded, reply, saved_as, shaped
 from evenhand.service.jobs import analyses, retraining
 from evenhand.service.jobs.runner import Job
-from evenhand.service.jobs.snapshots import basis
 from evenhand.service.refusals import Conflict
 from evenhand.service.service import CurrentService, Service
+from evenhand.service.store import items, queue, tables
+from evenhand.service.store.sources import Source
 
 router = APIRouter(prefix="/api/sources/{source}", tags=["Summaries, audits and retraining"])
 
@@ -43,11 +56,11 @@ class RetrainOrder(Struct, forbid_unknown_fields=True):
 def get_latest(service: CurrentService, source: str, name: Name) -> Response:
     """The source's newest job of this name, with its result if it is done."""
     target = service.source(source)
-    in_use = service.models.history(target)[-1]
+    in_use = service.models.in_use(target)
     jobs = service.jobs.recent(source=target.id, name=name, limit=1)
     with service.store.read() as db:
         done = analyses.latest_done(db, target, name)
-        stale = done is None or done.result.get("basis") != basis(db, target, in_use)
+        stale = done is None or done.result.get("basis") != analyses.basis(db, target, in_use)
     job = jobs[0] if jobs else None
     return reply(Latest(job, None if job and job.status == "done" else done, stale))
 
@@ -95,3 +108,77 @@ async def start_retraining(
     """
     model = decoded(body or b"{}", RetrainOrder).model
     return await _start(service, source, "retrain", retraining.retrain, wait, model=model)
+
+
+@router.get("/report.html")
+async def export_report(service: CurrentService, source: str) -> Response:
+    """The standalone report of every item, with its summary, as they stand at one moment.
+
+    After an adoption, it comes once every item has the new model's score.
+    """
+    target = await run_in_threadpool(service.source, source)
+    if rescoring := await run_in_threadpool(_rescoring, service, target):
+        await job_reply(service, rescoring, wait=True)
+    pieces = await run_in_threadpool(_report, service, target)
+    return StreamingResponse(pieces, media_type="text/html", headers=saved_as(f"{source}.html"))
+
+
+def _rescoring(service: Service, source: Source) -> Job | None:
+    for job in service.jobs.recent(source=source.id, name="rescore", limit=1):
+        if job.unfinished:
+            return job
+    return service.rescore(source)
+
+
+def _report(service: Service, source: Source) -> Iterator[bytes]:
+    """It is whole before the reply begins, so that a failure is an error and not half a file."""
+    with ExitStack() as stack:
+        file = stack.enter_context(tempfile.TemporaryFile(dir=service.uploads))
+        analyses.without_hidden_text(service.store, source, partial(_write, file, service, source))
+        stack.pop_all()
+    return _pieces(file)
+
+
+def _pieces(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        file.seek(0)
+        yield from iter(partial(file.read, MEGABYTE), b"")
+
+
+def _write(file: IO[bytes], service: Service, source: Source) -> None:
+    file.seek(0)
+    file.truncate()
+    model, item = service.models.of(source), tables.items.c
+    views = select(item.view).where(item.source == source.id).order_by(item.key)
+    with service.store.read() as db:
+        if items.scored_by_others(db, source.id, model.id):
+            raise Conflict("The items are being scored by another model. Download it again.")
+        with ranked(msgspec.json.decode(view, type=Item) for view in db.scalars(views)) as ranking:
+            write_page(
+                file,
+                title=kind_named(source.kind).title,
+                subtitle=f"{source.id}, {datetime.now(UTC):%Y-%m-%d}",
+                panels=_summary(db, source, model.id),
+                ranking=ranking,
+                noun=source.kind,
+                notes=list(_notes(db, source)),
+                about=card_panels(model.scorer.card),
+            )
+
+
+def _summary(db: Connection, source: Source, model: str) -> list[Panel]:
+    kept = analyses.latest_done(db, source, "summary")
+    if kept and kept.result.get("basis") == analyses.basis(db, source, model):
+        return msgspec.convert(kept.result["panels"], list[Panel])
+    return analyses.summary_panels(db, source)
+
+
+def _notes(db: Connection, source: Source) -> Iterator[str]:
+    if (imported := analyses.latest_done(db, source, "import")) and imported.result["notes"]:
+        yield f"The latest import: {imported.result['notes'][0]}"
+    if judged := queue.totals(db, source.id)["judged"]:
+        yield (
+            f"People have judged {judged:,} of these {source.kind}, which are tagged “judged”. "
+            "Those show the person's verdict, and the summary counts it. The rest show the "
+            "model's score."
+        )

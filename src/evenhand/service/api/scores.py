@@ -17,7 +17,7 @@ from evenhand.files.log import ReadLog
 from evenhand.kind import Kind, kind_named
 from evenhand.options import Options
 from evenhand.registry import kind_names
-from evenhand.service.api.fields import KindName, form_options
+from evenhand.service.api.forms import KindName, form_options
 from evenhand.service.api.replies import decoded, reply, shaped
 from evenhand.service.models import LoadedModel
 from evenhand.service.scoring import TURN_BYTES
@@ -39,7 +39,7 @@ def chosen_model(service: Service, kind: str, source: str | None, model: str | N
         raise InputError("Give source or model, not both.")
     if (found := service.source(source)).kind != kind:
         raise InputError(f'The source "{source}" holds {found.kind}, not {kind}.')
-    return service.models.history(found)[-1]
+    return service.models.in_use(found)
 
 
 def _values(body: bytes) -> tuple[list[Any], str]:

@@ -12,7 +12,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from evenhand import __version__
 from evenhand.options import File
-from evenhand.service.api.fields import described
+from evenhand.service.api.forms import described
 from evenhand.service.api.replies import SHAPES, Shape, reply
 from evenhand.service.guard import error_of
 from evenhand.service.service import CurrentService

@@ -10,11 +10,10 @@ from starlette.requests import ClientDisconnect
 
 from evenhand.errors import InputError
 from evenhand.options import Labelled, verbs_of
-from evenhand.service.api.fields import KindName, form_options
+from evenhand.service.api.forms import KindName, Text, form_options, saved, upload_folder
 from evenhand.service.api.jobs import job_reply
 from evenhand.service.api.replies import shaped
 from evenhand.service.api.scores import chosen_model
-from evenhand.service.api.uploads import Text, saved, upload_folder
 from evenhand.service.jobs import verbs
 from evenhand.service.jobs.runner import Job
 from evenhand.service.service import CurrentService

@@ -10,8 +10,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from evenhand.errors import InputError
 from evenhand.reviews.records import aspect_name, checked_aspect
-from evenhand.service.api.downloads import csv_reply
-from evenhand.service.api.replies import Body, Number, decoded, reply, shaped
+from evenhand.service.api.replies import Body, Number, csv_reply, decoded, reply, shaped
 from evenhand.service.aspects import seeds
 from evenhand.service.feature import Feature
 from evenhand.service.service import CurrentService, Service
@@ -39,10 +38,10 @@ def _aspects(service: Service, source: str) -> list[seeds.Aspect]:
 
 
 def _want(service: Service, source: str, name: str, *, wanted: bool) -> Response:
-    if not wanted and [aspect.name for aspect in _aspects(service, source)] == [name]:
-        raise InputError("A labeller needs at least one aspect. Add another before this one goes.")
     target = service.source(source)
-    seeds.starting_labeller(service.models, target)
+    known = [aspect.name for aspect in seeds.aspects(service.models, target)]
+    if not wanted and known == [name]:
+        raise InputError("A labeller needs at least one aspect. Add another before this one goes.")
     with service.store.write() as db:
         note = seeds.changes(target)
         notes.put(db, note, (notes.get(db, note) or {}) | {name: wanted})

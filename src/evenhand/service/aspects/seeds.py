@@ -28,7 +28,7 @@ class Aspect(Struct, frozen=True):
     seeds: list[Picked]
 
 
-def starting_labeller(models: Models, source: Source) -> ReviewScorer:
+def _starting_labeller(models: Models, source: Source) -> ReviewScorer:
     """One that was trained here would bring removed seeds back."""
     scorer = models.get(source.kind, models.origin(source)).scorer
     if not isinstance(scorer, ReviewScorer):
@@ -43,7 +43,7 @@ def changes(source: Source) -> str:
 
 def aspects(models: Models, source: Source) -> list[Aspect]:
     """What the next retraining will learn."""
-    start = starting_labeller(models, source)
+    start = _starting_labeller(models, source)
     with models.store.read() as db:
         wanted = dict.fromkeys(start.aspects, True) | (notes.get(db, changes(source)) or {})
         picked = db.execute(select(picks).where(picks.c.source == source.id).order_by("id")).all()
@@ -61,7 +61,7 @@ def aspects(models: Models, source: Source) -> list[Aspect]:
 
 def every(models: Models, source: Source) -> Iterator[tuple[Seed, Literal["labeller", "person"]]]:
     """The seeds of the wanted aspects, each with where it came from."""
-    inherited = starting_labeller(models, source).seeds
+    inherited = _starting_labeller(models, source).seeds
     for aspect in aspects(models, source):
         yield from ((seed, "labeller") for seed in inherited if seed.aspect == aspect.name)
         yield from ((Seed(seed.text, aspect.name), "person") for seed in aspect.seeds)

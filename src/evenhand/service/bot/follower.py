@@ -19,7 +19,7 @@ from evenhand.service.models import Models
 from evenhand.service.names import ascii_name, named, source_name
 from evenhand.service.refusals import explain
 from evenhand.service.settings import Settings
-from evenhand.service.store import Store, items, notes, scrub, tracking
+from evenhand.service.store import Store, items, scrub, tracking
 from evenhand.service.store.sources import Source
 from evenhand.threads import Thread, discourse_threads, newest_post
 from evenhand.threads.readers.live import FIRST_PAGE, LATEST, Forum, Json, parse_address
@@ -75,8 +75,7 @@ class ForumFollower(Follower):
         with self.store.write() as db:
             copies.renew_categories(db, self.source.id, self.forum.categories)
         self._note_new_posts()
-        with self.store.read() as db:
-            unread = notes.get(db, f"{self.source.id}:unread") or []
+        unread = self.recall("unread") or []
         hints = [self._hints.pop() for _ in range(len(self._hints))]
         update = partial(self._update, changed={post for _, post in hints})
         hinted, unsure = [topic for topic, _ in hints], self.bot.unsure_topics()
@@ -84,8 +83,7 @@ class ForumFollower(Follower):
             self._try(update, number)
             if number in unread and number not in self._broken:
                 unread.remove(number)
-                with self.store.write() as db:
-                    notes.put(db, f"{self.source.id}:unread", unread)
+                self.remember(unread=unread)
         self.bot.post_next(partial(self._try, self._reread))
         # Accepting an answer, editing and hiding add no post, and waiting needs none.
         with self.store.read() as db:
@@ -113,14 +111,10 @@ class ForumFollower(Follower):
 
     def _note_new_posts(self) -> None:
         """Once a round. The topics to read are stored with the cursor, so a crash skips none."""
-        with self.store.read() as db:
-            seen, unread, followed = (
-                notes.get(db, f"{self.source.id}:{name}") or []
-                for name in ("posts", "unread", "followed")
-            )
-            asked = notes.get(db, f"{self.source.id}:asked") or 0
+        followed, asked = self.recall("followed"), self.recall("asked") or 0
         if followed == self._urls and abs(time.time() - asked) < self._round_seconds:
             return
+        seen, unread = self.recall("posts") or [], self.recall("unread") or []
         posts = self.forum.posts_since(max(seen, default=0) if followed else None)
         # A post can appear after one with a higher id, so the newest ids are all remembered.
         new = [post for post in posts if post["id"] not in seen and post["id"] > min(seen or [0])]
@@ -131,15 +125,12 @@ class ForumFollower(Follower):
             for post in new
             if "category_id" not in post or self.forum.follows(post["category_id"])
         ]
-        cursor = {
-            "posts": sorted([*seen, *(post["id"] for post in new)])[-_POSTS_REMEMBERED:],
-            "unread": list(dict.fromkeys(unread)),
-            "followed": self._urls,
-            "asked": time.time(),
-        }
-        with self.store.write() as db:
-            for name, value in cursor.items():
-                notes.put(db, f"{self.source.id}:{name}", value)
+        self.remember(
+            posts=sorted([*seen, *(post["id"] for post in new)])[-_POSTS_REMEMBERED:],
+            unread=list(dict.fromkeys(unread)),
+            followed=self._urls,
+            asked=time.time(),
+        )
 
     def _copy(self, number: int) -> Copy | None:
         with self.store.read() as db:

@@ -1,9 +1,13 @@
-"""The jobs that read a whole source and give panels: its summary, and the audit."""
+"""The jobs that read a whole source and give panels: its summary, and the audit.
+
+They take a while, and the source goes on changing meanwhile.
+"""
 
 import random
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 import msgspec
 from sqlalchemy import Connection, select
@@ -16,14 +20,57 @@ from evenhand.learning.scorer import Scorer
 from evenhand.service import item_rows
 from evenhand.service.jobs import importing
 from evenhand.service.jobs.runner import Job
-from evenhand.service.jobs.snapshots import Snapshot, basis, without_hidden_text
 from evenhand.service.jobs.worker import JobContext
-from evenhand.service.store import items, queue, tables
+from evenhand.service.refusals import Conflict
+from evenhand.service.store import Store, items, queue, scrub, tables
 from evenhand.service.store.sources import Source
 
 AUDITED = 2000
 """Records. More would narrow the intervals little, and a click would cost many minutes."""
 _WAIT_SECONDS = 0.2
+T = TypeVar("T")
+_ATTEMPTS = 5
+
+
+class _Snapshot(Store):
+    """The store as one read transaction sees it, however often it is read."""
+
+    def __init__(self, db: Connection) -> None:
+        self._db = db
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        yield self._db
+
+
+def basis(db: Connection, source: Source, model: str) -> str:
+    """Names the items, scores, verdicts and model in use. A result on another basis is stale."""
+    return f"{items.revision(db, source.id)} {model}"
+
+
+def without_hidden_text(
+    store: Store,
+    source: Source,
+    make: Callable[[], T],
+    keep: Callable[[Connection, T], None] | None = None,
+) -> T:
+    """Make something that quotes the source, and start over if its site hides text meanwhile.
+
+    ``keep`` stores it in the transaction that checks this, so no later hiding can miss it.
+    """
+    for _ in range(_ATTEMPTS):
+        with store.read() as db:
+            before = scrub.drops(db, source.id)
+        made = make()
+        with store.write() if keep else store.read() as db:
+            if scrub.drops(db, source.id) == before:
+                if keep:
+                    keep(db, made)
+                return made
+    raise Conflict(
+        f"The site hid or replaced text during each of {_ATTEMPTS} attempts, and the result could "
+        "have quoted it. Try again when the site is quieter."
+    )
 
 
 def drawable(panels: Sequence[Panel]) -> Any:
@@ -44,7 +91,7 @@ def summary_panels(
     """Of the items as ``db`` sees them, with verdicts in place of the model's scores."""
     total = sum(queue.totals(db, source.id).values())
     summary = kind_named(source.kind).summary()
-    for done, pair in enumerate(item_rows.scored(Snapshot(db), source)):
+    for done, pair in enumerate(item_rows.scored(_Snapshot(db), source)):
         progress(f"Read {done:,} of {total:,} {source.kind}", done / total)
         summary.add(*pair)
     return summary.panels()
@@ -53,7 +100,7 @@ def summary_panels(
 def summarise(work: JobContext, *, source: Source) -> None:
     def make() -> dict[str, Any]:
         while True:
-            model = work.models.history(source)[-1]
+            model = work.models.in_use(source)
             with work.store.read() as db:
                 if not items.scored_by_others(db, source.id, model):
                     return {
@@ -79,7 +126,7 @@ def _help_rescoring(work: JobContext, source: Source) -> None:
 
 
 def audit(work: JobContext, *, source: Source, models: Sequence[str]) -> None:
-    in_use, scorers = work.models.history(source)[-1], dict[str, Scorer[Any, Any]]()
+    in_use, scorers = work.models.in_use(source), dict[str, Scorer[Any, Any]]()
     for model in dict.fromkeys(models or [in_use]):
         scorer = work.models.get(source.kind, model).scorer
         name = scorer.card.name

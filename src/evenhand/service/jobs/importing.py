@@ -1,12 +1,12 @@
 """The jobs that fill a source's queue: importing an export, and scoring stored items again."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Connection, Row
+from sqlalchemy import Row
 
 from evenhand.batch import score_all
 from evenhand.batch.run import greatest
@@ -28,30 +28,24 @@ from evenhand.service.wording import told
 _STORED_AT_ONCE = 250
 
 
-def import_files(
-    work: JobContext, *, source: Source, inputs: Inputs, options: Mapping[str, Any]
-) -> None:
-    """Score an export and store its items. ``options`` go to the kind's reader."""
-    _import(work, source, inputs, options, finish=work.finish)
-
-
 def import_samples(work: JobContext) -> None:
-    """Each kind's sample. Its records close no others, which would leave little to judge."""
     for kind in kind_names():
         source = Source(kind_named(kind).sample_source or f"sample-{kind}", kind)
-        _import(work, source, [sample_of(kind)], {}, close=False)
+        import_files(work, source=source, inputs=[sample_of(kind)], options={}, sample=True)
 
 
-def _import(
+def import_files(
     work: JobContext,
+    *,
     source: Source,
     inputs: Inputs,
     options: Mapping[str, Any],
-    *,
-    close: bool = True,
-    finish: Callable[[Connection, Any], None] = lambda *_: None,
+    sample: bool = False,
 ) -> None:
-    """One transaction stores the export and calls ``finish``. Nothing moves before it."""
+    """Score an export, and store it in one transaction. ``options`` go to the kind's reader.
+
+    A ``sample`` does not end the job, and closes none of its items, so there is more to judge.
+    """
     kind, log = kind_named(source.kind), ReadLog()
     handles, handled = kind.watch_handling(), dict[str, str]()
     work.progress("Reading", force=True)
@@ -63,7 +57,7 @@ def _import(
         model, noted = _model_for(work, source, export, log)
         for done, (record, score) in enumerate(score_all(model.scorer, export.records())):
             export.stage(item_rows.entry(source, record, score, model.id))
-            handled |= handles(record) if close else {}
+            handled |= {} if sample else handles(record)
             work.progress(f"Scored {done:,} {source.kind}", 0.1 + 0.9 * done / len(export))
         work.progress("Storing them", force=True)
         with work.store.write() as db:
@@ -80,7 +74,9 @@ def _import(
                     tracking.close(db, source.id, some, how)
             for id_ in export.turned_private:
                 items.put(db, [tracking.gone(source.id, id_, "hidden")])
-            finish(db, {"items": count, **told(log)})
+            if not sample:
+                remarks = [note.text for note in log.remarks]
+                work.finish(db, {"items": count, "remarks": remarks, **told(log)})
 
 
 def _read(

@@ -108,8 +108,8 @@ class Jobs:
     ) -> Job:
         """Run ``function(work, **arguments)``, and keep what it returns as the job's result.
 
-        The function stands at the top of a module, and gets a ``JobContext``. Jobs with one name
-        and source run in turn. The folder ``uploads`` is removed when the job ends.
+        The function is pickled, and gets a ``JobContext``. Jobs with one name and source
+        run in turn. The folder ``uploads`` is removed when the job ends.
         """
         with self._starting:
             self.check_room()
@@ -128,10 +128,12 @@ class Jobs:
         if len(self._pending) >= AT_ONCE + MOST_WAITING:
             raise TooMany(f"{MOST_WAITING} jobs are waiting already. Try again when some are done.")
 
+    def unfinished(self) -> list[Job]:
+        return [job for job in self._read(select(jobs).where(_UNFINISHED)) if job.unfinished]
+
     def has(self, source: str, name: str | None = None) -> bool:
         """Whether the source has a job waiting or running."""
-        found = self._read(select(jobs).where(jobs.c.source == source, _UNFINISHED))
-        return any(job.unfinished and name in (None, job.name) for job in found)
+        return any(job.source == source and name in (None, job.name) for job in self.unfinished())
 
     def get(self, job: int) -> Job:
         for found in self._read(select(jobs).where(jobs.c.id == job)):

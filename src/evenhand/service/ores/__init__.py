@@ -1,3 +1,1 @@
 """The ORES v3 and Lift Wing protocols, for any followed wiki."""
-
-MODEL_NAME = "damaging"

@@ -1,7 +1,7 @@
 """The settings that point MediaWiki's ORES extension at this service."""
 
 from evenhand.edits import EditScorer
-from evenhand.service.ores.statistics import statistics_of
+from evenhand.service.ores.model_info import statistics_of
 
 _SETTINGS = """\
 wfLoadExtension( 'ORES' );

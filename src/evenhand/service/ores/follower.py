@@ -18,7 +18,7 @@ from evenhand.service.follower import Follower
 from evenhand.service.models import Models
 from evenhand.service.names import LONGEST_NAME, ascii_name, named
 from evenhand.service.settings import Settings
-from evenhand.service.store import Store, items, notes, scrub, tracking
+from evenhand.service.store import Store, items, scrub, tracking
 from evenhand.service.store.sources import Source
 
 OVERLAP = timedelta(minutes=5)
@@ -26,7 +26,6 @@ OVERLAP = timedelta(minutes=5)
 _CHECKED_A_POLL = 100
 _CHECKED_WHEN_SLOWED = VALUES_AT_ONCE // 2
 """With their parents these take one request, so a quiet wiki gets eight a minute by default."""
-_CURSORS = ("changes", "logs")
 _MARKS = "ids|user|comment|sha1|tags"
 _WIKI_ID = re.compile(r"[A-Za-z0-9][\w.-]{0,63}", re.ASCII)
 """The ORES extension takes it from LocalSettings.php, and puts it into addresses as it is."""
@@ -64,9 +63,9 @@ class WikiFollower(Follower):
         for news in self.wiki.news(*self._starts()):
             self._take_changes(news.changes)
             events += [each for each in news.events if each.get("type") in ("delete", "patrol")]
-        self._reached("changes", news.now)
+        self.remember(changes=news.now)
         self._take_events(events)
-        self._reached("logs", news.now)
+        self.remember(logs=news.now)
         # Suppression is in no log that we can read, so every item is also looked at in its turn.
         while self._check(_CHECKED_A_POLL, by=0):
             pass
@@ -86,18 +85,13 @@ class WikiFollower(Follower):
 
     def _starts(self) -> list[str]:
         """Where to read on from, in the changes and in the logs."""
-        with self.store.read() as db:
-            reached = [notes.get(db, f"{self.source.id}:{name}") for name in _CURSORS]
+        reached = [self.recall("changes"), self.recall("logs")]
         if None in reached:
             latest = self.wiki.recent(LATEST)
-            reached = [latest[-1]["timestamp"] if latest else self.wiki.now()] * len(_CURSORS)
-            for name, moment in zip(_CURSORS, reached, strict=True):
-                self._reached(name, moment)
-        return [_stamp(datetime.fromisoformat(moment) - OVERLAP) for moment in reached]
-
-    def _reached(self, name: str, moment: str) -> None:
-        with self.store.write() as db:
-            notes.put(db, f"{self.source.id}:{name}", moment)
+            start = latest[-1]["timestamp"] if latest else self.wiki.now()
+            self.remember(changes=start, logs=start)
+            reached = [start, start]
+        return [f"{datetime.fromisoformat(each) - OVERLAP:%Y-%m-%dT%H:%M:%SZ}" for each in reached]
 
     def _take_changes(self, changes: list[Json]) -> None:
         """The cursor moves only after the changes before it are stored, and ids stop repeats."""
@@ -109,7 +103,7 @@ class WikiFollower(Follower):
                 self._take(
                     {each["revid"]: (str(each["pageid"]), each["timestamp"]) for each in new}
                 )
-                self._reached("changes", some[-1]["timestamp"])
+                self.remember(changes=some[-1]["timestamp"])
 
     def _take(self, places: dict[int, tuple[str, str]], was: Sequence[Row[Any]] = ()) -> None:
         """Fetch, score and store revisions, given each one's page id and time."""
@@ -191,7 +185,3 @@ def _marks(raw: Json | None) -> list[str] | None:
 def _as_tagged(raw: Json) -> str | None:
     """The wiki's own word, which also covers reverts that we did not see."""
     return "reverted" if "mw-reverted" in raw.get("tags", ()) else None
-
-
-def _stamp(moment: datetime) -> str:
-    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")

@@ -19,7 +19,7 @@ from evenhand.service import disconnects
 from evenhand.service.access import Door
 from evenhand.service.api.replies import Body, decoded, reply, shaped
 from evenhand.service.feature import Feature
-from evenhand.service.ores import MODEL_NAME, scores
+from evenhand.service.ores import scores
 from evenhand.service.ores.extension import local_settings
 from evenhand.service.ores.follower import WikiFollower, wikis_in
 from evenhand.service.ores.model_info import model_info
@@ -28,6 +28,7 @@ from evenhand.service.service import CurrentService, Service
 from evenhand.service.settings import Settings
 
 router = APIRouter(tags=["ORES"])
+MODEL_NAME = "damaging"
 AT_ONCE = 24
 _PATHS = re.compile(r"/v3/scores(/.*)?|/v1/models/[^/]+:predict")
 _MOST_PATHS = 50

@@ -1,16 +1,15 @@
 """Routes that start label studies, run them and give their results."""
 
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated
 
 from fastapi import APIRouter, Response
 from msgspec import Meta, Struct
-from msgspec.structs import asdict
 from sqlalchemy import delete, select
 
 from evenhand.errors import InputError
 from evenhand.learning.metrics import to_json
-from evenhand.service.api.downloads import csv_reply
-from evenhand.service.api.replies import Body, Number, decoded, reply, shaped
+from evenhand.service.api.replies import Body, Number, csv_reply, decoded, reply, shaped
 from evenhand.service.feature import Feature
 from evenhand.service.jobs.runner import Job
 from evenhand.service.service import CurrentService
@@ -20,15 +19,6 @@ from evenhand.service.studies import cases, results, sampling, sheets
 from evenhand.service.studies.cases import studies
 
 router = APIRouter(prefix="/api", tags=["Label studies"])
-
-
-class Design(Struct, forbid_unknown_fields=True):
-    unit: sampling.Unit
-    sheets: Annotated[int, Meta(ge=1, le=100)] = 5
-    least_seconds: Annotated[int, Meta(ge=1, le=3600)] = 45
-    writer: str | None = None
-    """For passages, a kept generator's id. By default, the service's writer."""
-    seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
 
 
 class Rater(Struct, forbid_unknown_fields=True):
@@ -44,16 +34,14 @@ def feature(_: Settings) -> Feature:
 
 
 @router.post("/sources/{source}/studies", status_code=202)
-@shaped(takes=Design, gives=Job)
+@shaped(takes=sampling.Design, gives=Job)
 def start_study(service: CurrentService, source: str, body: Body) -> Response:
     """Draw a blind sample, even across labels. The job's result gives the study's id."""
-    target, design = service.source(source), decoded(body, Design)
+    target, design = service.source(source), decoded(body, sampling.Design)
     if design.unit not in sampling.UNITS.get(target.kind, ()):
         raise InputError("Study the branches of threads, or the segments or passages of reviews.")
-    order: dict[str, Any] = asdict(design)
-    order |= {"source": target, "service_writer": service.settings.writer}
-    job = service.jobs.start("study", source, sampling.draw, **order)
-    return reply(job, 202)
+    work = partial(sampling.draw, design=design, service_writer=service.settings.writer)
+    return reply(service.jobs.start("study", target.id, work, source=target), 202)
 
 
 @router.get("/sources/{source}/studies")

@@ -5,10 +5,10 @@ import random
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, zip_longest
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 from sqlalchemy import insert
 
 from evenhand.errors import InputError
@@ -17,14 +17,22 @@ from evenhand.reviews.writing import Writer
 from evenhand.service.jobs.worker import JobContext
 from evenhand.service.store import items, tables
 from evenhand.service.store.sources import Source
-from evenhand.service.studies.cases import studies, study_cases
-from evenhand.service.studies.guide import BRANCH_GUIDE, review_guide, spoken
+from evenhand.service.studies.cases import BRANCH_GUIDE, review_guide, spoken, studies, study_cases
 from evenhand.service.writing.writers import writer_for
 from evenhand.threads import ThreadScore
 
 SHEET_ITEMS = 10
 Unit = Literal["segments", "branches", "passages"]
 UNITS: dict[str, tuple[Unit, ...]] = {"threads": ("branches",), "reviews": ("segments", "passages")}
+
+
+class Design(Struct, forbid_unknown_fields=True):
+    unit: Unit
+    sheets: Annotated[int, Meta(ge=1, le=100)] = 5
+    least_seconds: Annotated[int, Meta(ge=1, le=3600)] = 45
+    writer: str | None = None
+    """For passages, a kept generator's id. By default, the service's writer."""
+    seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
 
 
 class Case(Struct, frozen=True):
@@ -54,17 +62,10 @@ def even_sample(cases: Iterable[Case], size: int, rng: random.Random) -> list[Ca
 
 
 def draw(
-    work: JobContext,
-    *,
-    source: Source,
-    unit: Unit,
-    sheets: int,
-    least_seconds: int,
-    writer: str | None,
-    service_writer: str | None,
-    seed: int,
+    work: JobContext, *, source: Source, design: Design, service_writer: str | None
 ) -> dict[str, Any]:
-    model, size = work.models.of(source), sheets * SHEET_ITEMS
+    model, size = work.models.of(source), design.sheets * SHEET_ITEMS
+    unit, writer = design.unit, design.writer
     work.progress("Drawing the sample", force=True)
     scorer, name = model.scorer, model.scorer.card.name
     if not isinstance(scorer, ReviewScorer):
@@ -79,15 +80,15 @@ def draw(
             author = writer_for(scorer, service_writer)
         name = f"the writer {writer}" if writer else "the service's writer"
         guide = review_guide(author.labeller)
-        cases = _passages(work, author, size, seed)
-    chosen = even_sample(cases, size, random.Random(seed))
+        cases = _passages(work, author, size, design.seed)
+    chosen = even_sample(cases, size, random.Random(design.seed))
     if len(chosen) < SHEET_ITEMS:
         raise InputError(
             f"A sheet needs {SHEET_ITEMS} labelled {unit}, and there are {len(chosen)}. "
             "Import more, or wait until the source has been scored."
         )
     row = insert(studies).values(
-        source=source.id, unit=unit, model=name, least_seconds=least_seconds, guide=guide
+        source=source.id, unit=unit, model=name, least_seconds=design.least_seconds, guide=guide
     )
     with work.store.write() as db:
         study = db.execute(row.returning(studies.c.id)).scalar_one()

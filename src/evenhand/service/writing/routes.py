@@ -1,4 +1,4 @@
-"""The writing routes, which ``--embed-origin`` opens to a site. No text is kept or logged."""
+"""The writing routes. ``--embed-origin`` opens /embed/ to a site. No text is kept or logged."""
 
 import json
 import logging
@@ -28,7 +28,6 @@ from evenhand.service.service import CurrentService, Service
 from evenhand.service.settings import Settings
 from evenhand.service.store import sources
 from evenhand.service.store.tables import table
-from evenhand.service.writing import EMBED_PREFIX
 from evenhand.service.writing.writers import writer_for
 
 router = APIRouter(tags=["Writing"])
@@ -65,7 +64,7 @@ _writing = threading.Lock()
 
 def feature(settings: Settings) -> Feature:
     origins = {origin_of(url) for url in settings.embed_origins}
-    door = Door(re.compile(f"{EMBED_PREFIX}.*"), 64 * 1024, 16, needs_token=False, origins=origins)
+    door = Door(re.compile("/embed/.*"), 64 * 1024, 16, needs_token=False, origins=origins)
     return Feature(router, doors=[door] if origins else [], other_models=["writer"])
 
 
@@ -124,7 +123,7 @@ def write_review(service: CurrentService, body: Body) -> Response:
     return _write(service, decoded(body, Order), APP)
 
 
-@router.post(EMBED_PREFIX + "write")
+@router.post("/embed/write")
 @shaped(takes=Order, gives=Writing)
 def suggest(service: CurrentService, request: Request, body: Body) -> Response:
     """The same for a site's visitors, with at most three verdicts at a time."""
@@ -133,14 +132,14 @@ def suggest(service: CurrentService, request: Request, body: Body) -> Response:
     return _write(service, order, _place(service, request))
 
 
-@router.post(EMBED_PREFIX + "aspects")
+@router.post("/embed/aspects")
 @shaped(takes=Draft)
 def list_writing_aspects(service: CurrentService, body: Body) -> Response:
     """The aspects that a reviewer can pick."""
     return reply(_labeller(service, decoded(body, Draft).labeller).aspects)
 
 
-@router.post(EMBED_PREFIX + "check")
+@router.post("/embed/check")
 @shaped(takes=Draft, gives=DraftCheck)
 async def check_coverage(service: CurrentService, body: Body) -> Response:
     """What a draft covers, and whether it suits its stars. It needs no language model."""
@@ -152,7 +151,7 @@ async def check_coverage(service: CurrentService, body: Body) -> Response:
     return reply(await service.scoring.run(check))
 
 
-@router.post(EMBED_PREFIX + "feedback", status_code=204)
+@router.post("/embed/feedback", status_code=204)
 @shaped(takes=Feedback)
 def count_suggestion(service: CurrentService, request: Request, body: Body) -> None:
     """Count what became of one suggestion."""
@@ -173,7 +172,7 @@ def suggestion_totals(service: CurrentService) -> Response:
     return reply(totals)
 
 
-@router.get(EMBED_PREFIX + "writer.js", include_in_schema=False)
+@router.get("/embed/writer.js", include_in_schema=False)
 def embed_script() -> Response:
     return Response(
         _embed(), media_type="text/javascript", headers={"Cache-Control": "max-age=600"}

@@ -1,21 +1,32 @@
-"""A kind's typed options as the fields of a form or a query."""
+"""What comes in a form or a query: a kind's typed options, and files to keep for a job."""
 
-from collections.abc import Collection, Iterator
+import re
+import shutil
+import tempfile
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
+from fastapi import Form
 from starlette.datastructures import ImmutableMultiDict, UploadFile
 
 from evenhand.errors import InputError
+from evenhand.files.inputs import InputFile, input_files
 from evenhand.options import Field, File, Options, Several, verbs_of
 from evenhand.registry import kind_names
-from evenhand.service.api.uploads import saved
+from evenhand.service.service import Service
 
 if TYPE_CHECKING:
     KindName = str
 else:
     KindName = Literal[kind_names()]
+
+Text = Annotated[str | None, Form()]
+Flag = Annotated[bool | None, Form()]
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
 
 _SCHEMAS: dict[Any, dict[str, Any]] = {
     bool: {"type": "boolean"},
@@ -25,6 +36,33 @@ _SCHEMAS: dict[Any, dict[str, Any]] = {
     File: {"type": "string", "format": "binary"},
     Several: {"type": "array", "items": {"type": "string"}},
 }
+
+
+@contextmanager
+def upload_folder(service: Service) -> Iterator[Path]:
+    """Pass it to ``Jobs.start`` as ``uploads``. It is removed here only if that never happens."""
+    service.jobs.check_room()
+    folder = Path(tempfile.mkdtemp(dir=service.uploads)).resolve()
+    try:
+        yield folder
+    except BaseException:
+        shutil.rmtree(folder)
+        raise
+
+
+def saved(files: Sequence[UploadFile], folder: Path) -> list[InputFile]:
+    """Readers and messages go by each file's own name, less what could leave the folder."""
+    paths: list[Path] = []
+    for file in files:
+        name = re.split(r"[/\\]", file.filename or "")[-1]
+        name = re.sub(r"[^\w .()-]", "_", name)[-60:].strip(". ") or "upload"
+        path = folder / (f"_{name}" if _WINDOWS_DEVICE.match(name) else name)
+        while path.exists():
+            path = path.with_name(f"{len(paths)}-{path.name}")
+        with path.open("xb") as copy:
+            shutil.copyfileobj(file.file, copy)
+        paths.append(path)
+    return [replace(each, name=each.label) for each in input_files(paths)]
 
 
 def form_options(
