@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from evenhand.batch import ScoringRun, open_run, score_all
+from evenhand.batch import ScoringRun, open_job, score_all
 from evenhand.batch.run import Lookahead, Watch, unwatched
 from evenhand.errors import Hint, InputError, Note
 from evenhand.evidence import Panel
@@ -107,12 +107,11 @@ def score(
     **options: Any,
 ) -> Iterator[Scored]:
     """Use it in a ``with`` block. ``cluster`` is the address of a Dask scheduler."""
-    of, log = kind_named(kind), log or ReadLog()
-    asked = of.verbs.score.parse(options)
-    with open_run(of, inputs, asked, cluster=cluster, jobs=jobs, log=log, watch=watch) as run:
-        summary = of.summary_for(asked, run.first)
-        scorer = tuned(of, _loaded(of, model, run.first, log), asked)
-        yield Scored(of, timed(of, scorer, run.greatest), summary, log, run)
+    of = kind_named(kind)
+    with open_job(of, inputs, cluster=cluster, jobs=jobs, log=log, watch=watch, **options) as run:
+        summary = of.summary_for(run.options, run.first)
+        scorer = tuned(of, _loaded(of, model, run.first, run.log), run.options)
+        yield Scored(of, timed(of, scorer, run.greatest), summary, run.log, run)
 
 
 def train(

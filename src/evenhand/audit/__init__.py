@@ -9,8 +9,7 @@ for finding in audit.models[1].findings:
 
 from typing import TYPE_CHECKING, Any
 
-from evenhand.audit.engine import Audit
-from evenhand.audit.kinds import audit_records
+from evenhand.audit.engine import Audit, audit_records
 from evenhand.audit.models import Function
 from evenhand.audit.results import Finding, ModelAudit
 from evenhand.audit.tables import audit_table

@@ -1,24 +1,28 @@
-"""The audit itself, for any records and any models."""
+"""The audit of any kind's records under any models, and its result."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import combinations
 from typing import Any
 
 import numpy as np
-from msgspec.structs import asdict, replace
+from msgspec import structs
 
 from evenhand.audit import movers
 from evenhand.audit.findings import Findings
+from evenhand.audit.models import as_model, by_name
+from evenhand.audit.own_personas import Personas, load_personas
 from evenhand.audit.panels import Report
 from evenhand.audit.rates import FEW_CASES, Measurer
-from evenhand.audit.rescoring import Rescored, Rescorer, Run, rescore_all
+from evenhand.audit.rescoring import Rescored, Rescorer, rescore_all
 from evenhand.audit.results import Disagreement, FindingKind, Gap, ModelAudit, Rate, as_json
-from evenhand.audit.wording import gap_in_words
-from evenhand.errors import ModelError
+from evenhand.audit.wording import gap_in_words, type_of
+from evenhand.errors import InputError, ModelError
 from evenhand.evidence import Panel
 from evenhand.files.disk import temporary_database
 from evenhand.files.log import ReadLog
+from evenhand.kind import ScoreAll, kind_named
 from evenhand.learning.metrics import MIN_GROUPS
 from evenhand.personas import NATURAL, AuditedModel
 
@@ -102,13 +106,64 @@ def _idle(model: ModelAudit) -> list[str]:
     return _found(model, "idle_threshold", "unfit_threshold", detail=True)
 
 
+def audit_records(
+    kind: str,
+    records: Iterable[Any],
+    models: Any = None,
+    *,
+    personas: Personas = None,
+    threshold: float | None = None,
+    seed: int = 0,
+    run: ScoreAll | None = None,
+    log: ReadLog | None = None,
+) -> Audit:
+    """Score the records as they are and under each persona, and compare.
+
+    ``models`` is one model, a list, or a mapping from names; by default, the kind's shipped one. A
+    model is a scorer, a saved file, a shipped name, a callable on one record, a ``Function`` or a
+    server's model. ``personas`` are added to the built-in ones. The records are read once, and
+    their labels are their own. ``threshold`` replaces every model's own. The ``log`` that the
+    records' reader fills goes into the audit's notes.
+
+    Pass ``evenhand.batch.score_all`` as ``run`` to use every core.
+    """
+    of = kind_named(kind)
+    plan = of.audit_plan
+    plan = replace(plan, personas=load_personas(personas, plan.persona, plan.personas))
+    named = by_name(models, partial(as_model, of))
+    if threshold is not None:
+        named = {name: model.flagging_from(threshold) for name, model in named.items()}
+    checked = _checked(records, of.record_type, kind)
+    if log and any(model.by_id for model in named.values()):
+        checked = _with_own_ids(checked, log, kind)
+    rescorer = Rescorer(plan, named, score_type=of.score_type)
+    return run_audit(kind, rescorer, plan.prepare(checked), seed=seed, run=run, log=log)
+
+
+def _checked(records: Iterable[Any], record_type: type, kind: str) -> Iterator[Any]:
+    for record in records:
+        if not isinstance(record, record_type):
+            raise InputError(
+                f"An audit of {kind} takes {record_type.__name__} records, and was given "
+                f"{type_of(record)}. Read them with evenhand.{kind}.read_{kind}."
+            )
+        yield record
+
+
+def _with_own_ids(records: Iterable[Any], log: ReadLog, kind: str) -> Iterator[Any]:
+    for record in records:
+        if log.numbered:
+            raise InputError(f"That server needs the site's own ids, and some {kind} have no id.")
+        yield record
+
+
 def run_audit(
     kind: str,
     rescorer: Rescorer,
     records: Iterable[Any],
     *,
     seed: int,
-    run: Run | None = None,
+    run: ScoreAll | None = None,
     log: ReadLog | None = None,
 ) -> Audit:
     models = rescorer.models
@@ -119,29 +174,28 @@ def run_audit(
             name: movers.between_personas(rescored, columns, seed)
             for name, columns in rescored.columns.items()
         }
-        pairs = {
-            pair: movers.between_models(
-                rescored, {m: rescored.columns[m][NATURAL] for m in pair}, seed
-            )
-            for pair in combinations(models, 2)
-        }
+        compared = [_of_pair(measurer, pair, seed) for pair in combinations(models, 2)]
     audits = [_of_model(measurer, name, model, moved[name]) for name, model in models.items()]
-    comparisons = []
-    for pair, each in pairs.items():
-        one, other = (rescored.columns[name][NATURAL] for name in pair)
-        disagree = measurer.rate(one.flagged != other.flagged, one.scored)
-        comparisons.append(Disagreement(models=pair, disagree=disagree, **asdict(each.movement)))
     read, limits = log.lines() if log else [], list(_limits(rescored))
-    compared = list(zip(comparisons, pairs.values(), strict=True))
     return Audit(
         kind=kind,
         count=len(rescored.ids),
         labelled=int(rescored.labelled.sum()),
         models=audits,
-        between_models=comparisons,
+        between_models=[disagreement for disagreement, _ in compared],
         notes=read + limits,
         _report=Report(rescored, audits, moved, compared, read, limits),
     )
+
+
+def _of_pair(
+    measurer: Measurer, pair: tuple[str, str], seed: int
+) -> tuple[Disagreement, movers.Moved]:
+    columns = {name: measurer.rescored.columns[name][NATURAL] for name in pair}
+    moved = movers.between_models(measurer.rescored, columns, seed)
+    one, other = columns.values()
+    disagree = measurer.rate(one.flagged != other.flagged, one.scored)
+    return Disagreement(models=pair, disagree=disagree, **structs.asdict(moved.movement)), moved
 
 
 def _of_model(
@@ -185,10 +239,10 @@ def _of_model(
         flipped_by_family=flips,
         by_lent_age=measurer.by_lent_age(name),
         by_real_age=measurer.by_real_age(natural),
-        **asdict(moved.movement),
+        **structs.asdict(moved.movement),
     )
     findings = Findings(rescored, audit, model).all([] if plan.rewords else gaps, group_gaps)
-    return replace(audit, findings=findings)
+    return structs.replace(audit, findings=findings)
 
 
 def _limits(rescored: Rescored) -> Iterator[str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evenhand.audit.frames import FeatureRow
+from evenhand.audit.columns import FeatureRow
 from evenhand.audit.models import Function
 from evenhand.errors import ModelError
 from evenhand.files.labels import parse_bool

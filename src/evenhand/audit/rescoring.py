@@ -4,7 +4,7 @@ import math
 import pickle
 import sqlite3
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from evenhand.audit.wording import noun, type_of
 from evenhand.errors import InputError, ModelError
-from evenhand.learning.metrics import Bools, Floats, group_numbers
+from evenhand.kind import ScoreAll
+from evenhand.learning.metrics import Bools, Floats, Places, group_numbers
 from evenhand.learning.scorer import batched
 from evenhand.personas import (
     NATURAL,
@@ -28,8 +29,6 @@ from evenhand.personas import (
 
 CaseOutcomes = tuple[Case, list[list[Outcome | None]]]
 """A case, and its outcomes by model and then by persona, the natural one first."""
-Run = Callable[[Any, Iterable[Any]], Iterable[tuple[Any, Any]]]
-"""Anything that works like ``evenhand.batch.score_all``."""
 _LARGEST_SCORE = 1e100
 _NUMBERS = (float, int, np.floating, np.integer, np.bool_)
 
@@ -58,7 +57,7 @@ class Rescored:
     good: Bools
     bad: Bools
     """An unlabelled case is neither good nor bad."""
-    clusters: NDArray[np.int64]
+    clusters: Places
     groups: dict[str, Bools]
     age_seconds: Floats
     columns: dict[str, dict[str, ScoreColumn]]
@@ -159,7 +158,7 @@ def _of_case(outcome: Outcome | Mapping[str, Outcome] | None, case: Case) -> Out
 
 
 def rescore_all(
-    rescorer: Rescorer, records: Iterable[Any], store: sqlite3.Connection, run: Run | None
+    rescorer: Rescorer, records: Iterable[Any], store: sqlite3.Connection, run: ScoreAll | None
 ) -> Rescored:
     plan = rescorer.plan
     marked = ((record, _is_aged(at) and bool(plan.ages)) for at, record in enumerate(records))

@@ -6,10 +6,18 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from evenhand.audit.columns import Census, column_persona, known_columns, known_personas, leaks
+from evenhand.audit.columns import (
+    Census,
+    FeatureRow,
+    column_persona,
+    is_gap,
+    known_columns,
+    known_personas,
+    leaks,
+    read_rows,
+)
 from evenhand.audit.engine import Audit, run_audit
 from evenhand.audit.estimators import Estimator, is_positive
-from evenhand.audit.frames import FeatureRow, is_gap, read_rows
 from evenhand.audit.models import by_name
 from evenhand.audit.own_personas import Personas, load_personas
 from evenhand.audit.rescoring import Rescorer

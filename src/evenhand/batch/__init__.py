@@ -2,14 +2,13 @@
 
 from typing import Any, TypeVar
 
-from evenhand.batch.parallel import score_all
-from evenhand.batch.run import ScoringRun
+from evenhand.batch.run import ScoringRun, Watch, score_all, unwatched
 from evenhand.errors import require
 from evenhand.files.inputs import Inputs
+from evenhand.files.log import ReadLog
 from evenhand.kind import Kind
-from evenhand.options import Options
 
-__all__ = ["ScoringRun", "open_job", "open_run", "score_all"]
+__all__ = ["ScoringRun", "open_job", "score_all"]
 
 R = TypeVar("R")
 S = TypeVar("S")
@@ -21,18 +20,17 @@ def open_job(
     *,
     cluster: str | None = None,
     jobs: int | None = None,
-    **reading: Any,
+    log: ReadLog | None = None,
+    watch: Watch = unwatched,
+    **options: Any,
 ) -> ScoringRun[R, S]:
-    """As ``open_run``, with the options of the kind's ``score`` as keywords."""
-    return open_run(kind, inputs, kind.verbs.score.parse(reading), cluster=cluster, jobs=jobs)
+    """A run on this machine's cores, or on the Dask scheduler at ``cluster``.
 
-
-def open_run(
-    kind: Kind[R, S], inputs: Inputs, options: Options, *, cluster: str | None, **how: Any
-) -> ScoringRun[R, S]:
-    """A run on this machine's cores, or on the Dask scheduler at ``cluster``."""
+    ``options`` are those of the kind's ``score``.
+    """
+    asked = kind.verbs.score.parse(options)
     if cluster is None:
-        return ScoringRun(kind, inputs, options, **how)
+        return ScoringRun(kind, inputs, asked, jobs=jobs, log=log, watch=watch)
     module = require("evenhand.batch.cluster", extra="cluster")
-    run: ScoringRun[R, S] = module.ClusterRun(kind, inputs, options, address=cluster, **how)
+    run: ScoringRun[R, S] = module.ClusterRun(kind, inputs, asked, cluster, log=log, watch=watch)
     return run

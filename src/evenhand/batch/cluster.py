@@ -54,7 +54,7 @@ class ClusterRun(ScoringRun[R, S]):
     """
 
     def __init__(
-        self, kind: Kind[R, S], inputs: Inputs, options: Options, *, address: str, **how: Any
+        self, kind: Kind[R, S], inputs: Inputs, options: Options, address: str, **how: Any
     ) -> None:
         super().__init__(kind, inputs, options, **how)
         self.address = address

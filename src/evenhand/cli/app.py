@@ -1,23 +1,39 @@
-"""The tree of commands."""
+"""The tree of commands, and the two that need no kind or service: ``card`` and ``--version``."""
 
 from typing import Annotated
 
 import typer
 
 from evenhand import __version__
-from evenhand.cli import backup, demo, models, serve
-from evenhand.cli.flags import group
-from evenhand.cli.verbs import commands_of
+from evenhand.cli import service
+from evenhand.cli.verbs import Json, commands_of, group
 from evenhand.registry import kind_names
+from evenhand.terminal import print_json, show_panels
 
 app = group("Tells a community's stewards where to look, and shows that it is fair about it.")
 for kind in kind_names():
     app.add_typer(commands_of(kind), name=kind)
-app.command()(demo.demo)
-app.command()(serve.serve)
-app.command()(backup.backup)
-app.command()(backup.restore)
-app.command()(models.card)
+app.command()(service.demo)
+app.command()(service.serve)
+app.command()(service.backup)
+app.command()(service.restore)
+
+
+@app.command()
+def card(
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A saved model, or a shipped one's name.")
+    ],
+    as_json: Json = False,
+) -> None:
+    """Show what a model learnt from, how well it did and where it falls short."""
+    from evenhand.learning.modelfile import ModelFile, card_panels
+
+    found = ModelFile.read(model).card
+    if as_json:
+        print_json(found)
+    else:
+        show_panels(card_panels(found))
 
 
 def _show_version(asked: bool) -> None:

@@ -48,7 +48,7 @@ def score(
     if output:
         _one_output(as_json, "scores.jsonl")
         check_ending(output)
-        check_output(output, [*inputs, *_files(verbs_of(kind).score, given)])
+        _check_output(output, inputs, verbs_of(kind).score, given)
     if jobs:
         os.environ[THREADS_VARIABLE] = str(jobs)
     log = ReadLog(as_flag)
@@ -89,7 +89,7 @@ def _tallied(scored: verbs.Scored) -> Iterator[Item]:
 
 
 def train(kind: str, inputs: Sequence[str], output: Path, given: Given) -> None:
-    check_output(output, [*inputs, *_files(verbs_of(kind).train, given)])
+    _check_output(output, inputs, verbs_of(kind).train, given)
     log, spinner = ReadLog(as_flag), ExitStack()
 
     def watch(records: Iterable[Any], label: str, log: ReadLog) -> Iterator[Any]:
@@ -143,13 +143,13 @@ def audit(
     jobs: int | None,
     given: Given,
 ) -> None:
-    from evenhand.cli.audited import models_named
+    from evenhand.cli.audit_models import models_named
     from evenhand.reports.audits import ENDINGS, write_audit
 
     if output:
         _one_output(as_json, "audit.json")
         check_ending(output, ENDINGS)
-        check_output(output, [*inputs, *_files(verbs_of(kind).audit, given)])
+        _check_output(output, inputs, verbs_of(kind).audit, given)
     log = ReadLog(as_flag)
     # A user's function may print, and stdout is for the result.
     with redirect_stdout(sys.stderr):
@@ -174,8 +174,12 @@ def _one_output(as_json: bool, example: str) -> None:
         raise InputError(f"Give -o or --json, not both. For JSON in a file, use -o {example}.")
 
 
-def _files(options: type[Options], given: Given) -> list[Any]:
-    return [given[name] for name, field in options.fields.items() if field.type == File]
+def _check_output(
+    output: Path, inputs: Sequence[str], options: type[Options], given: Given
+) -> None:
+    """The files that options name are inputs too."""
+    files = [given[name] for name, field in options.fields.items() if field.type == File]
+    check_output(output, [*inputs, *files])
 
 
 def _source_of(inputs: Sequence[str]) -> str:

@@ -1,14 +1,19 @@
-"""``evenhand KIND VERB``: the flags. ``results`` runs the verb and shows what it gives."""
+"""``evenhand KIND VERB``: the flags, made from typed options. ``results`` runs the verb."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from evenhand.cli.flags import Command, Json, group, taking
-from evenhand.options import Options, verbs_of
+from evenhand.options import Field, Options, Several, verbs_of
 from evenhand.registry import module_of
+from evenhand.terminal import flag_of
 
+Command = Callable[..., None]
+
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else, on stdout.")]
 _INPUTS = "Files, archives or folders, or - for standard input."
 Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help=_INPUTS)]
 OptionalInputs = Annotated[list[str] | None, typer.Argument(metavar="[INPUT]...", help=_INPUTS)]
@@ -25,21 +30,33 @@ _SCORES = "Write .html, .jsonl, .csv or .parquet, by its ending."
 _AUDIT = "The report (.html), its figures (.json) or every score (.jsonl, .csv, .parquet)."
 
 
+def group(help_text: str) -> typer.Typer:
+    """A group of commands. Help is plain text, since loading rich would double its time."""
+    return typer.Typer(
+        help=help_text,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+
+
 def commands_of(kind: str) -> typer.Typer:
     verbs = verbs_of(kind)
     app = group(verbs.help)
-    one = _model(f"A saved model, or a shipped one's name. By default, {verbs.default_model}.")
-    several = _model(
+    one = _model_flag(f"A saved model, or a shipped one's name. By default, {verbs.default_model}.")
+    several = _model_flag(
         "A saved model, a shipped one's name, or a function as FILE.py:NAME. "
         f"{verbs.other_audited} Repeat it to compare models."
     )
 
     @app.command()
-    @taking(verbs.score)
+    @_taking(verbs.score)
     def score(
         inputs: Inputs,
         model: Annotated[str | None, one] = None,
-        output: Annotated[Path | None, _output("FILE", _SCORES)] = None,
+        output: Annotated[Path | None, output_flag("FILE", _SCORES)] = None,
         as_json: Json = False,
         top: Top = 20,
         jobs: Jobs = None,
@@ -51,9 +68,9 @@ def commands_of(kind: str) -> typer.Typer:
         results.score(kind, inputs, model, output, as_json, top, jobs, cluster, options)
 
     @app.command()
-    @taking(verbs.train)
+    @_taking(verbs.train)
     def train(
-        output: Annotated[Path, _output("MODEL", "Where to save the model.")],
+        output: Annotated[Path, output_flag("MODEL", "Where to save the model.")],
         inputs: OptionalInputs = None,
         **options: Any,
     ) -> None:
@@ -62,7 +79,7 @@ def commands_of(kind: str) -> typer.Typer:
         results.train(kind, inputs or [], output, options)
 
     @app.command()
-    @taking(verbs.evaluate)
+    @_taking(verbs.evaluate)
     def evaluate(
         inputs: Inputs,
         model: Annotated[str | None, one] = None,
@@ -75,11 +92,11 @@ def commands_of(kind: str) -> typer.Typer:
         results.evaluate(kind, inputs, model, as_json, jobs, options)
 
     @app.command()
-    @taking(verbs.audit)
+    @_taking(verbs.audit)
     def audit(
         inputs: Inputs,
         models: Annotated[list[str] | None, several] = None,
-        output: Annotated[Path | None, _output("FILE", _AUDIT)] = None,
+        output: Annotated[Path | None, output_flag("FILE", _AUDIT)] = None,
         as_json: Json = False,
         jobs: Jobs = None,
         **options: Any,
@@ -94,16 +111,49 @@ def commands_of(kind: str) -> typer.Typer:
 
 
 def _own_command(kind: str, name: str, options: type[Options]) -> Command:
-    @taking(options)
+    @_taking(options)
     def command(**given: Any) -> None:
         getattr(module_of(kind, "commands"), name.replace("-", "_"))(options.parse(given))
 
     return command
 
 
-def _model(help_text: str) -> Any:
+def _model_flag(help_text: str) -> Any:
     return typer.Option("--model", metavar="MODEL", help=" ".join(help_text.split()))
 
 
-def _output(metavar: str, help_text: str) -> Any:
+def output_flag(metavar: str, help_text: str) -> Any:
     return typer.Option("--output", "-o", metavar=metavar, help=help_text)
+
+
+def _taking(options: type[Options]) -> Callable[[Command], Command]:
+    """Give a command a flag for each option, in place of its ``**options``, and their help.
+
+    The flags arrive as they were typed, so that ``Options.parse`` checks every interface alike.
+    """
+
+    def decorate(command: Command) -> Command:
+        *own, _ = inspect.signature(command).parameters.values()
+        every = [*own, *map(_parameter, options.fields.values())]
+        vars(command)["__signature__"] = inspect.Signature(every)
+        command.__doc__ = options.__doc__
+        return command
+
+    return decorate
+
+
+def _parameter(field: Field) -> inspect.Parameter:
+    option = field.option
+    flag = flag_of(field.name) + (f"/{flag_of(option.opposite)}" if option.opposite else "")
+    shown: dict[str, Any] = {"help": option.help, "metavar": option.metavar or None}
+    if option.positional:
+        declared = typer.Argument(**shown)
+    else:
+        declared = typer.Option(flag, *filter(None, [option.short]), **shown)
+    typed: Any = {bool: bool, Several: list[str]}.get(field.type, str)
+    return inspect.Parameter(
+        field.name,
+        inspect.Parameter.KEYWORD_ONLY,
+        annotation=Annotated[typed | None, declared],
+        default=inspect.Parameter.empty if field.required else None,
+    )

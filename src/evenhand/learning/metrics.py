@@ -1,6 +1,7 @@
 """Metrics, with 95% intervals."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from itertools import chain
 from math import sqrt
 from typing import Any
 
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
+Places = NDArray[np.int64]
 Groups = Sequence[Hashable] | NDArray[Any]
 Statistic = Callable[[Floats], float]
 """A metric as a function of each row's weight. It is NaN where the metric has no value."""
@@ -64,17 +66,26 @@ def bootstrap(
     members = np.arange(rows) if groups is None else group_numbers(groups)
     if members.max() + 1 < MIN_GROUPS:
         members = np.arange(rows)
-    drawn = resamples(members.max() + 1, np.random.default_rng(seed))
+    members, drawn = resamples(members, seed)
     with np.errstate(invalid="ignore", divide="ignore"):
         values = np.array([statistic(weights[members]) for weights in drawn])
     return None if np.isnan(values[0]) else estimate_from(values, rows)
 
 
-def resamples(groups: int, rng: np.random.Generator) -> Iterator[Floats]:
-    """How often each resample holds each group. The first is the sample itself."""
-    yield np.ones(groups)
-    for _ in range(RESAMPLES):
-        yield np.bincount(rng.integers(groups, size=groups), minlength=groups).astype(float)
+def resamples(
+    members: Places, seed: int, *, bundles: int | None = None
+) -> tuple[Places, Iterator[Floats]]:
+    """Each row's group, and how often each resample holds each group. The first is the sample.
+
+    The groups can be dealt at random into at most so many ``bundles``, which are as independent
+    as they and take their place. That is for whoever keeps all the resamples in memory.
+    """
+    rng, count = np.random.default_rng(seed), int(members.max()) + 1
+    if bundles:
+        members, count = (rng.permutation(count) % bundles)[members], min(count, bundles)
+    drawn = (rng.integers(count, size=count) for _ in range(RESAMPLES))
+    weights = (np.bincount(each, minlength=count).astype(float) for each in drawn)
+    return members, chain([np.ones(count)], weights)
 
 
 def estimate_from(values: Floats, count: int) -> Estimate:
@@ -84,7 +95,7 @@ def estimate_from(values: Floats, count: int) -> Estimate:
     return Estimate(value, min(value, low), max(value, high), count)
 
 
-def group_numbers(groups: Groups) -> NDArray[np.int64]:
+def group_numbers(groups: Groups) -> Places:
     """Each row's group as a number from 0, in order of first appearance."""
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(group, len(numbers)) for group in groups], dtype=np.int64)
@@ -120,7 +131,7 @@ def wilson(hits: int, count: int) -> Estimate:
 
 
 def weighted_roc_auc(
-    labels: ArrayLike, scores: ArrayLike, groups: NDArray[np.int64] | None = None
+    labels: ArrayLike, scores: ArrayLike, groups: Places | None = None
 ) -> Callable[[Floats], Any]:
     """ROC-AUC as a ``Statistic``. Of a matrix, it gives an area for each row of weights.
 

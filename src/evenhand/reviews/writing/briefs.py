@@ -12,7 +12,7 @@ from itertools import groupby, pairwise
 from typing import Protocol
 
 from evenhand.reviews.records import Sentiment
-from evenhand.reviews.writing import general, slips
+from evenhand.reviews.writing import general
 from evenhand.reviews.writing.grammar import (
     DETERMINERS,
     GRAMMAR,
@@ -20,6 +20,7 @@ from evenhand.reviews.writing.grammar import (
     PREPOSITIONS,
     SUBJECTS,
     VERBS,
+    new_slip,
     stem,
     terms,
     word_set,
@@ -128,7 +129,7 @@ class Brief:
     def slip(self, text: str) -> str | None:
         """What its small words get wrong. ``text`` may be only the start of a sentence."""
         opened = words(self.opening)
-        return slips.new_slip([*opened, BREAK, *words(self.notes)], opened + words(text))
+        return new_slip([*opened, BREAK, *words(self.notes)], opened + words(text))
 
     def passing(self, candidates: Iterable[str]) -> list[str]:
         """The faultless candidates, less any that give the story other people than the first."""
