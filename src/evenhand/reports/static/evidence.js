@@ -9,7 +9,7 @@ function drawSpan([text, mark, note]) {
   if (!mark && !note) return text;
   const name = { inserted: "ins", removed: "del", moved: "span", gap: "span" }[mark] ?? "mark";
   const tone = name === "mark" ? `tone-${mark || "plain"}` : mark;
-  return el(name, { class: tone }, text, note && el("small", { class: "span-note" }, note));
+  return el(name, { class: tone }, text, note && el("small.span-note", note));
 }
 
 function drawDiffKey(block) {
@@ -17,8 +17,8 @@ function drawDiffKey(block) {
     block.spans.some((span) => span[1] === mark),
   );
   return el(
-    "p",
-    { class: "diff-key", "aria-hidden": "true" },
+    "p.diff-key",
+    { "aria-hidden": "true" },
     used.map((mark) => drawSpan([mark, mark])),
   );
 }
@@ -28,26 +28,25 @@ export function drawBlocks(blocks) {
     el(
       "div",
       { class: `block ${block.style ?? "prose"} indent-${Math.min(block.indent ?? 0, 3)}` },
-      block.heading && el("p", { class: "block-heading" }, block.heading),
-      el("p", { class: "block-text", dir: "auto" }, block.spans.map(drawSpan)),
+      block.heading && el("p.block-heading", block.heading),
+      el("p.block-text", { dir: "auto" }, block.spans.map(drawSpan)),
       block.style === "diff" && drawDiffKey(block),
     ),
   );
-  return el("div", { class: "blocks" }, drawn);
+  return el("div.blocks.stack", drawn);
 }
 
 /** A reason that ends in a weight, as in "adds a link (+1.2)", gets a bar for it. */
 function drawReason(reason) {
   const [, text, weight] = WEIGHTED.exec(reason) ?? [];
-  if (!weight) return el("li", { class: "stated" }, reason);
+  if (!weight) return el("li.stated", reason);
   const tone = weight > 0 ? "bad" : "good";
   const width = `${100 * Math.min(1, Math.abs(weight) / FULL_WEIGHT)}%`;
   return el(
-    "li",
-    { class: "reason" },
+    "li.reason",
     el("span", { class: `weight ink-${tone}` }, weight.replace("-", "−")),
     el("span", { class: `pull colour-${tone}` }, el("i", { style: { width } })),
-    el("span", {}, text),
+    el("span", text),
   );
 }
 
@@ -72,26 +71,22 @@ export function drawItem(item, { place, onTag, heading = "h3" } = {}) {
   const facts = [place && `No. ${number(place)}`, ...(item.facts ?? []), `id ${item.id}`];
   const title = item.title || "Untitled";
   return el(
-    "article",
-    { class: "item card" },
+    "article.item.card.stack",
     el(
       "header",
-      {},
       drawBadge(item),
       el(
-        "div",
-        { class: "item-name" },
-        el(heading, { class: "item-title" }, el("bdi", {}, outsideLink(item.url, title) ?? title)),
+        "div.item-name",
+        el(heading, { class: "item-title" }, el("bdi", outsideLink(item.url, title) ?? title)),
         el(
-          "p",
-          { class: "facts" },
-          facts.filter(Boolean).map((fact) => el("bdi", {}, fact)),
+          "p.facts",
+          facts.filter(Boolean).map((fact) => el("bdi", fact)),
         ),
       ),
     ),
-    item.reasons?.length > 0 && el("ul", { class: "reasons" }, item.reasons.map(drawReason)),
+    item.reasons?.length > 0 && el("ul.reasons", item.reasons.map(drawReason)),
     drawDeciding(item.blocks),
     drawBlocks(item.blocks?.length ? item.blocks : [{ spans: [[item.gist]] }]),
-    tags.length > 0 && el("p", { class: "tags" }, tags),
+    tags.length > 0 && el("p.tags", tags),
   );
 }

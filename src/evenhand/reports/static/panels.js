@@ -3,7 +3,6 @@ import { caption, el } from "./dom.js";
 import { drawItem } from "./evidence.js";
 
 const PALETTE_SIZE = 6;
-const colourOf = (series) => `colour-${series.tone}`;
 const amount = (panel, value) =>
   value.toLocaleString("en", {
     style: panel.percent ? "percent" : "decimal",
@@ -20,12 +19,23 @@ function roundUp(value) {
   return power * [1, 1.2, 1.6, 2, 3, 4, 6, 8, 10].find((step) => step * power >= value * 0.9999);
 }
 
-function drawLegend(panel) {
-  const keys = panel.series.map((series) =>
-    el("span", {}, el("i", { class: colourOf(series) }), series.name),
-  );
-  const named = panel.series.every(({ name }) => panel.labels.includes(name));
-  return keys.length > 1 && !named && el("p", { class: "legend" }, keys);
+const drawKey = (name, tone) => el("span", el("i", { class: `colour-${tone}` }), name);
+
+function drawLegend({ series, labels }) {
+  const keys = series.map(({ name, tone }) => drawKey(name, tone));
+  const named = series.every(({ name }) => labels.includes(name));
+  return keys.length > 1 && !named && el("p.legend", keys);
+}
+
+const path = (look, d) => el("svg:path", { class: look, d });
+const area = (points) => path("area", `M0 100L${points.join("L")}L100 100`);
+const line = (points) => path("line", `M${points.join("L")}`);
+const inTone = (tone, ...paths) => el("svg:g", { class: `colour-${tone}` }, paths);
+
+/** Shapes on a 100 by 100 grid, stretched to fit. `marker` is an upright line, from 0 to 1. */
+function drawShapes(shapes, marker) {
+  const upright = marker != null && path("marker", `M${100 * marker} 0v100`);
+  return el("svg:svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, shapes, upright);
 }
 
 function drawParts(panel, at, top, side, onTag) {
@@ -37,7 +47,7 @@ function drawParts(panel, at, top, side, onTag) {
       value > 0 &&
       el(clickable ? "button" : "span", {
         type: clickable && "button",
-        class: `part ${colourOf(series)}`,
+        class: `part colour-${series.tone}`,
         style: { [side]: share(value, top) },
         title: `${name}, ${amount(panel, value)}`,
         onclick: panel.filters && onTag && (() => onTag(name, panel.labels[at], series.name)),
@@ -57,11 +67,11 @@ function drawLyingBars(panel, onTag) {
         el("span", { class: panel.series.length > 1 && `ink-${tone}` }, amount(panel, values[at])),
       );
   const rows = panel.labels.map((label, at) => [
-    el("span", { class: "bar-label" }, label),
-    el("span", { class: "bar" }, drawParts(panel, at, top, "width", onTag)),
-    el("span", { class: "bar-values" }, values(at).length > 0 ? values(at) : amount(panel, 0)),
+    el("span.bar-label", label),
+    el("span.bar", drawParts(panel, at, top, "width", onTag)),
+    el("span.bar-values", values(at).length > 0 ? values(at) : amount(panel, 0)),
   ]);
-  return el("div", { class: "bars" }, rows);
+  return el("div.bars", rows);
 }
 
 /** Axes around `marks`. `position` gives a label's place along the bottom, from 0 to 1. */
@@ -77,22 +87,21 @@ function drawPlot(panel, top, position, marks) {
     return `${name} is highest at ${panel.labels[values.indexOf(peak)]}, with ${amount(panel, peak)}`;
   });
   return el(
-    "div",
-    { class: "plot", role: "img", "aria-label": `${panel.title}. ${spoken.join(". ")}` },
+    "div.plot",
+    { role: "img", "aria-label": `${panel.title}. ${spoken.join(". ")}` },
     el(
-      "div",
-      { class: "y-axis" },
-      [top, top / 2, 0].map((y) => el("span", {}, amount(panel, y))),
+      "div.y-axis",
+      [top, top / 2, 0].map((y) => el("span", amount(panel, y))),
     ),
-    el("div", { class: "marks" }, marks),
-    el("div", { class: "x-axis" }, ticks),
+    el("div.marks", marks),
+    el("div.x-axis", ticks),
   );
 }
 
 function drawUprightBars(panel, onTag) {
   const top = roundUp(Math.max(...totalsOf(panel)));
   const columns = panel.labels.map((_, at) =>
-    el("span", { class: "column" }, drawParts(panel, at, top, "height", onTag)),
+    el("span.column", drawParts(panel, at, top, "height", onTag)),
   );
   return drawPlot(panel, top, (at) => (at + 0.5) / columns.length, columns);
 }
@@ -104,103 +113,70 @@ function drawLines(panel) {
     const points = series.values.flatMap((value, at) =>
       value == null ? [] : [`${100 * position(at)} ${100 - (100 * value) / top}`],
     );
+    if (points.length === 0) return null;
+    if (panel.filled) return inTone(series.tone, area(points), line(points));
     const dots = points.map((point) => `M${point}h0`).join("");
-    return (
-      points.length > 0 &&
-      el(
-        "svg:g",
-        { class: colourOf(series) },
-        panel.filled && el("svg:path", { class: "area", d: `M0 100L${points.join("L")}L100 100` }),
-        el("svg:path", { class: "line", d: `M${points.join("L")}` }),
-        !panel.filled && points.length <= 24 && el("svg:path", { class: "line dots", d: dots }),
-      )
-    );
+    return inTone(series.tone, line(points), points.length <= 24 && path("line dots", dots));
   });
-  const marker =
-    panel.marker != null && el("svg:path", { class: "marker", d: `M${100 * panel.marker} 0v100` });
-  const frame = { viewBox: "0 0 100 100", preserveAspectRatio: "none" };
-  return drawPlot(panel, top, position, el("svg:svg", frame, lines, marker));
+  return drawPlot(panel, top, position, drawShapes(lines, panel.marker));
 }
 
 function drawStrip({ name, curves, ranges, summary }, marker) {
   const shapes = curves.map(({ values, tone }) => {
     const peak = Math.max(...values);
-    const line = values.map(
+    const points = values.map(
       (v, at) => `${(100 * at) / (values.length - 1)} ${100 - (90 * v) / peak}`,
     );
-    return el(
-      "svg:g",
-      { class: `colour-${tone}` },
-      el("svg:path", { class: "area", d: `M0 100L${line.join("L")}L100 100` }),
-      el("svg:path", { class: "line", d: `M${line.join("L")}` }),
-    );
+    return inTone(tone, area(points), line(points));
   });
   const spans = ranges.map(({ at, low, high, tone }, index) => {
     const y = (100 * (index + 1)) / (ranges.length + 1);
-    return el(
-      "svg:g",
-      { class: `colour-${tone}` },
-      el("svg:path", { class: "line reach", d: `M${100 * low} ${y}H${100 * high}` }),
-      el("svg:path", { class: "line point", d: `M${100 * at} ${y}h0` }),
-    );
+    const reach = path("line reach", `M${100 * low} ${y}H${100 * high}`);
+    return inTone(tone, reach, path("line point", `M${100 * at} ${y}h0`));
   });
-  const upright =
-    marker != null && el("svg:path", { class: "marker", d: `M${100 * marker} 0v100` });
-  const frame = { viewBox: "0 0 100 100", preserveAspectRatio: "none" };
   const spoken = summary ? { role: "img", "aria-label": summary } : { "aria-hidden": "true" };
   const values = ranges.map(({ text, tone }) => el("span", { class: `ink-${tone}` }, text));
   return [
-    el("span", { class: "bar-label" }, name),
-    el("div", { class: "marks", ...spoken }, el("svg:svg", frame, shapes, spans, upright)),
-    el("span", { class: "strip-values" }, values),
+    el("span.bar-label", name),
+    el("div.marks", { ...spoken }, drawShapes([shapes, spans], marker)),
+    el("span.strip-values", values),
   ];
 }
 
 function drawStrips({ strips, ticks, legend, marker }) {
   const labels = ticks.map(([at, label]) => el("span", { style: { left: share(at, 1) } }, label));
   const rows = strips.map((strip) => drawStrip(strip, marker));
-  const keys = legend.map(([name, tone]) =>
-    el("span", {}, el("i", { class: `colour-${tone}` }), name),
-  );
-  return [
-    el("div", { class: "strips" }, rows, el("div", { class: "x-axis" }, labels)),
-    el("p", { class: "legend" }, keys),
-  ];
+  const keys = legend.map(([name, tone]) => drawKey(name, tone));
+  return [el("div.strips", rows, el("div.x-axis", labels)), el("p.legend", keys)];
 }
 
 function drawExamples({ items, unfolded }) {
   const draw = (some) =>
     el(
-      "div",
-      { class: "items" },
+      "div.items.stack",
       some.map((item) => drawItem(item)),
     );
   const folded = items.slice(unfolded ?? items.length);
   return [
     draw(items.slice(0, unfolded ?? items.length)),
-    folded.length > 0 &&
-      el("details", { class: "folded" }, el("summary", {}, `${folded.length} more`), draw(folded)),
+    folded.length > 0 && el("details.folded", el("summary", `${folded.length} more`), draw(folded)),
   ];
 }
 
 function drawGrid(panel) {
-  const head = el(
-    "tr",
-    {},
-    panel.columns.map((name) => el(name ? "th" : "td", {}, name)),
-  );
+  const heads = panel.columns.map((name) => el(name ? "th" : "td", name));
   const drawCell = (cell) => el("td", { class: /^[+-]?\d.{0,32}$/.test(cell) && "figure" }, cell);
-  const rows = panel.rows.map((row) => el("tr", {}, row.map(drawCell)));
-  const table = el("table", {}, el("thead", {}, head), el("tbody", {}, rows));
-  return el("div", { class: "scroller", tabindex: 0 }, table);
+  const rows = panel.rows.map((row) => el("tr", row.map(drawCell)));
+  const table = el("table", el("thead", el("tr", heads)), el("tbody", rows));
+  return el("div.scroller", { tabindex: 0 }, table);
 }
 
 const drawStat = ({ value, label, tone }) =>
-  el("p", { class: "stat card" }, el("strong", { class: `ink-${tone}` }, value), label);
+  el("p.stat.card", el("strong", { class: `ink-${tone}` }, value), label);
 
 const UNFRAMED = ["stats", "heading", "examples"];
 const PANEL_BODIES = {
-  stats: (panel) => el("div", { class: "stats" }, panel.stats.map(drawStat)),
+  stats: (panel) => el("div.stats", panel.stats.map(drawStat)),
   bars: (panel, onTag) => [
     (panel.upright ? drawUprightBars : drawLyingBars)(panel, onTag),
     drawLegend(panel),
@@ -214,7 +190,7 @@ const PANEL_BODIES = {
         "div",
         { class: `quote colour-${tone}` },
         el("p", { class: texts.length > 0 && "quote-heading" }, heading),
-        texts.map((text) => el("p", { class: "quoted", dir: "auto" }, text)),
+        texts.map((text) => el("p.quoted", { dir: "auto" }, text)),
       ),
     ),
   examples: drawExamples,
@@ -255,10 +231,10 @@ export function drawPanels(panels, { onTag } = {}) {
     el(
       "section",
       { class: classesOf(panel).filter(Boolean).join(" ") },
-      panel.title && el("h2", {}, panel.title),
+      panel.title && el("h2", panel.title),
       panel.caption && caption(panel.caption),
       PANEL_BODIES[panel.type](panel, onTag),
     ),
   );
-  return el("div", { class: "panels" }, drawn);
+  return el("div.panels", drawn);
 }

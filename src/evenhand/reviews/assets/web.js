@@ -56,34 +56,24 @@ function open(known, item, redraw) {
     });
     return drawn;
   };
-  const rows = [...new Set([...known, ...[...given, ...pairs()].map(([aspect]) => aspect)])].map(
-    (aspect) =>
-      el(
-        "div",
-        { class: "spread aspect-row" },
-        el("span", {}, aspect),
-        el(
-          "div",
-          { class: "toggles" },
-          Object.keys(SIGNS).map((sentiment) => drawSign(aspect, sentiment)),
-        ),
-      ),
-  );
+  const aspects = new Set([...known, ...[...given, ...pairs()].map(([aspect]) => aspect)]);
+  const rows = [...aspects].map((aspect) => {
+    const signs = Object.keys(SIGNS).map((sentiment) => drawSign(aspect, sentiment));
+    return el("div.spread.aspect-row", el("span", aspect), el("div.toggles", signs));
+  });
   return {
     view: { ...item.view, title: item.view.gist },
     verdict: (key) => ({ labels: key === "n" ? [] : pairs() }),
     controls: el(
-      "section",
-      { class: "card stack" },
+      "section.card.stack",
       el(
         "div",
-        {},
-        el("h3", {}, "What does this review hold?"),
+        el("h3", "What does this review hold?"),
         caption(
           "Choose + for praise, − for criticism and = for neither, until the labels are right. Then confirm them.",
         ),
       ),
-      el("div", { class: "aspect-rows" }, rows),
+      el("div.aspect-rows", rows),
       note,
     ),
   };

@@ -21,7 +21,7 @@ router = APIRouter(include_in_schema=False)
 _OWN = Path(__file__).parents[1] / "static"
 # Some systems' own tables call a script "text/plain", which browsers refuse to run.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-_STYLES = ("base", "evidence", "panels", "choices", "frame", "pages", "queue")
+_STYLES = ("base", "evidence", "panels", "frame", "pages", "queue")
 
 
 def _served(folders: dict[str, Path]) -> dict[str, Path]:

@@ -12,12 +12,7 @@ let leaving = new AbortController();
 let started = false;
 
 const deadEnd = (picture, heading, text) => async () =>
-  state(
-    picture,
-    heading,
-    text,
-    el("a", { class: "button primary", href: "#/" }, "Go to the overview"),
-  );
+  state(picture, heading, text, el("a.button.primary", { href: "#/" }, "Go to the overview"));
 
 const NOT_FOUND = {
   title: "Not found",
@@ -64,17 +59,10 @@ async function route() {
     }
   }
   if (signal.aborted) return;
-  const {
-    title,
-    header = pageHeader(title),
-    page,
-    source,
-    id,
-    alone = false,
-  } = find(parts, signal);
-  const body = el("div", { class: "page" });
+  const { title, header = pageHeader(title), page, source, id, alone } = find(parts, signal);
+  const body = el("div.page");
   document.title = `${title} · Evenhand`;
-  document.body.classList.toggle("alone", alone);
+  document.body.classList.toggle("alone", Boolean(alone));
   fill(main, header, body);
   header.querySelector("[aria-current]")?.scrollIntoView({ inline: "center", block: "nearest" });
   scrollTo(0, 0);

@@ -1,6 +1,6 @@
 // The audit of any of a source's models.
 import { get, notesOf, post, worded } from "./api.js";
-import { caption, el, fill, notice } from "./dom.js";
+import { caption, el, fill, notice, pick } from "./dom.js";
 import { follow } from "./jobs.js";
 import { kindOf } from "./kinds.js";
 import { drawPanels } from "./panels.js";
@@ -20,8 +20,8 @@ export async function auditPage({ source, signal }) {
     get(sourceApi(source, "/latest/audit")),
   ]);
   const inUse = choices.history.at(-1);
-  const result = el("div", { class: "stack" });
-  const run = el("button", { class: "primary" }, "Run the audit");
+  const result = el("div.stack");
+  const run = el("button.primary", "Run the audit");
 
   async function show(job) {
     run.disabled = true;
@@ -58,10 +58,8 @@ export async function auditPage({ source, signal }) {
   }
 
   const boxes = choices.models.map(({ id, name }) =>
-    el(
-      "label",
-      { class: "pick" },
-      el("input", { type: "checkbox", name: "model", value: id, checked: id === inUse }),
+    pick(
+      { type: "checkbox", name: "model", value: id, checked: id === inUse },
       name,
       id === inUse && " (in use)",
     ),
@@ -70,10 +68,9 @@ export async function auditPage({ source, signal }) {
     { class: "card row" },
     start,
     el(
-      "div",
-      { class: "grow stack" },
-      el("div", {}, el("h2", {}, "Does it matter who wrote?"), caption(kindOf(source).audited)),
-      el("div", { class: "row", role: "group", "aria-label": "Models to audit" }, boxes),
+      "div.grow.stack",
+      el("div", el("h2", "Does it matter who wrote?"), caption(kindOf(source).audited)),
+      el("div.row", { role: "group", "aria-label": "Models to audit" }, boxes),
     ),
     run,
   );
@@ -87,5 +84,5 @@ export async function auditPage({ source, signal }) {
         "Tick the models to compare, and run the audit. It changes nothing in the queue. To audit another model, upload it on the Model tab.",
       ),
     );
-  return el("div", { class: "sheet stack" }, order, result);
+  return el("div.sheet.stack", order, result);
 }

@@ -1,6 +1,6 @@
 // A new model beside the old: on held-out verdicts, and in the audit.
 import { drawAudit } from "./audit.js";
-import { caption, el, notice } from "./dom.js";
+import { caption, drawTag, el, notice } from "./dom.js";
 import { drawPanels } from "./panels.js";
 import { action } from "./states.js";
 import { counted } from "./words.js";
@@ -33,30 +33,26 @@ function drawFigure(figure, headings) {
       });
     return el(
       "div",
-      {},
       caption(name),
-      el("strong", {}, points(figure[key])),
+      el("strong", points(figure[key])),
       caption(figure[`${key}_interval`].map(points).join(" to ")),
     );
   };
   const [tone, text] = CHANGES[figure.outcome];
   return el(
-    "div",
-    { class: "card stack measure", role: "group", "aria-label": figure.name },
+    "div.card.stack.measure",
+    { role: "group", "aria-label": figure.name },
     el(
-      "div",
-      { class: "row" },
+      "div.row",
       el(
-        "div",
-        { class: "grow" },
-        el("strong", {}, figure.name),
+        "div.grow",
+        el("strong", figure.name),
         caption(`On ${counted(figure.verdicts, "verdicts")}`),
       ),
-      el("span", { class: `tag tone-${tone}` }, text),
+      drawTag(tone, text),
     ),
     el(
-      "div",
-      { class: "values" },
+      "div.values",
       drawValue("old", headings.old),
       drawValue("new", headings.new),
       drawValue("change", "Change"),
@@ -67,20 +63,17 @@ function drawFigure(figure, headings) {
 const drawNotes = (title, lines) =>
   lines.length > 0 &&
   el(
-    "div",
-    { class: "card stack" },
-    el("h3", {}, title),
+    "div.card.stack",
+    el("h3", title),
     lines.map((line) => caption(line)),
   );
 
 const drawUnchanged = (result) =>
   el(
-    "section",
-    { class: "card stack comparison" },
-    el("h2", {}, "No new model"),
+    "section.card.stack.comparison",
+    el("h2", "No new model"),
     el(
       "p",
-      {},
       result.trained_on == null
         ? `“${result.name}” gives the same scores as “${result.against_name}”, so there is nothing to compare.`
         : `Retraining with ${counted(result.trained_on, "verdicts")} gave a model that scores just as “${result.against_name}” does, so none was kept. Judge more, then retrain.`,
@@ -105,34 +98,29 @@ export function drawComparison(result, { inUse, stale, adopt }) {
       ? stale && "Items, scores or verdicts have changed since this comparison. Run it again."
       : !adopted && "This was compared with a model that is not in use. Compare it again below.";
   return el(
-    "section",
-    { class: "stack comparison" },
+    "section.stack.comparison",
     el(
-      "div",
-      { class: "row" },
+      "div.row",
       el(
-        "div",
-        { class: "grow" },
-        el("h2", {}, "New against old"),
+        "div.grow",
+        el("h2", "New against old"),
         caption(`New: ${result.name}. Old: ${result.against_name}.`),
         caption(
           `${learnt}Compared on ${counted(result.comparison.held_out, "held-out verdicts")}.`,
         ),
       ),
       adopted
-        ? el("span", { class: "tag tone-good" }, "Adopted")
+        ? drawTag("good", "Adopted")
         : action("Adopt the new model", () => adopt(result.model), {
             class: tone === "good" && "primary",
           }),
     ),
     outdated && notice("warn", outdated),
     el(
-      "div",
-      { class: "halves" },
+      "div.halves",
       el(
-        "div",
-        { class: "stack" },
-        el("h3", {}, "On held-out verdicts"),
+        "div.stack",
+        el("h3", "On held-out verdicts"),
         notice(tone, text),
         result.comparison.figures.map((figure) => drawFigure(figure, headings)),
         result.comparison.figures.length > 0 &&
@@ -143,19 +131,17 @@ export function drawComparison(result, { inUse, stale, adopt }) {
         drawNotes("The new model's limits", result.warnings),
       ),
       el(
-        "div",
-        { class: "stack" },
-        el("h3", {}, "In the audit"),
+        "div.stack",
+        el("h3", "In the audit"),
         drawPanels(findings),
         findings.length === 0 && caption(result.audit_notes.join(" ")),
       ),
     ),
     findings.length > 0 &&
       el(
-        "details",
-        { class: "about" },
-        el("summary", {}, "The audit's tables"),
-        el("div", { class: "stack" }, drawAudit(tables, result.audit_notes)),
+        "details.about",
+        el("summary", "The audit's tables"),
+        el("div.stack", drawAudit(tables, result.audit_notes)),
       ),
   );
 }

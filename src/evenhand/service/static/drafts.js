@@ -55,9 +55,8 @@ export function dropDrafts(source) {
 /** A line about a draft, with a button that drops it. */
 export const drawDraft = (draft, text, onDiscard) =>
   el(
-    "div",
-    { class: "row unsaved" },
-    el("span", { class: "grow" }, text),
+    "div.row.unsaved",
+    el("span.grow", text),
     button("Discard", () => (draft.keep(null), onDiscard()), { class: "quiet" }),
   );
 

@@ -1,36 +1,39 @@
 // A queue's search and filters. They live in the address, so that a link keeps them.
-import { field, toggles } from "./choices.js";
-import { button, caption, el, fill, number } from "./dom.js";
+import { button, caption, el, field, fill, number, toggles } from "./dom.js";
 import { Counts, tally } from "./feed.js";
-import { icon } from "./icons.js";
+import { icon, searchBox } from "./icons.js";
 import { kindOf } from "./kinds.js";
 import { sourceNamed, watch } from "./overview.js";
 import { capital, sourceLink } from "./words.js";
 
 const NAMES = ["status", "search", "tag", "without", "since", "until"];
 const WORDING = { tag: "", without: "Hiding ", since: "From ", until: "Until " };
-const TYPING_MILLISECONDS = 200;
+const CHOICES = [
+  ["tag", "Only", "good"],
+  ["without", "Hide", "plain"],
+];
 
 export class Filters {
   #tagCounts = new Map();
 
   /** `onChange` is called after each change. What a steward hides stays hidden, by any way in. */
   constructor(source, query, onChange, signal) {
-    Object.assign(this, { source, onChange, signal, memory: `without:${source.id}` });
+    Object.assign(this, { source, onChange, memory: `without:${source.id}` });
     this.query = new URLSearchParams([...query].filter(([name]) => NAMES.includes(name)));
     this.#hideRemembered();
     this.counted = new Counts(source);
-    this.search = el("input", {
-      type: "search",
-      placeholder: "Search",
-      "aria-label": "Search the queue",
-      maxlength: 200,
-      oninput: () => this.#searchSoon(),
-      onkeydown: (event) => event.key === "Enter" && this.search.blur(),
-    });
+    const box = searchBox(
+      {
+        placeholder: "Search",
+        "aria-label": "Search the queue",
+        onkeydown: (event) => event.key === "Enter" && this.search.blur(),
+      },
+      () => signal.aborted || this.set("search", this.search.value.trim()),
+    );
+    this.search = box.input;
     this.search.value = this.query.get("search") ?? "";
-    this.statuses = el("div", { class: "statuses" });
-    this.chips = el("div", { class: "row chips" });
+    this.statuses = el("div.statuses");
+    this.chips = el("div.row.chips");
     this.menu = el("div", {
       id: "filters",
       class: "filter-menu card",
@@ -38,13 +41,12 @@ export class Filters {
       onbeforetoggle: ({ newState }) => newState === "open" && this.#drawMenu(),
     });
     this.counts = Object.fromEntries(
-      ["open", "judged", "closed"].map((status) => [status, el("span", { class: "count" })]),
+      ["open", "judged", "closed"].map((status) => [status, el("span.count")]),
     );
     this.node = el(
-      "div",
-      { class: "filters row" },
+      "div.filters.row",
       this.statuses,
-      el("div", { class: "search" }, icon("search"), this.search),
+      box.node,
       button([icon("filter"), "Filter"], null, { popovertarget: "filters" }),
       this.menu,
       this.chips,
@@ -125,14 +127,6 @@ export class Filters {
     this.#changed();
   }
 
-  #searchSoon() {
-    clearTimeout(this.timer);
-    this.timer = setTimeout(
-      () => this.signal.aborted || this.set("search", this.search.value.trim()),
-      TYPING_MILLISECONDS,
-    );
-  }
-
   #changed() {
     this.#hideRemembered();
     history.replaceState(history.state, "", sourceLink(this.source, "queue", this.query));
@@ -182,25 +176,14 @@ export class Filters {
   #drawMenu() {
     const { tags } = sourceNamed(this.source.id) ?? this.source;
     const names = [...tally(tags, this.status).keys()].toSorted((a, b) => a.localeCompare(b));
-    this.#tagCounts = new Map(names.map((tag) => [tag, el("span", { class: "count soft" })]));
+    this.#tagCounts = new Map(names.map((tag) => [tag, el("span.count.soft")]));
     this.#count();
     const rows = [...this.#tagCounts].map(([tag, count]) => {
       const chosen = ["tag", "without"].find((name) => this.query.has(name, tag));
-      return el(
-        "div",
-        { class: "spread filter-row" },
-        el("span", {}, tag, " ", count),
-        toggles(
-          tag,
-          [
-            ["tag", "Only", "good"],
-            ["without", "Hide", "plain"],
-          ],
-          chosen,
-          (name) => this.#choose(tag, name),
-          { clearable: true },
-        ),
-      );
+      const choice = toggles(tag, CHOICES, chosen, (name) => this.#choose(tag, name), {
+        clearable: true,
+      });
+      return el("div.spread.filter-row", el("span", tag, " ", count), choice);
     });
     const day = (name) =>
       el("input", {
@@ -212,12 +195,11 @@ export class Filters {
     fill(
       this.menu,
       el(
-        "div",
-        { class: "row" },
-        el("h2", { class: "grow" }, "Filter"),
+        "div.row",
+        el("h2.grow", "Filter"),
         button("Done", () => this.menu.hidePopover(), { class: "quiet" }),
       ),
-      el("div", { class: "pair" }, field("From", day("since")), field("Until", day("until"))),
+      el("div.pair", field("From", day("since")), field("Until", day("until"))),
       rows.length > 0
         ? rows
         : caption("These items have no tags. Try a search, or another status."),

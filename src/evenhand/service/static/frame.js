@@ -1,8 +1,6 @@
 // What surrounds every page: the sidebar, and a source's heading and tabs.
 import { remove } from "./api.js";
-import { field } from "./choices.js";
-import { confirmed } from "./dialogs.js";
-import { button, el, fill, notice, number, outsideLink } from "./dom.js";
+import { button, drawTag, el, field, fill, notice, number, outsideLink } from "./dom.js";
 import { dropDrafts, hasDrafts } from "./drafts.js";
 import { drawIcon, icon } from "./icons.js";
 import { openImport } from "./importing.js";
@@ -10,7 +8,7 @@ import { JOB_TITLES, progressBar } from "./jobs.js";
 import { showKeys } from "./keys.js";
 import { kindOf } from "./kinds.js";
 import { overview, sourceNamed, watch } from "./overview.js";
-import { action } from "./states.js";
+import { action, confirmed } from "./states.js";
 import { capital, sourceLink } from "./words.js";
 
 function sideLink(href, picture, name, count) {
@@ -20,14 +18,8 @@ function sideLink(href, picture, name, count) {
     "a",
     { href, "aria-current": current && "true" },
     picture,
-    el("span", { class: "side-name" }, name),
-    count > 0 &&
-      el(
-        "span",
-        { class: "side-count" },
-        number(count),
-        el("span", { class: "unseen" }, " waiting"),
-      ),
+    el("span.side-name.clipped", name),
+    count > 0 && el("span.side-count", number(count), el("span.unseen", " waiting")),
   );
 }
 
@@ -38,7 +30,7 @@ function drawLinks(pages) {
     pages
       .filter(({ iconPath }) => iconPath)
       .map(({ name, iconPath, title }) => sideLink(`#/${name}`, drawIcon(iconPath), title)),
-    overview.sources.length > 0 && el("p", { class: "side-heading" }, "Queues"),
+    overview.sources.length > 0 && el("p.side-heading", "Queues"),
     overview.sources.map((source) =>
       sideLink(sourceLink(source), iconOf(source), source.id, source.counts.open),
     ),
@@ -46,12 +38,12 @@ function drawLinks(pages) {
 }
 
 const drawActivity = () => [
-  overview.offline && el("p", { class: "side-job offline", role: "alert" }, overview.offline),
+  overview.offline && el("p.side-job.offline", { role: "alert" }, overview.offline),
   overview.jobs.map((job) => {
     const title = [JOB_TITLES[job.name] ?? capital(job.name), job.source]
       .filter(Boolean)
       .join(": ");
-    return el("p", { class: "side-job" }, title, progressBar(title, job.progress));
+    return el("p.side-job", title, progressBar(title, job.progress));
   }),
 ];
 
@@ -67,10 +59,8 @@ async function leave() {
 }
 
 export function drawSidebar(sidebar, pages) {
-  const [links, activity] = [
-    el("div", { class: "side-links" }),
-    el("div", { class: "side-activity" }),
-  ];
+  const links = el("div.side-links.stack");
+  const activity = el("div.side-activity");
   const name = el("input", {
     value: localStorage.steward ?? "",
     maxlength: 100,
@@ -80,7 +70,7 @@ export function drawSidebar(sidebar, pages) {
   const signOut = action("Sign out", leave);
   fill(
     sidebar,
-    el("a", { class: "brand", href: "#/" }, "Evenhand"),
+    el("a.brand", { href: "#/" }, "Evenhand"),
     links,
     button([icon("upload"), "Import an export"], () => openImport()),
     activity,
@@ -105,18 +95,13 @@ export function drawSidebar(sidebar, pages) {
 
 /** Whether a source is imported or followed, and how the following goes. */
 export function drawStanding({ type, following }) {
-  const [tone, text] = following
-    ? following.error
-      ? ["bad", "Not answering"]
-      : following.caught_up
-        ? ["good", "Live"]
-        : ["info", "Catching up"]
-    : ["plain", type === "import" ? "Imported" : "No longer followed"];
-  return el("span", { class: `tag tone-${tone}` }, text);
+  if (!following) return drawTag("plain", type === "import" ? "Imported" : "No longer followed");
+  if (following.error) return drawTag("bad", "Not answering");
+  return following.caught_up ? drawTag("good", "Live") : drawTag("info", "Catching up");
 }
 
 export function sourceHeader(source, tabs, current, signal) {
-  const [standing, trouble] = [el("span", { class: "row" }), el("div", { class: "trouble" })];
+  const [standing, trouble] = [el("span.row"), el("div.trouble")];
   watch(() => {
     const now = sourceNamed(source.id) ?? source;
     const error = now.following?.error;
@@ -135,23 +120,17 @@ export function sourceHeader(source, tabs, current, signal) {
     ),
   );
   return el(
-    "header",
-    { class: "page-head" },
+    "header.page-head",
     el(
-      "div",
-      { class: "row page-title" },
-      el("h1", {}, source.id),
+      "div.row.page-title",
+      el("h1", source.id),
       standing,
       outsideLink(source.url, "Visit the site"),
     ),
-    el("nav", { class: "tabs", "aria-label": "This source" }, links),
+    el("nav.tabs", { "aria-label": "This source" }, links),
     trouble,
   );
 }
 
-export const pageHeader = (title, ...more) =>
-  el(
-    "header",
-    { class: "page-head" },
-    el("div", { class: "row page-title" }, el("h1", { class: "grow" }, title), more),
-  );
+export const pageHeader = (title) =>
+  el("header.page-head", el("div.row.page-title", el("h1.grow", title)));

@@ -1,6 +1,5 @@
 // The overview: every source, and the ways to add one.
 import { post, remove } from "./api.js";
-import { confirmed } from "./dialogs.js";
 import { button, caption, el, fill, notice, number } from "./dom.js";
 import { dropDrafts } from "./drafts.js";
 import { drawStanding } from "./frame.js";
@@ -9,12 +8,13 @@ import { openImport } from "./importing.js";
 import { follow, progressBar } from "./jobs.js";
 import { anyContents, kindOf } from "./kinds.js";
 import { overview, refresh, watch } from "./overview.js";
-import { action, state, toast } from "./states.js";
+import { action, confirmed, state, toast } from "./states.js";
 import { counted, sourceApi, sourceLink, total } from "./words.js";
 
 async function removeSource(source) {
-  const loss = `Its ${source.kind}, verdicts, seeds, studies and retrained models go for good. To keep the verdicts or a model, download them from its Model tab first.`;
-  if (!(await confirmed(`Remove ${source.id}?`, loss, "Remove"))) return;
+  const first = source.error ? "get the queue to open again" : "download them from its Model tab";
+  const loss = `Its ${source.kind}, verdicts, seeds, studies and retrained models go for good. To keep the verdicts or a model, ${first} first.`;
+  if (!(await confirmed(`Remove ${source.id}?`, loss))) return;
   await remove(sourceApi(source, "?verdicts_too=true"));
   dropDrafts(source);
   await refresh();
@@ -25,11 +25,11 @@ const removeButton = (source) => action("Remove", () => removeSource(source), { 
 
 const drawUnusable = (source) =>
   el(
-    "section",
-    { class: "source card", "aria-label": source.id },
-    el("h2", {}, source.id),
+    "section.source.card",
+    { "aria-label": source.id },
+    el("h2", source.id),
     notice("warn", source.error),
-    el("div", { class: "row" }, !source.following && removeButton(source)),
+    el("div.row", !source.following && removeButton(source)),
   );
 
 function drawSource(source) {
@@ -47,30 +47,27 @@ function drawSource(source) {
       ),
     );
   return el(
-    "section",
-    { class: "source card", "aria-label": source.id },
+    "section.source.card",
+    { "aria-label": source.id },
     el(
-      "div",
-      { class: "source-head" },
-      el("span", { class: "state-icon" }, drawIcon(kind.iconPath)),
-      el("div", { class: "grow" }, el("h2", {}, source.id), caption(kind.question)),
+      "div.source-head",
+      el("span.state-icon", drawIcon(kind.iconPath)),
+      el("div.grow", el("h2", source.id), caption(kind.question)),
     ),
     el(
-      "p",
-      { class: "row source-count" },
-      el("strong", {}, number(open)),
-      el("span", {}, "waiting"),
+      "p.row.source-count",
+      el("strong", number(open)),
+      el("span", "waiting"),
       drawStanding(source),
     ),
-    el("p", { class: "tags" }, urgent),
+    el("p.tags", urgent),
     progressBar("Share handled", (judged + closed) / (all || 1)),
     caption(
       `Of ${counted(all, source.kind)}, ${number(judged)} judged and ${number(closed)} closed on the site`,
     ),
     el(
-      "div",
-      { class: "row" },
-      el("a", { class: "button primary", href: sourceLink(source) }, "Work the queue"),
+      "div.row",
+      el("a.button.primary", { href: sourceLink(source) }, "Work the queue"),
       source.type === "import" &&
         button("Add", () => openImport({ into: source.id }), { title: "Import a newer export" }),
       !source.following && removeButton(source),
@@ -94,8 +91,8 @@ export async function homePage({ signal }) {
   const more = button(
     [
       icon("upload"),
-      el("strong", {}, "Import an export"),
-      el("span", { class: "caption" }, "Or drop it on any page"),
+      el("strong", "Import an export"),
+      el("span.caption", "Or drop it on any page"),
     ],
     () => openImport(),
     { class: "dropzone" },
@@ -111,22 +108,20 @@ export async function homePage({ signal }) {
     fill(
       sources,
       overview.sources.length > 0
-        ? el("div", { class: "sources" }, overview.sources.map(drawSource), more)
+        ? el("div.sources", overview.sources.map(drawSource), more)
         : welcome,
     );
   }, signal);
   return el(
-    "div",
-    { class: "sheet stack" },
+    "div.sheet.stack",
     progress,
     sources,
     el(
-      "p",
-      { class: "caption centred" },
+      "p.caption.centred",
       "To follow a live site, start the service with ",
-      el("code", {}, "--wiki"),
+      el("code", "--wiki"),
       " or ",
-      el("code", {}, "--forum"),
+      el("code", "--forum"),
       ".",
     ),
   );

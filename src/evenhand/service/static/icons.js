@@ -1,6 +1,7 @@
-// Line icons on a 20 by 20 grid.
+// Line icons on a 20 by 20 grid, and the controls that always have one.
 import { el } from "./dom.js";
 
+const TYPING_MILLISECONDS = 200;
 const PATHS = {
   home: "M3.5 3.5h5v5h-5zM11.5 3.5h5v5h-5zM3.5 11.5h5v5h-5zM11.5 11.5h5v5h-5z",
   upload: "M10 13V3.5M6.5 7L10 3.5 13.5 7M3.5 12.5v4h13v-4",
@@ -22,10 +23,19 @@ const PATHS = {
 };
 
 export const drawIcon = (path) =>
-  el(
-    "svg:svg",
-    { class: "icon", viewBox: "0 0 20 20", "aria-hidden": "true" },
-    el("svg:path", { d: path }),
-  );
+  el("svg:svg.icon", { viewBox: "0 0 20 20", "aria-hidden": "true" }, el("svg:path", { d: path }));
 
 export const icon = (name) => drawIcon(PATHS[name]);
+
+export const download = (href, text) => el("a.button", { href }, icon("download"), text);
+
+/** Its `input`, and the `node` to show. `onSearch` is called when the typing pauses. */
+export function searchBox(attributes, onSearch) {
+  let timer;
+  function oninput() {
+    clearTimeout(timer);
+    timer = setTimeout(onSearch, TYPING_MILLISECONDS);
+  }
+  const input = el("input", { type: "search", maxlength: 200, oninput, ...attributes });
+  return { input, node: el("div.search", icon("search"), input) };
+}

@@ -1,14 +1,12 @@
 // The dialog that takes an export, whether it is picked or dropped on any page.
 import { UNREACHABLE, notesOf, replied } from "./api.js";
-import { dialog } from "./dialogs.js";
 import { button, caption, el, fill, number } from "./dom.js";
 import { icon } from "./icons.js";
-import { NameField } from "./import-name.js";
-import { drawNotes, drawOptions, dropEmpty, inDialogWords } from "./import-options.js";
-import { follow, progressBar } from "./jobs.js";
+import { NameField, drawNotes, drawOptions, dropEmpty, inDialogWords } from "./import-fields.js";
+import { drawJob, follow, progressBar } from "./jobs.js";
 import { anyContents } from "./kinds.js";
 import { overview, refresh, sourceNamed } from "./overview.js";
-import { form, toast } from "./states.js";
+import { dialog, form, toast } from "./states.js";
 import { capital, counted, sourceLink } from "./words.js";
 
 const MEGABYTE = 2 ** 20;
@@ -19,16 +17,7 @@ let takeFiles = null;
 function upload(fields, node) {
   const [sending, bar] = [new XMLHttpRequest(), progressBar("Uploading")];
   const stop = button("Cancel", () => sending.abort());
-  fill(
-    node,
-    el(
-      "div",
-      { class: "job stack card" },
-      el("div", { class: "row" }, el("h2", { class: "grow" }, "Uploading"), stop),
-      bar,
-      caption("Keep this tab open until the upload ends."),
-    ),
-  );
+  fill(node, drawJob("Uploading", stop, bar, caption("Keep this tab open until the upload ends.")));
   return new Promise((resolve, reject) => {
     sending.upload.onprogress = ({ loaded, total }) => (bar.value = loaded / (total || 1));
     // The service starts on a whole upload, whether or not anyone waits for its reply.
@@ -74,17 +63,16 @@ export function openImport({ files, into = "" } = {}) {
     required: true,
     onchange: showFiles,
   });
-  const chosen = el("strong", {}, "Choose files, or drop them here");
+  const chosen = el("strong", "Choose files, or drop them here");
   const closed = new AbortController();
   const name = new NameField(into, closed.signal);
-  const outcome = el("div", { class: "stack" });
+  const outcome = el("div.stack");
   const options = drawOptions();
   const order = form(
     { class: "stack" },
     submit,
     el(
-      "label",
-      { class: "dropzone" },
+      "label.dropzone",
       icon("upload"),
       chosen,
       caption(`${capital(anyContents)}. Archives are fine.`),
@@ -92,7 +80,7 @@ export function openImport({ files, into = "" } = {}) {
     ),
     name.node,
     options,
-    el("div", { class: "row end" }, el("button", { class: "primary" }, "Import")),
+    el("div.row.end", el("button.primary", "Import")),
   );
   const drawn = dialog("Import an export", outcome, order);
 
@@ -112,7 +100,7 @@ export function openImport({ files, into = "" } = {}) {
       await checkFiles(picker.files);
       const job = await follow(await upload(fields, outcome), outcome);
       await refresh();
-      finish(sourceNamed(job.source), job.result.items, notesOf(job.result));
+      finish(sourceNamed(job.source), job.result);
     } catch (error) {
       // The name may have been taken meanwhile. A failure to look shows in the sidebar.
       await refresh().catch(() => {});
@@ -138,10 +126,11 @@ export function openImport({ files, into = "" } = {}) {
     options.querySelector("summary").focus();
   }
 
-  function finish(source, items, notes) {
+  function finish(source, result) {
+    const notes = notesOf(result);
     if (!source)
       return refuse([{ text: "The file holds nothing to score. Choose another." }, ...notes]);
-    const done = `Imported ${counted(items, source.kind)} into ${source.id}.`;
+    const done = `Imported ${counted(result.items, source.kind)} into ${source.id}.`;
     const visit = () => {
       drawn.close();
       if (location.hash === sourceLink(source)) dispatchEvent(new Event("hashchange"));
@@ -149,13 +138,13 @@ export function openImport({ files, into = "" } = {}) {
     };
     if (!drawn.open) return toast([done, ...notes.map(inDialogWords)].join(" "));
     const open = button("Open the queue", visit, { class: "primary" });
-    const noted = [
-      drawNotes("plain", notes.slice(0, 1), pick),
-      drawNotes("warn", notes.slice(1), pick),
-    ];
+    // The first note says what was read.
+    const plain = notes.filter(({ text }, at) => at === 0 || result.remarks.includes(text));
+    const warnings = notes.filter((note) => !plain.includes(note));
+    const noted = [drawNotes("plain", plain, pick), drawNotes("warn", warnings, pick)];
     const change = button("Change the options", () => reopen(noted));
     name.choose(source.id);
-    fill(outcome, el("p", {}, done), noted, el("div", { class: "row end" }, change, open));
+    fill(outcome, el("p", done), noted, el("div.row.end", change, open));
     open.focus();
   }
 

@@ -22,26 +22,16 @@ export const unfinished = (job) => job?.status === "waiting" || job?.status === 
 export const progressBar = (title, share) =>
   el("progress", { "aria-label": title, max: 1, value: share });
 
+export const drawJob = (title, cancel, ...progress) =>
+  el("div.job.stack.card", el("div.row", el("h2.grow", title), cancel), progress);
+
 /** Show a job's progress in `node`, and resolve to the finished job. It throws unless that is done. */
 export async function follow(job, node, signal) {
   const title = JOB_TITLES[job.name];
-  const [bar, message] = [progressBar(title, job.progress), el("p", { class: "soft" })];
-  fill(
-    node,
-    el(
-      "div",
-      { class: "job stack card" },
-      el(
-        "div",
-        { class: "row" },
-        el("h2", { class: "grow" }, title),
-        action("Cancel", () => remove(`/api/jobs/${job.id}`)),
-      ),
-      bar,
-      message,
-      caption("You can leave this page. The work goes on."),
-    ),
-  );
+  const [bar, message] = [progressBar(title, job.progress), el("p.soft")];
+  const cancel = action("Cancel", () => remove(`/api/jobs/${job.id}`));
+  const advice = caption("You can leave this page. The work goes on.");
+  fill(node, drawJob(title, cancel, bar, message, advice));
   refreshSoon();
   for (let misses = 0; unfinished(job) && !signal?.aborted;) {
     message.textContent =

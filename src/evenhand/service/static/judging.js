@@ -1,11 +1,76 @@
-// A queue's buttons for verdicts and undoing, and what the steward is told of each outcome.
-import { button, el, fill } from "./dom.js";
-import { colleagues, disagreed, giverOf, spell } from "./handling.js";
+// A queue's verdicts: who gave each, the buttons that give and undo one, and how that went.
+import { button, caption, el, fill, notice } from "./dom.js";
+import { hasDraft } from "./drafts.js";
 import { icon } from "./icons.js";
 import { kbd } from "./keys.js";
 import { Ledger } from "./ledger.js";
-import { toast } from "./states.js";
+import { confirmed, toast } from "./states.js";
 import { capital } from "./words.js";
+
+const isMine = ({ steward, browser }) =>
+  steward
+    ? steward.toLowerCase() === localStorage.steward?.toLowerCase()
+    : browser === localStorage.browser;
+
+const giverOf = (given) => (isMine(given) ? "You" : (given.steward ?? "Someone else"));
+
+/** Other people's verdicts on the item's present text. */
+const colleagues = (item) => item.verdicts.filter((each) => each.current && !isMine(each));
+
+const disagreed = ({ view }) => view.tags?.some(([tag]) => tag === "disagreement");
+
+const spell = (judge, verdict) => judge.spelt?.(verdict) ?? judge.words(verdict)[0];
+
+/** The few words at the end of an item's row. */
+export function drawMark(item, judge, ledger) {
+  const mark = (ink, ...content) => el("span", { class: `row-mark ${ink}` }, content);
+  const trouble = ledger.troubleOf(item);
+  if (ledger.isSaving(item)) return mark("soft", "saving");
+  if (trouble) return mark("ink-bad", trouble.mark);
+  if (hasDraft(item)) return mark("ink-warn", "draft");
+  if (disagreed(item)) return mark("ink-warn", icon("scales"), "disagreement");
+  if (item.verdict) {
+    const [text, tone] = judge.words(item.verdict);
+    return mark(`ink-${tone}`, icon("check"), text);
+  }
+  if (item.closed) return mark("soft", item.closed !== item.view.badge && item.closed);
+  return mark("soft", item.verdicts.length > 0 && "changed");
+}
+
+function drawVerdict(given, judge, undo) {
+  const [giver, mine] = [giverOf(given), isMine(given)];
+  async function remove() {
+    const text = `${giver} gave it, and will not be told. Your own verdict would outrank it.`;
+    if (await confirmed("Remove this verdict?", text)) undo(given.id);
+  }
+  return el(
+    "div",
+    { class: `notice given row tone-${given.current ? judge.words(given.verdict)[1] : "plain"}` },
+    el(
+      "span.grow",
+      el("bdi", giver),
+      given.current ? " judged this: " : " judged an earlier text: ",
+      el("strong", spell(judge, given.verdict)),
+      ".",
+    ),
+    mine ? button("Take it back", () => undo(given.id)) : button("Remove", remove),
+  );
+}
+
+/** What stands above an item's evidence. `undo` takes a verdict's id. */
+export function drawHandling(item, judge, trouble, undo) {
+  const remarks = [
+    disagreed(item) && "These verdicts differ, and the newest counts.",
+    !item.verdict && item.verdicts.length > 0 && "It has changed since, and needs a new verdict.",
+    item.closed && `Its site shows it as ${item.closed}.`,
+  ].filter(Boolean);
+  return el(
+    "div.stack.handling",
+    trouble && notice("bad", el("strong", `${capital(trouble.mark)}. `), trouble.message),
+    item.verdicts.map((given) => drawVerdict(given, judge, undo)),
+    remarks.length > 0 && caption(remarks.join(" ")),
+  );
+}
 
 /** After the page turns back by itself, a key that was meant for another item must not judge. */
 const TURN_MILLISECONDS = 500;
@@ -20,7 +85,7 @@ export class Judging {
       this.undoButton.disabled = !this.ledger.last;
       queue.changed(key, stored);
     });
-    this.outcome = el("p", { class: "last", role: "status" });
+    this.outcome = el("p.last.clipped", { role: "status" });
     this.undoButton = button([icon("undo"), "Undo", kbd("u")], () => this.undo(), {
       class: "quiet",
       disabled: true,
@@ -99,18 +164,18 @@ export class Judging {
   }
 
   #titleOf(item) {
-    return el("bdi", {}, this.judge.row(item, [])[0] || "Untitled");
+    return el("bdi", this.judge.row(item, [])[0] || "Untitled");
   }
 
   /** It takes the place of any earlier message about the item. */
   #report(item, text) {
     if (this.#told?.key === item.key) this.#told.dismiss();
-    fill(this.outcome, el("strong", {}, `${capital(text)}:`), " ", this.#titleOf(item));
+    fill(this.outcome, el("strong", `${capital(text)}:`), " ", this.#titleOf(item));
   }
 
   /** A message about an item that the steward has left. */
   #tell(item, text, { bad = false } = {}) {
-    const title = el("strong", {}, this.#titleOf(item));
+    const title = el("strong.clipped", this.#titleOf(item));
     const dismiss = toast([title, text], { bad, show: () => this.queue.show(item) });
     this.#told = { key: item.key, dismiss };
   }

@@ -1,6 +1,6 @@
 // Single-key shortcuts, and the dialog that lists them.
-import { dialog } from "./dialogs.js";
 import { caption, el } from "./dom.js";
+import { dialog } from "./states.js";
 
 const TYPING = "textarea, select, input:not([type=checkbox], [type=radio])";
 const SHOWN = { ArrowDown: "↓", ArrowUp: "↑", PageDown: "Page Down", PageUp: "Page Up" };
@@ -21,12 +21,10 @@ export function showKeys() {
   const rows = [...bindings].map(({ keys, name }) =>
     el(
       "tr",
-      {},
-      el("td", {}, name),
+      el("td", name),
       el(
         "td",
-        {},
-        keys.map((key) => el("kbd", {}, SHOWN[key] ?? key.toUpperCase())),
+        keys.map((key) => el("kbd", SHOWN[key] ?? key.toUpperCase())),
       ),
     ),
   );
@@ -37,9 +35,9 @@ export function showKeys() {
   });
   dialog(
     "Keyboard shortcuts",
-    el("table", { class: "shortcuts" }, el("tbody", {}, rows)),
+    el("table.shortcuts", el("tbody", rows)),
     rows.length < 2 && caption("A queue has more: open one, and press ? again."),
-    el("label", { class: "row" }, enabled, "Use single-key shortcuts"),
+    el("label.row", enabled, "Use single-key shortcuts"),
   );
 }
 

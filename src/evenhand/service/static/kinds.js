@@ -9,6 +9,7 @@ export const kindNamed = (kind) => setup.kinds.find(({ name }) => name === kind)
 
 const loading = new Map();
 const loaded = new Map();
+const extensions = [];
 
 /**
  * The exports of the script of a source's kind:
@@ -29,6 +30,17 @@ const loaded = new Map();
  *   lines in place of the title and the gist; and `shortcuts`, as in keys.js.
  */
 export const kindOf = (source) => loaded.get(source.kind);
+
+/** For a feature's script. `extend(judge, source)` gives a judge that does more than the kind's. */
+export const extendJudge = (kind, extend) => extensions.push({ kind, extend });
+
+export async function judgeOf(source) {
+  const row = ({ view }) => [view.title, view.gist];
+  let judge = { row, ...(await kindOf(source).judge(source)) };
+  for (const { kind, extend } of extensions)
+    if (kind === source.kind) judge = extend(judge, source);
+  return judge;
+}
 
 function addStyle(href) {
   return new Promise((onload, onerror) =>

@@ -1,7 +1,15 @@
 // The verdicts given on one page. They are sent behind the scenes, and count once they are stored.
 import { CONFLICT, get, post, remove } from "./api.js";
 import { labelDraft } from "./drafts.js";
-import { signature } from "./handling.js";
+
+// Browsers keep crypto.randomUUID from pages that come over plain HTTP from another machine.
+localStorage.browser ??= crypto.getRandomValues(new Uint32Array(3)).join("-");
+
+/** Who is judging: the name in the sidebar or, without one, this browser. */
+const signature = () => ({
+  ...(localStorage.steward && { steward: localStorage.steward }),
+  browser: localStorage.browser,
+});
 
 // Requests go out one at a time, so that neither an undo nor a new list can overtake a verdict.
 let outbox = Promise.resolve();

@@ -1,15 +1,91 @@
 // A source's model: retrain it from the verdicts, compare, then adopt or roll back.
 import { get, post, remove, request } from "./api.js";
 import { drawComparison } from "./comparison.js";
-import { caption, el, fill, notice } from "./dom.js";
-import { icon } from "./icons.js";
+import { caption, el, fill, menu, notice } from "./dom.js";
+import { download, icon } from "./icons.js";
 import { follow } from "./jobs.js";
 import { kindOf } from "./kinds.js";
-import { drawOthers } from "./other-models.js";
 import { refresh } from "./overview.js";
 import { drawPanels } from "./panels.js";
-import { action, toast } from "./states.js";
-import { counted, sourceApi, sourceLink } from "./words.js";
+import { action, complain, confirmed, toast } from "./states.js";
+import { counted, sourceApi, sourceLink, when } from "./words.js";
+
+function drawModel({ id, name, created, shared, needed }, discard, ...buttons) {
+  async function erase() {
+    if (needed) throw new Error(`“${name}” cannot be deleted: ${needed}`);
+    const loss = `Its file goes for good${shared ? ", for every queue" : ""}, and Roll back will pass over it. To keep a copy, download it first.`;
+    if (await confirmed(`Delete ${name}?`, loss, "Delete")) await discard(id);
+  }
+  const origin = shared ? "Added for any queue" : "Retrained";
+  return el(
+    "li.row",
+    el(
+      "div.grow",
+      name,
+      caption(created ? `${origin} on ${when(created)}` : "Shipped with Evenhand"),
+    ),
+    buttons,
+    created && [
+      action("Delete", erase, { class: "quiet", "aria-label": `Delete ${name}` }),
+      el(
+        "a.button.quiet",
+        { href: `/api/models/${id}`, "aria-label": `Download ${name}` },
+        icon("download"),
+      ),
+    ],
+  );
+}
+
+/** The models that the source could use instead, and the ways to add or delete one. */
+function drawOthers(source, choices, { compare, adopt, discard }) {
+  const rows = choices.models
+    .filter(({ id }) => id !== choices.history.at(-1))
+    .map((model) =>
+      drawModel(
+        model,
+        discard,
+        action("Compare", () => compare(model.id)),
+        action("Adopt", () => adopt(model.id)),
+      ),
+    );
+  const spare = choices.spare.map((model) => drawModel(model, discard, el("span.tag", model.kind)));
+  async function upload() {
+    const fields = new FormData();
+    fields.append("model", picker.files[0]);
+    picker.value = "";
+    await compare((await post(`/api/models?kind=${source.kind}`, fields)).model);
+  }
+  const picker = el("input.unseen", { type: "file", onchange: () => upload().catch(complain) });
+  const { modelNoun = "model" } = kindOf(source);
+  const shipped = menu(
+    choices.labellers.map((name) => [name, name]),
+    null,
+    { "aria-label": `Shipped ${modelNoun}` },
+  );
+  return el(
+    "section.card.stack",
+    el("h2", "Other models"),
+    rows.length > 0
+      ? el("ul.lines", rows)
+      : caption("None yet. Retrain above, or upload a model that was trained elsewhere."),
+    el(
+      "div.row",
+      el("label.button", icon("upload"), "Upload a model", picker),
+      choices.labellers.length > 0 && [
+        shipped,
+        action(`Use this ${modelNoun}`, async () =>
+          adopt((await post(`/api/labellers/${shipped.value}`)).model),
+        ),
+      ],
+    ),
+    spare.length > 0 &&
+      el(
+        "details",
+        el("summary", "Unused models of other kinds, or of removed queues"),
+        el("ul.lines", spare),
+      ),
+  );
+}
 
 /** The page is drawn afresh after a change, so a double click's second half would make another. */
 const ignoreRepeat = (event) => event.detail > 1 && event.stopPropagation();
@@ -21,7 +97,7 @@ export async function modelPage({ source, signal, reload }) {
   ]);
   const inUse = choices.history.at(-1);
   const modelOf = (id) => choices.models.find((model) => model.id === id);
-  const progress = el("div", { class: "attempt" });
+  const progress = el("div");
   const versioned = sourceApi(source, `/model?version=${choices.version}`);
 
   /** A 409 or a 404 says that this page is behind, so it catches up either way. */
@@ -62,19 +138,15 @@ export async function modelPage({ source, signal, reload }) {
   const done = latest.job?.status === "done" ? latest.job : latest.earlier;
   if (latest.job && latest.job !== done) show(latest.job);
   const page = el(
-    "div",
-    { class: "sheet stack" },
+    "div.sheet.stack",
     el(
-      "div",
-      { class: "halves even" },
+      "div.halves.even",
       el(
-        "section",
-        { class: "card step" },
+        "section.card.step",
         caption("Your verdicts"),
-        el("h2", {}, counted(choices.verdicts, "verdicts")),
+        el("h2", counted(choices.verdicts, "verdicts")),
         el(
-          "p",
-          { class: "soft" },
+          "p.soft",
           choices.verdicts > 0
             ? "Retraining learns from three in four, and keeps the rest to compare new with old. Nothing changes until you adopt."
             : [
@@ -86,38 +158,23 @@ export async function modelPage({ source, signal, reload }) {
           kindOf(source).learnt,
         ),
         el(
-          "div",
-          { class: "row" },
+          "div.row",
           retrain,
-          choices.verdicts > 0 &&
-            el(
-              "a",
-              { class: "button", href: sourceApi(source, "/labels.jsonl") },
-              icon("download"),
-              "Export as labels",
-            ),
+          choices.verdicts > 0 && download(sourceApi(source, "/labels.jsonl"), "Export as labels"),
         ),
       ),
       el(
-        "section",
-        { class: "card step in-use" },
+        "section.card.step.in-use",
         caption("Model in use"),
-        el("h2", {}, modelOf(inUse).name),
-        el("p", { class: "soft" }, choices.description),
+        el("h2", modelOf(inUse).name),
+        el("p.soft", choices.description),
         el(
-          "div",
-          { class: "row" },
+          "div.row",
           earlier &&
             action([icon("undo"), "Roll back"], rollBack, {
               title: `Return to ${modelOf(earlier).name}`,
             }),
-          modelOf(inUse).created &&
-            el(
-              "a",
-              { class: "button", href: `/api/models/${inUse}` },
-              icon("download"),
-              "Download",
-            ),
+          modelOf(inUse).created && download(`/api/models/${inUse}`, "Download"),
         ),
       ),
     ),
@@ -125,12 +182,7 @@ export async function modelPage({ source, signal, reload }) {
     // A comparison by release 0.1 has no basis, and does not say what it counted.
     done?.result.basis && drawComparison(done.result, { inUse, stale: latest.stale, adopt }),
     drawOthers(source, choices, { compare, adopt, discard }),
-    el(
-      "details",
-      { class: "about" },
-      el("summary", {}, "About the model in use"),
-      drawPanels(choices.card),
-    ),
+    el("details.about", el("summary", "About the model in use"), drawPanels(choices.card)),
   );
   page.addEventListener("click", ignoreRepeat, { capture: true });
   return page;

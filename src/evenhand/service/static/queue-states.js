@@ -4,7 +4,7 @@ import { state } from "./states.js";
 import { sourceLink } from "./words.js";
 
 const retrainLink = (source) =>
-  el("a", { class: "button", href: sourceLink(source, "model") }, "Retrain from the verdicts");
+  el("a.button", { href: sourceLink(source, "model") }, "Retrain from the verdicts");
 
 export function drawEmpty(source, filters) {
   const show = (text, status) => button(text, () => filters.reset(status), { class: "primary" });

@@ -4,11 +4,10 @@ import { button, el, fill, notice, outsideLink } from "./dom.js";
 import { drawBadge, drawItem } from "./evidence.js";
 import { Feed } from "./feed.js";
 import { Filters } from "./filters.js";
-import { drawHandling, drawMark } from "./handling.js";
 import { icon } from "./icons.js";
-import { Judging } from "./judging.js";
+import { Judging, drawHandling, drawMark } from "./judging.js";
 import { bindKeys, kbd } from "./keys.js";
-import { kindOf } from "./kinds.js";
+import { judgeOf } from "./kinds.js";
 import { overview, refreshSoon, sourceNamed, watch } from "./overview.js";
 import { drawEmpty, drawEnd } from "./queue-states.js";
 import { action, copy, failed, loading, toast } from "./states.js";
@@ -19,9 +18,7 @@ const NO_SUCH_ITEM = [400, 404];
 const ONE_PANE = matchMedia("(max-width: 860px)");
 
 export async function queuePage({ source, query, signal }) {
-  const row = ({ view }) => [view.title, view.gist];
-  const judge = { row, ...(await kindOf(source).judge(source)) };
-  const queue = new Queue(source, judge, query, signal);
+  const queue = new Queue(source, await judgeOf(source), query, signal);
   const linked = query.get("item");
   await queue.restart(linked && (await linkedItems(source, linked)));
   return queue.node;
@@ -45,28 +42,20 @@ class Queue {
     this.filters = new Filters(source, query, () => this.restart(), signal);
     this.judging = new Judging(this, judge);
     this.ledger = this.judging.ledger;
-    this.list = el("ol", { class: "rows" });
-    this.tail = el("div", { class: "tail" });
-    this.news = el("div", { class: "news" });
-    this.detail = el("div", {
-      class: "detail",
+    this.list = el("ol.rows");
+    this.tail = el("div.tail");
+    this.news = el("div.news");
+    this.detail = el("div.detail", {
       tabindex: 0,
       role: "region",
       "aria-label": "The chosen item",
     });
     this.panes = el(
-      "div",
-      { class: "panes" },
-      el("div", { class: "ranked" }, this.news, this.list, this.tail),
-      el(
-        "div",
-        { class: "reader" },
-        this.drawTools(),
-        this.detail,
-        el("div", { class: "verdicts" }, this.judging.buttons),
-      ),
+      "div.panes",
+      el("div.ranked", this.news, this.list, this.tail),
+      el("div.reader", this.drawTools(), this.detail, el("div.verdicts.row", this.judging.buttons)),
     );
-    this.blank = el("div", { class: "blank" });
+    this.blank = el("div");
     this.node = el(
       "div",
       { class: `queue of-${source.kind}` },
@@ -126,18 +115,17 @@ class Queue {
   }
 
   drawTools() {
-    const tool = (picture, name) => [icon(picture), el("span", { class: "unseen" }, name)];
+    const tool = (picture, name) => [icon(picture), el("span.unseen", name)];
     const link = () => new URL(this.linkTo(this.item), location).href;
     this.site = el("span");
-    this.tool = el("span", { class: "tool" });
-    this.place = el("span", { class: "caption place" });
+    this.tool = el("span.tool");
+    this.place = el("span.caption.place");
     this.linkButton = action(tool("link", "Copy a link to this item"), () => copy(link(), "link"), {
       class: "quiet",
       title: "Copy a link",
     });
     return el(
-      "div",
-      { class: "tools" },
+      "div.tools",
       button([icon("back"), "Queue"], () => history.back(), { class: "quiet to-list" }),
       button(tool("up", "Previous item"), () => this.step(-1), {
         class: "quiet",
@@ -213,7 +201,7 @@ class Queue {
         tabindex: -1,
       });
       this.rows.set(item.key, row);
-      this.list.append(el("li", {}, row));
+      this.list.append(el("li", row));
     }
     fill(
       this.tail,
@@ -225,9 +213,9 @@ class Queue {
     const [title, gist] = this.judge.row(item, this.filters.query.getAll("tag"));
     return [
       drawBadge(item.view),
-      el("span", { class: "row-title" }, el("bdi", {}, title || "Untitled")),
+      el("span.row-title.clipped", el("bdi", title || "Untitled")),
       drawMark(item, this.judge, this.ledger),
-      el("span", { class: "row-gist" }, el("bdi", {}, gist)),
+      el("span.row-gist.clipped", el("bdi", gist)),
     ];
   }
 
@@ -291,7 +279,7 @@ class Queue {
       this.site,
       outsideLink(
         item?.view.url,
-        [icon("outside"), el("span", { class: "wordy" }, "Open on the site"), kbd("o")],
+        [icon("outside"), el("span.wordy", "Open on the site"), kbd("o")],
         { class: "button quiet", "aria-label": "Open on the site" },
       ),
     );

@@ -1,4 +1,4 @@
-// What the app shows while it waits, when there is nothing, and when something fails.
+// What the app shows while it waits, when there is nothing, when it fails, and when it asks.
 import { button, el, fill } from "./dom.js";
 import { icon } from "./icons.js";
 
@@ -6,21 +6,20 @@ const TOAST_MILLISECONDS = 6000;
 
 export const state = (picture, title, text, ...actions) =>
   el(
-    "div",
-    { class: "state" },
-    el("span", { class: "state-icon" }, icon(picture)),
-    el("h2", {}, title),
-    el("p", {}, text),
-    el("div", { class: "row" }, actions),
+    "div.state",
+    el("span.state-icon", icon(picture)),
+    el("h2", title),
+    el("p", text),
+    el("div.row", actions),
   );
 
 export const loading = (what) =>
   el(
-    "div",
-    { class: "state loading", role: "status" },
-    el("span", { class: "spinner" }),
-    el("h2", {}, `Loading ${what}`),
-    el("p", {}, "If this takes more than a few seconds, reload the page."),
+    "div.state.loading",
+    { role: "status" },
+    el("span.spinner"),
+    el("h2", `Loading ${what}`),
+    el("p", "If this takes more than a few seconds, reload the page."),
   );
 
 export function failed(error, retry, ...actions) {
@@ -49,7 +48,7 @@ export function toast(message, { bad = false, show } = {}) {
   const box = document.getElementById("toast");
   const close = button(icon("close"), () => fill(box), { "aria-label": "Close this message" });
   const offer = show && button("Show it", () => (fill(box), show()), { class: "show" });
-  const drawn = el("p", { class: bad && "bad" }, el("span", {}, message), offer, close);
+  const drawn = el("p", { class: bad && "bad" }, el("span", message), offer, close);
   fill(box, drawn);
   clearTimeout(toastTimer);
   if (!bad && !show) toastTimer = setTimeout(() => fill(box), TOAST_MILLISECONDS);
@@ -93,4 +92,36 @@ export async function copy(text, what) {
   if (!navigator.clipboard) throw new Error(`Select the ${what} and copy it by hand.`);
   await navigator.clipboard.writeText(text);
   toast(`Copied the ${what}.`);
+}
+
+/** Show a modal dialog, which leaves the page when it closes. */
+export function dialog(title, ...content) {
+  const close = button(icon("close"), () => drawn.close(), {
+    class: "quiet",
+    "aria-label": "Close",
+  });
+  const drawn = el(
+    "dialog.card",
+    { "aria-label": title, onclose: () => drawn.remove() },
+    el("div.stack", el("div.row", el("h2.grow", title), close), content),
+  );
+  document.body.append(drawn);
+  drawn.showModal();
+  return drawn;
+}
+
+/** Resolves to whether the person goes ahead with something that cannot be undone. */
+export function confirmed(title, text, verb = "Remove") {
+  const drawn = dialog(
+    title,
+    el("p", text),
+    el(
+      "div.row.end",
+      button("Cancel", () => drawn.close(), { autofocus: true }),
+      button(verb, () => drawn.close("yes"), { class: "danger" }),
+    ),
+  );
+  return new Promise((resolve) =>
+    drawn.addEventListener("close", () => resolve(drawn.returnValue === "yes")),
+  );
 }

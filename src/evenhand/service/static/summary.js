@@ -1,7 +1,7 @@
 // A source's summary, whose bars lead to the items behind them.
 import { get, post } from "./api.js";
 import { button, el, fill } from "./dom.js";
-import { icon } from "./icons.js";
+import { download } from "./icons.js";
 import { follow, unfinished } from "./jobs.js";
 import { sourceNamed } from "./overview.js";
 import { drawPanels } from "./panels.js";
@@ -9,7 +9,7 @@ import { failed } from "./states.js";
 import { counted, sourceApi, sourceLink, when } from "./words.js";
 
 export async function summaryPage({ source, signal }) {
-  const node = el("div", { class: "sheet stack" });
+  const node = el("div.sheet.stack");
 
   function drillDown(...names) {
     const known = Object.values(sourceNamed(source.id).tags).flatMap(Object.keys);
@@ -19,21 +19,12 @@ export async function summaryPage({ source, signal }) {
 
   async function show(job) {
     try {
-      const { result, created } = await follow(
-        job ?? (await post(sourceApi(source, "/summary"))),
-        node,
-        signal,
-      );
+      job ??= await post(sourceApi(source, "/summary"));
+      const { result, created } = await follow(job, node, signal);
       const again = button("Summarise again", () => show(), { class: "quiet" });
-      const report = el(
-        "a",
-        { class: "button", href: sourceApi(source, "/report.html") },
-        icon("download"),
-        "Download the report",
-      );
+      const report = download(sourceApi(source, "/report.html"), "Download the report");
       const made = el(
-        "p",
-        { class: "caption grow" },
+        "p.caption.grow",
         `Every item, as of ${when(created)}. `,
         result.judged > 0
           ? `It counts ${counted(result.judged, "verdicts")} by people, and the model's scores for the rest.`
@@ -41,7 +32,7 @@ export async function summaryPage({ source, signal }) {
       );
       fill(
         node,
-        el("div", { class: "row" }, made, again, report),
+        el("div.row", made, again, report),
         drawPanels(result.panels, { onTag: drillDown }),
       );
     } catch (error) {

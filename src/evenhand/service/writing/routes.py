@@ -183,7 +183,6 @@ def embed_script() -> Response:
 def _embed() -> str:
     """One file, styles and all, which leaves no name behind on the site's page."""
     own, app = (folder / "static" for folder in Path(__file__).parents[:2])
-    style = joined([SHARED / "base.css", app / "choices.css", own / "writing.css"])
-    general = [SHARED / "dom.js", app / "api.js", app / "choices.js"]
-    script = joined([*general, own / "writer.js", own / "embed.js"])
+    style = joined([SHARED / "base.css", own / "writing.css"])
+    script = joined([SHARED / "dom.js", app / "api.js", own / "writer.js", own / "embed.js"])
     return f'(() => {{\n"use strict";\nconst STYLE = {json.dumps(style)};\n{script}}})();\n'

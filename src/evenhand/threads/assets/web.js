@@ -1,11 +1,8 @@
 // Threads in the web app. A verdict is a status, and a label for each answer that has replies.
 import { get } from "/static/api.js";
-import { drawNudge, goToNudge, suggestedNudge } from "/static/bot/nudges.js";
-import { toggles } from "/static/choices.js";
-import { button, caption, el, fill } from "/static/dom.js";
+import { caption, el, fill, toggles } from "/static/dom.js";
 import { chosenLabels } from "/static/drafts.js";
 import { drawBlocks } from "/static/evidence.js";
-import { kbd } from "/static/keys.js";
 import { load, toast } from "/static/states.js";
 import { capital, spoken } from "/static/words.js";
 
@@ -54,7 +51,7 @@ function drawWhole({ posts }) {
   return drawBlocks(blocks);
 }
 
-function open(source, item, { redraw, reload }) {
+function open(item, { redraw }) {
   let fetched;
   const record = () =>
     (fetched ??= get(`/api/items/${item.key}/record`).catch(
@@ -64,30 +61,24 @@ function open(source, item, { redraw, reload }) {
   const { labels: chosen, set, note } = chosenLabels(item, item.verdict?.branches ?? {}, redraw);
   const seen =
     item.score?.branches.length <= ANSWERS_SHOWN ? branches.filter(({ label }) => label) : [];
-  const excerpts = branches.map((_, at) => el("span", { class: "excerpt" }, `Answer ${at + 1}`));
-  const rows = branches.map(({ id, label }, at) => {
-    return el(
-      "div",
-      { class: "answer" },
+  const excerpts = branches.map((_, at) => el("span.excerpt.clipped", `Answer ${at + 1}`));
+  const rows = branches.map(({ id, label }, at) =>
+    el(
+      "div.answer",
       excerpts[at],
       caption(label ? `The model says ${spoken(label)}` : "The model gave no label"),
       toggles(`Answer ${at + 1}`, LABELS, chosen[id], (own) => set(id, own), { clearable: true }),
-    );
-  });
-  if (branches.length > 0) {
-    record().then(
-      (thread) =>
-        branches.forEach(({ id }, at) =>
-          fill(
-            excerpts[at],
-            thread?.posts.find((post) => post.id === id)?.text.slice(0, 200) || `Answer ${at + 1}`,
-          ),
-        ),
-      // The rows keep their numbers, and the whole thread offers to try again.
-      () => {},
-    );
+    ),
+  );
+  function quoteAnswers(thread) {
+    branches.forEach(({ id }, at) => {
+      const text = thread?.posts.find((post) => post.id === id)?.text;
+      if (text) fill(excerpts[at], text.slice(0, 200));
+    });
   }
-  const whole = el("div", { class: "whole" });
+  // After a failure the rows keep their numbers, and the whole thread offers to try again.
+  if (branches.length > 0) record().then(quoteAnswers, () => {});
+  const whole = el("div.whole");
   const ontoggle = ({ target }) =>
     target.open && load(whole, "the thread", () => record().then(drawWhole));
 
@@ -106,19 +97,14 @@ function open(source, item, { redraw, reload }) {
   }
 
   return {
-    view: { ...item.view, blocks: item.view.blocks?.filter(({ style }) => style !== "note") },
     verdict,
-    tool: suggestedNudge(item) && button(["Nudge", kbd("n")], goToNudge, { class: "quiet" }),
     controls: [
-      drawNudge(source, item, reload),
       rows.length > 0 &&
         el(
-          "section",
-          { class: "card stack" },
+          "section.card.stack",
           el(
             "div",
-            {},
-            el("h3", {}, "How was each answer received?"),
+            el("h3", "How was each answer received?"),
             caption(
               "Retraining learns from these labels. Correct any that are wrong, then give your verdict.",
             ),
@@ -126,13 +112,12 @@ function open(source, item, { redraw, reload }) {
           rows,
           note,
         ),
-      item.score &&
-        el("details", { class: "card", ontoggle }, el("summary", {}, "The whole thread"), whole),
+      item.score && el("details.card", { ontoggle }, el("summary", "The whole thread"), whole),
     ],
   };
 }
 
-export const judge = (source) => ({
+export const judge = () => ({
   verdicts: [
     { key: "a", name: "Agree", tone: "primary" },
     ...Object.entries(STATUSES).map(([status, tone], at) => ({
@@ -141,11 +126,10 @@ export const judge = (source) => ({
       tone: `tone-${tone}`,
     })),
   ],
-  shortcuts: [{ keys: ["n"], name: "Go to the nudge", run: goToNudge }],
   words: ({ status }) => [status ?? "labelled", STATUSES[status] ?? "plain"],
   spelt: ({ status, branches = {} }) =>
     [status, ...Object.values(branches).map((label) => `an answer met ${spoken(label)}`)]
       .filter(Boolean)
       .join("; ") || "labelled",
-  open: (item, page) => open(source, item, page),
+  open,
 });

@@ -1,16 +1,13 @@
 // A reviews source's aspects, and their seeds, picked by clicking on clauses.
 import { get, post, remove } from "/static/api.js";
-import { toggles } from "/static/choices.js";
-import { confirmed } from "/static/dialogs.js";
-import { button, caption, el, fill } from "/static/dom.js";
-import { icon } from "/static/icons.js";
+import { button, caption, el, fill, toggles } from "/static/dom.js";
+import { download, icon, searchBox } from "/static/icons.js";
 import { addTab } from "/static/pages.js";
-import { action, complain, form, load, state, toast } from "/static/states.js";
+import { action, complain, confirmed, form, load, state, toast } from "/static/states.js";
 import { counted, sourceApi, sourceLink } from "/static/words.js";
 
 const ENOUGH_SEEDS = 3;
 const PAGE_REVIEWS = 20;
-const TYPING_MILLISECONDS = 250;
 const VIEWS = [
   ["", "All"],
   ["no aspect: negative", "Stray complaints"],
@@ -21,13 +18,10 @@ async function aspectsPage({ source }) {
   let aspects = await get(sourceApi(source, "/aspects"));
   let active = aspects[0].name;
   let view = "";
-  let typing;
   const clauses = new Map();
-  const [list, prompt, reviews] = [
-    el("ul", { class: "aspects" }),
-    el("h2", { class: "prompt" }),
-    el("div", { class: "stack" }),
-  ];
+  const list = el("ul.aspects");
+  const prompt = el("h2.prompt");
+  const reviews = el("div.stack");
   const seedsOf = (text) =>
     aspects.flatMap(({ name, seeds }) =>
       seeds.filter((seed) => seed.text === text).map(({ id }) => ({ id, name })),
@@ -39,24 +33,13 @@ async function aspectsPage({ source }) {
     const hadFocus = list.contains(document.activeElement);
     fill(list, aspects.map(drawAspect));
     if (hadFocus) list.querySelector("[aria-pressed=true]").focus();
-    fill(
-      prompt,
-      "Click the clauses that are about ",
-      el("span", { class: "active-aspect" }, active),
-    );
+    fill(prompt, "Click the clauses that are about ", el("span.active-aspect", active));
     clauses.forEach(markClause);
   }
 
   async function removeAspect({ name, seeds }) {
-    if (
-      seeds.length > 0 &&
-      !(await confirmed(
-        `Remove ${name}?`,
-        `The ${counted(seeds.length, "seeds")} that you picked for it will go too.`,
-        "Remove",
-      ))
-    )
-      return;
+    const loss = `The ${counted(seeds.length, "seeds")} that you picked for it will go too.`;
+    if (seeds.length > 0 && !(await confirmed(`Remove ${name}?`, loss))) return;
     update(await remove(sourceApi(source, `/aspects?${new URLSearchParams({ name })}`)));
     toast(`Removed ${name}. To bring it back, add it again.`);
   }
@@ -79,11 +62,10 @@ async function aspectsPage({ source }) {
       "li",
       { class: name === active && "active" },
       el(
-        "div",
-        { class: "aspect-head" },
+        "div.aspect-head",
         button(
           [
-            el("strong", {}, name),
+            el("strong", name),
             " ",
             el(
               "span",
@@ -98,20 +80,18 @@ async function aspectsPage({ source }) {
       ),
       name === active &&
         el(
-          "div",
-          { class: "seeds" },
+          "div.seeds.stack",
           total < ENOUGH_SEEDS &&
             caption(`Pick at least ${ENOUGH_SEEDS} seeds, with both praise and criticism.`),
           inherited > 0 && caption(`${counted(inherited, "seeds")} came with the labeller.`),
           seeds.map(({ id, text }) =>
             el(
-              "div",
-              { class: "seed" },
-              el("q", {}, text),
+              "div.seed",
+              el("q", text),
               cross(`Remove the seed: ${text}`, () => removeSeed(id)),
             ),
           ),
-          form({ class: "inline" }, () => addSeed(own.value), own, el("button", {}, "Add seed")),
+          form({ class: "inline" }, () => addSeed(own.value), own, el("button", "Add seed")),
         ),
     );
   }
@@ -125,12 +105,12 @@ async function aspectsPage({ source }) {
 
   function drawClause(segment) {
     const text = segment.text.trim();
-    const note = el("small", { class: "span-note" });
+    const note = el("small.span-note");
     const toggle = () => {
       const seed = seedsOf(text).find(({ name }) => name === active);
       return (seed ? removeSeed(seed.id) : addSeed(text)).catch(complain);
     };
-    const node = button([el("bdi", {}, text), note], toggle, { class: "clause" });
+    const node = button([el("bdi", text), note], toggle, { class: "clause" });
     const modelled =
       [...new Set(segment.labels.map(({ aspect }) => aspect))].join(", ") ||
       (segment.unmatched ? "no aspect" : "");
@@ -142,7 +122,7 @@ async function aspectsPage({ source }) {
   async function drawReviews(after = -1) {
     const query = new URLSearchParams({
       status: "all",
-      search: search.value,
+      search: search.input.value,
       limit: PAGE_REVIEWS,
       after,
       ...(view && { tag: view }),
@@ -157,7 +137,7 @@ async function aspectsPage({ source }) {
       .map(({ score }) => score?.segments ?? [])
       .filter((segments) => segments.length > 0);
     return [
-      segmented.map((segments) => el("div", { class: "card clauses" }, segments.map(drawClause))),
+      segmented.map((segments) => el("div.card.clauses", segments.map(drawClause))),
       next && more,
     ];
   }
@@ -167,13 +147,7 @@ async function aspectsPage({ source }) {
     load(reviews, "reviews", drawReviews);
   }
 
-  const search = el("input", {
-    type: "search",
-    placeholder: "Find clauses",
-    "aria-label": "Find clauses",
-    maxlength: 200,
-    oninput: () => (clearTimeout(typing), (typing = setTimeout(restart, TYPING_MILLISECONDS))),
-  });
+  const search = searchBox({ placeholder: "Find clauses", "aria-label": "Find clauses" }, restart);
   const name = el("input", {
     placeholder: "New aspect",
     "aria-label": "New aspect",
@@ -194,34 +168,25 @@ async function aspectsPage({ source }) {
   update();
   restart();
   return el(
-    "div",
-    { class: "sheet with-aside" },
+    "div.sheet.with-aside",
     el(
-      "section",
-      { class: "card stack aside", "aria-label": "Aspects" },
-      form({ class: "inline" }, addAspect, name, el("button", {}, "Add aspect")),
+      "section.card.stack.aside",
+      { "aria-label": "Aspects" },
+      form({ class: "inline" }, addAspect, name, el("button", "Add aspect")),
       list,
       caption("Changes take effect once you retrain and adopt the result."),
       el(
-        "div",
-        { class: "row" },
+        "div.row",
         action("Retrain", retrain, { class: "primary" }),
-        el(
-          "a",
-          { class: "button", href: sourceApi(source, "/seeds.csv") },
-          icon("download"),
-          "Export seeds",
-        ),
+        download(sourceApi(source, "/seeds.csv"), "Export seeds"),
       ),
     ),
     el(
-      "section",
-      { class: "stack" },
+      "section.stack",
       prompt,
       el(
-        "div",
-        { class: "row" },
-        el("div", { class: "search" }, icon("search"), search),
+        "div.row",
+        search.node,
         toggles("Reviews to show", VIEWS, view, (tag) => ((view = tag), restart())),
       ),
       reviews,

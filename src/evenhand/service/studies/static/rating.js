@@ -1,7 +1,6 @@
 // A rater's sheets. The page shows no score, no label of the model's and no way to the queue.
 import { get, post, request } from "/static/api.js";
-import { field } from "/static/choices.js";
-import { button, caption, el, fill } from "/static/dom.js";
+import { button, caption, el, field, fill, pick } from "/static/dom.js";
 import { drawBlocks } from "/static/evidence.js";
 import { form, load, state } from "/static/states.js";
 import { counted, sourceLink } from "/static/words.js";
@@ -27,48 +26,37 @@ const OUTCOMES = {
 
 function drawGuide({ questions }) {
   const drawChoice = ({ name, examples }) => [
-    el("dt", {}, name),
-    examples.map((text) => el("dd", {}, el("q", {}, text))),
+    el("dt", name),
+    examples.map((text) => el("dd", el("q", text))),
   ];
   return el(
-    "details",
-    { class: "card aside guide", open: true },
-    el("summary", {}, "Guide: examples of each answer"),
-    questions.map(({ text, choices }) => [
-      el("h2", {}, text),
-      el("dl", {}, choices.map(drawChoice)),
-    ]),
+    "details.card.aside.guide",
+    { open: true },
+    el("summary", "Guide: examples of each answer"),
+    questions.map(({ text, choices }) => [el("h2", text), el("dl", choices.map(drawChoice))]),
   );
 }
 
 /** One item's questions. `saved` holds the answers by their controls' names. */
 function drawCase(guide, blocks, at, saved) {
   const radio = (name, value) =>
-    el(
-      "label",
-      { class: "pick" },
-      el("input", { type: "radio", name, value, checked: saved[name] === value }),
-      value,
-    );
+    pick({ type: "radio", name, value, checked: saved[name] === value }, value);
   const questions = guide.questions.map(({ text, choices }, number) => {
-    const names = [...choices.map(({ name }) => name), number === 0 && guide.way_out].filter(
-      Boolean,
-    );
+    const names = choices.map(({ name }) => name);
+    if (number === 0 && guide.way_out) names.push(guide.way_out);
     return el(
       "fieldset",
-      {},
-      el("legend", { class: "caption" }, text),
+      el("legend.caption", text),
       el(
-        "div",
-        { class: "row" },
+        "div.row",
         names.map((name) => radio(`${at}-${number}`, name)),
       ),
     );
   });
   return el(
-    "section",
-    { class: "card stack case", "aria-label": `Item ${at + 1}` },
-    el("span", { class: "case-number" }, at + 1),
+    "section.card.stack.case",
+    { "aria-label": `Item ${at + 1}` },
+    el("span.case-number", at + 1),
     drawBlocks(blocks),
     questions,
   );
@@ -85,20 +73,17 @@ function drawSheet({ id, guide }, sheet, onDone, signal) {
   const saved = JSON.parse(sessionStorage[memory] ?? "{}");
   const cases = sheet.items.map((blocks, at) => drawCase(guide, blocks, at, saved));
   const labels = () => cases.map((_, at) => labelOf(guide, at, saved));
-  const [status, handIn] = [
-    el("p", { class: "grow" }),
-    el("button", { class: "primary" }, "Hand in"),
-  ];
+  const status = el("p.grow");
+  const handIn = el("button.primary", "Hand in");
   const due = performance.now() + 1000 * sheet.seconds_left;
 
   function show() {
     const seconds = Math.ceil((due - performance.now()) / 1000);
     const wait =
-      seconds > 0 &&
-      el("span", { class: "soft" }, ` You can hand in after ${counted(seconds, "seconds")}.`);
+      seconds > 0 && el("span.soft", ` You can hand in after ${counted(seconds, "seconds")}.`);
     fill(
       status,
-      el("strong", {}, `${labels().filter(Boolean).length} of ${cases.length} answered.`),
+      el("strong", `${labels().filter(Boolean).length} of ${cases.length} answered.`),
       wait,
     );
     handIn.disabled = seconds > 0;
@@ -132,21 +117,15 @@ function drawSheet({ id, guide }, sheet, onDone, signal) {
   const clock = setInterval(() => (signal.aborted || !show()) && clearInterval(clock), 500);
   show();
   return el(
-    "div",
-    { class: "with-aside" },
+    "div.with-aside",
     drawGuide(guide),
-    form(
-      { class: "stack", onchange },
-      submit,
-      cases,
-      el("div", { class: "card row hand-in" }, status, handIn),
-    ),
+    form({ class: "stack", onchange }, submit, cases, el("div.card.row.hand-in", status, handIn)),
   );
 }
 
 export async function ratingPage({ id, signal }) {
   const { study } = await get(`/api/studies/${encodeURIComponent(id)}`);
-  const node = el("div", { class: "sheet" });
+  const node = el("div.sheet");
   const name = el("input", {
     required: true,
     maxlength: 100,
@@ -156,8 +135,8 @@ export async function ratingPage({ id, signal }) {
   const other = () => button("Change rater", () => fill(node, welcome));
   const results = () =>
     el(
-      "a",
-      { class: "button", href: sourceLink({ id: study.source }, `studies/${study.id}`) },
+      "a.button",
+      { href: sourceLink({ id: study.source }, `studies/${study.id}`) },
       "See the results",
     );
 
@@ -186,17 +165,16 @@ export async function ratingPage({ id, signal }) {
   const welcome = form(
     { class: "card stack welcome" },
     nextSheet,
-    el("h2", {}, "Help check a model's labels"),
+    el("h2", "Help check a model's labels"),
     el(
       "p",
-      {},
       "Read each short text, and choose the answer that fits it best. The examples beside the sheet are your guide. Work alone, and read every item to its end.",
     ),
     caption(
       `A sheet has ten items and one check of attention, and takes at least ${counted(study.least_seconds, "seconds")}.`,
     ),
     field("Your name", name, "Use the same name for every sheet."),
-    el("button", { class: "primary" }, "Start"),
+    el("button.primary", "Start"),
   );
   return fill(node, welcome);
 }

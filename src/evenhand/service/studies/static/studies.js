@@ -1,14 +1,12 @@
 // A source's label studies: start one, hand out its link, and read its results.
 import { get, post, remove } from "/static/api.js";
-import { field, menu } from "/static/choices.js";
-import { confirmed } from "/static/dialogs.js";
-import { caption, el, fill, notice, number } from "/static/dom.js";
-import { icon } from "/static/icons.js";
+import { caption, drawTag, el, field, fill, menu, notice, number } from "/static/dom.js";
+import { download, icon } from "/static/icons.js";
 import { JOB_TITLES, follow, progressBar } from "/static/jobs.js";
 import { overview } from "/static/overview.js";
 import { addPage, addTab } from "/static/pages.js";
 import { drawPanels } from "/static/panels.js";
-import { action, copy, form, state } from "/static/states.js";
+import { action, confirmed, copy, form, state } from "/static/states.js";
 import { counted, sourceApi, sourceLink, when } from "/static/words.js";
 import { ratingPage } from "./rating.js";
 
@@ -34,18 +32,12 @@ const drawProgress = (results) =>
 
 const drawListed = (source, { study, results }) =>
   el(
-    "a",
-    { class: "card stack listed", href: sourceLink(source, `studies/${study.id}`) },
+    "a.card.stack.listed",
+    { href: sourceLink(source, `studies/${study.id}`) },
     el(
-      "div",
-      { class: "row" },
-      el("h2", { class: "grow" }, titleOf(study)),
-      results.accuracy &&
-        el(
-          "span",
-          { class: "tag tone-good" },
-          `${Math.round(100 * results.accuracy.value)}% accuracy`,
-        ),
+      "div.row",
+      el("h2.grow", titleOf(study)),
+      results.accuracy && drawTag("good", `${Math.round(100 * results.accuracy.value)}% accuracy`),
     ),
     drawProgress(results),
     caption(`${sheetsDone(results)} · ${study.model} · ${when(study.created)}`),
@@ -81,11 +73,8 @@ async function studiesPage({ source, signal }) {
       seed: Math.floor(Math.random() * 2 ** 30),
     };
     try {
-      const { result } = await follow(
-        await post(sourceApi(source, "/studies"), design),
-        progress,
-        signal,
-      );
+      const job = await post(sourceApi(source, "/studies"), design);
+      const { result } = await follow(job, progress, signal);
       location.hash = sourceLink(source, `studies/${result.study}`);
     } catch (error) {
       fill(progress, notice("bad", error.message));
@@ -93,26 +82,23 @@ async function studiesPage({ source, signal }) {
   }
 
   return el(
-    "div",
-    { class: "sheet with-aside" },
+    "div.sheet.with-aside",
     form(
       { class: "card stack aside" },
       start,
       el(
         "div",
-        {},
-        el("h2", {}, "New study"),
+        el("h2", "New study"),
         caption("Raters label a blind sample, even across labels. Each item gets three ratings."),
       ),
       field("What to rate", unit),
       writer,
       field("Sheets", whole("sheets", 5, 100), "Ten items each, and an attention check."),
       field("Least seconds a sheet", whole("seconds", 45, 3600)),
-      el("button", { class: "primary" }, "Draw the sample"),
+      el("button.primary", "Draw the sample"),
     ),
     el(
-      "div",
-      { class: "stack" },
+      "div.stack",
       progress,
       studies.length > 0
         ? studies.map((each) => drawListed(source, each))
@@ -134,41 +120,25 @@ async function studyPage({ source, id }) {
       ([status, why]) => ` Set aside: ${counted(results.sheets[status], "sheets")} that ${why}.`,
     );
   async function removeStudy() {
-    if (
-      !(await confirmed(
-        `Remove study ${study.id}?`,
-        "Its sample and its ratings go for good.",
-        "Remove",
-      ))
-    )
-      return;
+    const loss = "Its sample and its ratings go for good.";
+    if (!(await confirmed(`Remove study ${study.id}?`, loss))) return;
     await remove(`/api/studies/${study.id}`);
     location.hash = sourceLink(source, "studies");
   }
   return el(
-    "div",
-    { class: "sheet stack" },
+    "div.sheet.stack",
     el(
-      "section",
-      { class: "card stack" },
+      "section.card.stack",
       el(
-        "div",
-        { class: "row" },
+        "div.row",
         el(
-          "div",
-          { class: "grow" },
-          el("h2", {}, titleOf(study)),
+          "div.grow",
+          el("h2", titleOf(study)),
           caption(
             `${counted(results.items, "items")} · Model: ${study.model} · ${when(study.created)}`,
           ),
         ),
-        results.rated > 0 &&
-          el(
-            "a",
-            { class: "button", href: `/api/studies/${study.id}/ratings.csv` },
-            icon("download"),
-            "Export ratings",
-          ),
+        results.rated > 0 && download(`/api/studies/${study.id}/ratings.csv`, "Export ratings"),
         action("Remove", removeStudy, { class: "quiet" }),
       ),
       drawProgress(results),
@@ -179,16 +149,10 @@ async function studyPage({ source, id }) {
         ),
       accepted(results) < results.sheets_needed &&
         el(
-          "div",
-          { class: "row" },
-          el("input", {
-            class: "grow",
-            readonly: true,
-            value: link,
-            "aria-label": "Link for raters",
-          }),
+          "div.row",
+          el("input.grow", { readonly: true, value: link, "aria-label": "Link for raters" }),
           action([icon("link"), "Copy the raters' link"], () => copy(link, "link")),
-          el("a", { class: "button primary", href: link }, "Rate a sheet"),
+          el("a.button.primary", { href: link }, "Rate a sheet"),
         ),
     ),
     panels.length > 0

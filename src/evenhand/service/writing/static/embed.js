@@ -34,7 +34,7 @@ async function fillHelper(node, box) {
       el(
         "details",
         { open: true },
-        el("summary", {}, "Get help putting it into words"),
+        el("summary", "Get help putting it into words"),
         writer.verdicts,
       ),
       caption("Suggestions use only what you tell them. Your draft is not stored."),
@@ -56,10 +56,8 @@ function embed() {
       `Evenhand: "${target}" is no textarea on this page. Set data-target to a selector for one.`,
     );
   }
-  const [host, node] = [
-    el("div", { class: "evenhand-writer" }),
-    el("div", { class: "embedded card stack" }),
-  ];
+  const host = el("div.evenhand-writer");
+  const node = el("div.embedded.card.stack");
   const shadow = host.attachShadow({ mode: "open" });
   // A site's policy may forbid style elements, but not a sheet that a script builds.
   shadow.adoptedStyleSheets = [new CSSStyleSheet()];

@@ -1,7 +1,6 @@
 // Helps with the review in one text box. The writing page and the embed both draw it.
 import { post } from "/static/api.js";
-import { toggles } from "/static/choices.js";
-import { button, caption, el, fill, notice } from "/static/dom.js";
+import { button, caption, drawTag, el, fill, notice, toggles } from "/static/dom.js";
 
 const PAUSE_MILLISECONDS = 600;
 const MOST_NOTES = 300;
@@ -14,8 +13,7 @@ const TONES = Object.fromEntries(VERDICTS.map(([sentiment, , tone]) => [sentimen
 const COVERED = { positive: "praised", neutral: "mentioned", negative: "criticised" };
 const FINISHED = /[.!?…]["'”’)]*\s*$/;
 
-const waitingFor = (text) =>
-  el("p", { class: "row soft", role: "status" }, el("span", { class: "spinner" }), text);
+const waitingFor = (text) => el("p.row.soft", { role: "status" }, el("span.spinner"), text);
 
 /** Add to the end of the box as typing would, so that a site's own scripts hear of it. */
 function appendTo(box, text) {
@@ -43,10 +41,10 @@ function drawVerdict(aspect, { box, ask, count }) {
     "aria-label": `Notes on ${aspect}`,
     onkeydown: (event) => event.key === "Enter" && (event.preventDefault(), suggest()),
   });
-  const offer = el("div", { class: "offer" });
+  const offer = el("div.offer.stack");
   const details = el(
-    "div",
-    { class: "notes", hidden: true },
+    "div.notes",
+    { hidden: true },
     notes,
     button("Suggest", () => suggest(), { "aria-label": `Suggest a sentence on ${aspect}` }),
   );
@@ -102,7 +100,6 @@ function drawVerdict(aspect, { box, ask, count }) {
     const close = () => (fill(offer), notes.focus());
     const problem = el(
       "div",
-      {},
       fallback && caption("These are your notes, tidied. Edit them into a sentence if you like."),
     );
     const add = button("Add to review", take, { class: "primary" });
@@ -111,8 +108,7 @@ function drawVerdict(aspect, { box, ask, count }) {
       words,
       problem,
       el(
-        "div",
-        { class: "row" },
+        "div.row",
         add,
         button("Another", another),
         button("No thanks", () => (count("refused"), close()), { class: "quiet" }),
@@ -132,14 +128,13 @@ function drawVerdict(aspect, { box, ask, count }) {
   }
 
   const head = el(
-    "div",
-    { class: "verdict-head" },
-    el("strong", {}, aspect),
+    "div.verdict-head",
+    el("strong", aspect),
     toggles(aspect, VERDICTS, null, choose, { clearable: true }),
   );
   const row = el(
-    "div",
-    { class: "verdict-row", role: "group", "aria-label": `Your verdict on ${aspect}` },
+    "div.verdict-row.stack",
+    { role: "group", "aria-label": `Your verdict on ${aspect}` },
     head,
     details,
     offer,
@@ -150,22 +145,17 @@ function drawVerdict(aspect, { box, ask, count }) {
 function drawCovered(aspects, { covered, questions, mismatch, english }) {
   const chips = aspects.map((aspect) => {
     const sentiments = covered.find((each) => each.aspect === aspect)?.sentiments;
-    if (!sentiments) return el("span", { class: "tag missing" }, aspect);
+    if (!sentiments) return el("span.tag.missing", aspect);
     const tone = sentiments.length > 1 ? "warn" : TONES[sentiments[0]];
-    return el(
-      "span",
-      { class: `tag tone-${tone}` },
-      `${aspect}: ${sentiments.map((each) => COVERED[each]).join(" and ")}`,
-    );
+    return drawTag(tone, `${aspect}: ${sentiments.map((each) => COVERED[each]).join(" and ")}`);
   });
   return [
     el(
       "p",
-      {},
-      el("strong", {}, `Covers ${covered.length} of ${aspects.length} aspects. `),
-      el("span", { class: "soft" }, questions[0]),
+      el("strong", `Covers ${covered.length} of ${aspects.length} aspects. `),
+      el("span.soft", questions[0]),
     ),
-    el("div", { class: "row" }, chips),
+    el("div.row", chips),
     mismatch && notice("warn", mismatch),
     !english && notice("info", "The help works in English only. Carry on in your own words."),
   ];
@@ -173,10 +163,8 @@ function drawCovered(aspects, { covered, questions, mismatch, english }) {
 
 /** What the draft covers, kept up with the typing, and ways to finish its last sentence. */
 function drawCoverage(aspects, { box, ask, count, stars, signal }) {
-  const [coverage, endings] = [
-    el("div", { class: "stack coverage", "aria-live": "polite" }),
-    el("div", { class: "stack endings" }),
-  ];
+  const coverage = el("div.stack.coverage", { "aria-live": "polite" });
+  const endings = el("div.stack.endings");
   const finish = button("Finish my sentence", complete);
   let timer;
   let checked;
@@ -240,13 +228,7 @@ function drawCoverage(aspects, { box, ask, count, stars, signal }) {
   changed();
   check();
   return {
-    node: el(
-      "div",
-      { class: "stack" },
-      el("div", { class: "row finish" }, finish),
-      endings,
-      coverage,
-    ),
+    node: el("div.stack", el("div.row.finish", finish), endings, coverage),
     changed,
   };
 }
@@ -264,7 +246,6 @@ export async function drawWriter({ service, labeller, box, stars, signal }) {
   const coverage = drawCoverage(aspects, shared);
   const verdicts = el(
     "div",
-    { class: "verdict-rows" },
     aspects.map((aspect) => drawVerdict(aspect, shared)),
   );
   return { verdicts, coverage: coverage.node, starsChanged: coverage.changed };

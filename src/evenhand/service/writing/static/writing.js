@@ -1,7 +1,6 @@
 // The writing page, with what a steward needs to put it on a review site.
 import { get } from "/static/api.js";
-import { menu, toggles } from "/static/choices.js";
-import { caption, el, fill, notice, number } from "/static/dom.js";
+import { caption, el, fill, menu, notice, number, toggles } from "/static/dom.js";
 import { kindNamed } from "/static/kinds.js";
 import { overview } from "/static/overview.js";
 import { addPage } from "/static/pages.js";
@@ -10,8 +9,7 @@ import { action, copy, load } from "/static/states.js";
 import { drawWriter } from "./writer.js";
 
 /** The draft outlives a look at another page, but not the tab. */
-const box = el("textarea", {
-  class: "draft",
+const box = el("textarea.draft", {
   rows: 9,
   maxlength: 10000,
   "aria-label": "Your review",
@@ -45,15 +43,13 @@ function drawEmbedding(labeller) {
   return [
     el(
       "p",
-      {},
       "One script tag puts this help under a site's own text box. Set ",
-      el("code", {}, "data-target"),
+      el("code", "data-target"),
       " to that box.",
     ),
     el(
-      "div",
-      { class: "row" },
-      el("code", { class: "grow snippet" }, tag),
+      "div.row",
+      el("code.grow.snippet", tag),
       action("Copy the tag", () => copy(tag, "tag")),
     ),
     origins.length > 0
@@ -61,7 +57,7 @@ function drawEmbedding(labeller) {
       : notice(
           "info",
           "No site may embed it yet. Start the service with ",
-          el("code", {}, "--embed-origin URL"),
+          el("code", "--embed-origin URL"),
           ".",
         ),
   ];
@@ -79,9 +75,7 @@ async function writingPage({ signal }) {
     localStorage.labeller,
     { onchange: start },
   );
-  const [verdicts, coverage, embedding, counts] = [1, 2, 3, 4].map(() =>
-    el("div", { class: "stack" }),
-  );
+  const [verdicts, coverage, embedding, counts] = [1, 2, 3, 4].map(() => el("div.stack"));
   let stars = null;
   let writer;
   let leaving;
@@ -107,29 +101,23 @@ async function writingPage({ signal }) {
   const rate = (chosen) => ((stars = chosen), writer?.starsChanged());
   start();
   return el(
-    "div",
-    { class: "sheet stack" },
+    "div.sheet.stack",
     el(
-      "div",
-      { class: "halves writing" },
+      "div.halves.writing",
       el(
-        "section",
-        { class: "card stack" },
+        "section.card.stack",
         el(
-          "div",
-          { class: "row" },
-          el("h2", { class: "grow" }, "What did you think?"),
-          el("label", { class: "row soft" }, "Aspects of", labeller),
+          "div.row",
+          el("h2.grow", "What did you think?"),
+          el("label.row.soft", "Aspects of", labeller),
         ),
         verdicts,
       ),
       el(
-        "section",
-        { class: "card stack aside" },
+        "section.card.stack.aside",
         el(
-          "div",
-          { class: "row" },
-          el("h2", { class: "grow" }, "Your review"),
+          "div.row",
+          el("h2.grow", "Your review"),
           toggles(
             "Stars",
             [1, 2, 3, 4, 5].map((n) => [n, `${n}★`]),
@@ -141,18 +129,17 @@ async function writingPage({ signal }) {
         box,
         coverage,
         el(
-          "div",
-          { class: "row" },
-          el("p", { class: "caption grow" }, "Your draft is never stored."),
+          "div.row",
+          el("p.caption.grow", "Your draft is never stored."),
           action("Copy the review", () => copy(box.value, "review"), { class: "primary" }),
         ),
       ),
     ),
     el(
-      "details",
-      { class: "about", ontoggle: () => load(counts, "the counts", drawCounts) },
-      el("summary", {}, "Put this on your review site"),
-      el("div", { class: "stack" }, el("div", { class: "card" }, embedding), counts),
+      "details.about",
+      { ontoggle: () => load(counts, "the counts", drawCounts) },
+      el("summary", "Put this on your review site"),
+      el("div.stack", el("div.card", embedding), counts),
     ),
   );
 }

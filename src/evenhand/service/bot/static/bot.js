@@ -1,7 +1,9 @@
-// A thread's nudge, to edit, then approve or copy.
+// A thread's nudge in its queue, to edit, then approve or copy.
 import { CONFLICT, get, post } from "/static/api.js";
-import { caption, el, fill, notice, outsideLink } from "/static/dom.js";
+import { button, caption, drawTag, el, fill, notice, outsideLink } from "/static/dom.js";
 import { Draft, drawDraft } from "/static/drafts.js";
+import { kbd } from "/static/keys.js";
+import { extendJudge } from "/static/kinds.js";
 import { action, copy, load } from "/static/states.js";
 import { spoken } from "/static/words.js";
 
@@ -15,13 +17,13 @@ const OUTCOMES = {
   stale: ["plain", "The thread moved on, so this was not posted."],
 };
 
+const isNudge = ({ style }) => style === "note";
 const nudgeDraft = (item, suggested) => new Draft(item, "nudge", suggested);
 
 /** The model's nudge, unless a verdict has overruled the status that called for it. */
-export const suggestedNudge = ({ view, score }) =>
-  view.blocks?.some(({ style }) => style === "note") && score?.nudge;
+const suggestedNudge = ({ view, score }) => view.blocks?.some(isNudge) && score?.nudge;
 
-export function goToNudge() {
+function goToNudge() {
   const card = document.querySelector(".nudge");
   card?.scrollIntoView({ block: "nearest" });
   card?.querySelector("textarea")?.focus();
@@ -33,22 +35,21 @@ function drawLeftOver(item, offered) {
   const text = draft.outdated;
   if (!text) return null;
   const drawn = el(
-    "div",
-    { class: "stack" },
+    "div.stack",
     drawDraft(draft, "You edited an earlier nudge, and did not post it:", () => drawn.remove()),
-    el("p", { class: "block-text" }, text),
+    el("p.block-text", text),
     el(
       "div",
-      {},
       action("Copy my edit", () => copy(text, "edit")),
     ),
   );
   return drawn;
 }
 
-function editor(item, nudge, ...actions) {
+/** `drawActions(box)` gives what stands beside the Copy button. */
+function editor(item, nudge, drawActions) {
   const draft = nudgeDraft(item, nudge.text);
-  const note = el("div", {}, drawLeftOver(item, nudge.text));
+  const note = el("div", drawLeftOver(item, nudge.text));
   const box = el("textarea", {
     "aria-label": "The nudge's text",
     rows: 3,
@@ -64,25 +65,12 @@ function editor(item, nudge, ...actions) {
   }
   box.value = draft.value ?? nudge.text;
   if (!draft.outdated) drawNote();
-  return [
-    box,
-    el(
-      "div",
-      { class: "row" },
-      action("Copy", () => copy(box.value, "nudge")),
-      actions.map((make) => make(box)),
-    ),
-    note,
-  ];
+  const copying = action("Copy", () => copy(box.value, "nudge"));
+  return [box, el("div.row", copying, drawActions(box)), note];
 }
 
 const heading = (nudge) =>
-  el(
-    "div",
-    { class: "row" },
-    el("h3", {}, "Suggested nudge"),
-    el("span", { class: "tag tone-plain" }, spoken(nudge.rule)),
-  );
+  el("div.row", el("h3", "Suggested nudge"), drawTag("plain", spoken(nudge.rule)));
 
 function drawStored(node, item, nudge, reload) {
   const redraw = (changed) => fill(node, drawStored(node, item, changed, reload));
@@ -110,7 +98,7 @@ function drawStored(node, item, nudge, reload) {
     return [
       heading(nudge),
       notice(tone, [text, nudge.note].join(" "), outsideLink(nudge.url, "See the post")),
-      nudge.text && el("p", { class: "block-text soft" }, nudge.text),
+      nudge.text && el("p.block-text.soft", nudge.text),
       drawLeftOver(item),
     ];
   }
@@ -119,21 +107,18 @@ function drawStored(node, item, nudge, reload) {
     nudge.status === "failed"
       ? notice("bad", `${nudge.note} Approve it to try again.`)
       : nudge.note && notice("warn", nudge.note),
-    editor(
-      item,
-      nudge,
-      (box) =>
-        action("Approve and post", () => decide("approve", { text: box.value }), {
-          class: "primary",
-        }),
-      () => action("Dismiss", () => decide("dismiss")),
-    ),
+    editor(item, nudge, (box) => [
+      action("Approve and post", () => decide("approve", { text: box.value }), {
+        class: "primary",
+      }),
+      action("Dismiss", () => decide("dismiss")),
+    ]),
   ];
 }
 
 /** `reload` shows the thread as it is, once a decision has come too late. */
-export function drawNudge(source, item, reload) {
-  const node = el("section", { class: "card stack nudge" });
+function drawNudge(source, item, reload) {
+  const node = el("section.card.stack.nudge");
   const suggested = suggestedNudge(item);
   const show = (content) => ((node.hidden = !content), content);
   if (source.type !== "forum") {
@@ -149,3 +134,18 @@ export function drawNudge(source, item, reload) {
   });
   return node;
 }
+
+extendJudge("threads", (judge, source) => ({
+  ...judge,
+  shortcuts: [{ keys: ["n"], name: "Go to the nudge", run: goToNudge }],
+  open(item, page) {
+    const opened = judge.open(item, page);
+    return {
+      ...opened,
+      // The editor takes the place of the evidence's own copy.
+      view: { ...item.view, blocks: item.view.blocks?.filter((block) => !isNudge(block)) },
+      tool: suggestedNudge(item) && button(["Nudge", kbd("n")], goToNudge, { class: "quiet" }),
+      controls: [drawNudge(source, item, page.reload), opened.controls],
+    };
+  },
+}));
