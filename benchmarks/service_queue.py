@@ -53,7 +53,7 @@ def fill(folder, data, count):
             view = chance.choice(views)
             view = replace(view, id=str(number), rank=view.rank * chance.uniform(0.9, 1))
             day = date(2020, 1, 1) + timedelta(days=number * 2000 // count)
-            shown = items.evidence("big", view, day=day, filters=[chance.choice(AUTHORS)])
+            shown = queue.evidence("big", view, day=day, filters=[chance.choice(AUTHORS)])
             entries.append(items.entry("big", view.id, **shown))
         with store.write() as db:
             items.put(db, entries)

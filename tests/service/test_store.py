@@ -13,7 +13,7 @@ from evenhand.evidence import Item, Tag
 from evenhand.service import judging
 from evenhand.service.app import FEATURES
 from evenhand.service.store import Store, items, queue, scrub, sources, tables
-from evenhand.service.store.search import Filter
+from evenhand.service.store.queue import Filter
 from evenhand.service.store.verdicts import Person
 
 tags = st.lists(st.sampled_from(["red", "green", 'x" OR "y']), unique=True, max_size=2)
@@ -35,7 +35,7 @@ names = (f"source{number}" for number in count())
 
 
 def entry(source, view, **options):
-    return items.entry(source, view.id, **items.evidence(source, view, **options))
+    return items.entry(source, view.id, **queue.evidence(source, view, **options))
 
 
 @pytest.fixture(scope="module")

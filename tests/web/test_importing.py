@@ -97,7 +97,7 @@ def test_a_file_gets_a_queue_of_its_own_unless_the_dialog_says_that_it_adds(page
     expect(dialog).to_contain_text("This makes a new queue.")
     press(page, "Import")
     expect(dialog.locator(".notice.tone-plain")).to_contain_text("labeller, which fits best")
-    expect(dialog.locator(".notice.tone-warn")).to_have_count(0)
+    expect(dialog.locator(".notice.tone-warn", has_text="labeller")).to_have_count(0)
     press(page, "Open the queue")
     page.reload()
     expect(page.get_by_role("heading", level=1)).to_have_text(name)

@@ -10,7 +10,7 @@ from evenhand.evidence import Item
 from evenhand.files.dates import utc
 from evenhand.identity import digest
 from evenhand.kind import StewardVerdict, kind_named
-from evenhand.service.store import Store, items, tables
+from evenhand.service.store import Store, items, queue, tables
 from evenhand.service.store.sources import Source
 
 
@@ -35,7 +35,7 @@ def evidence(source: Source, record: Any, view: Item) -> dict[str, Any]:
     """The columns that show a record as ``view``."""
     kind = kind_named(source.kind)
     moment, filters = kind.active(record), kind.filters(record)
-    return items.evidence(source.id, view, day=moment and utc(moment).date(), filters=filters)
+    return queue.evidence(source.id, view, day=moment and utc(moment).date(), filters=filters)
 
 
 def unpacked(source: Source, row: Row[Any]) -> tuple[Any, Any]:

@@ -16,7 +16,8 @@ from evenhand.service.api.replies import Body, Number, decoded, reply, saved_as,
 from evenhand.service.refusals import Conflict, NotFound
 from evenhand.service.service import CurrentService, Service
 from evenhand.service.store import items, queue, sources, verdicts
-from evenhand.service.store.search import Filter, Status
+from evenhand.service.store.items import Status
+from evenhand.service.store.queue import Filter
 from evenhand.service.store.sources import Source
 from evenhand.service.store.verdicts import Person
 

@@ -2,8 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import msgspec
 import zstandard
@@ -11,13 +10,13 @@ from msgspec import Raw, Struct
 from sqlalchemy import ColumnElement, Connection, Row, func, select, update
 from sqlalchemy.dialects.sqlite import insert
 
-from evenhand.evidence import Item
 from evenhand.service.refusals import NotFound
-from evenhand.service.store import search, verdicts
+from evenhand.service.store import verdicts
 from evenhand.service.store.database import Store
 from evenhand.service.store.tables import items, sources
 
 T = TypeVar("T")
+Status = Literal["open", "judged", "closed"]
 _NULL = b"null"
 
 
@@ -28,7 +27,7 @@ class Stored(Struct, frozen=True):
     """Its number in this service, which routes take. ``id`` is its source's own."""
     source: str
     id: str
-    status: search.Status
+    status: Status
     """Judged if a verdict is in force, closed if it was handled on the site, and otherwise open."""
     closed: str | None
     """How it was handled: "reverted", "patrolled", "deleted", "resolved" and the like."""
@@ -60,22 +59,6 @@ def _stored(row: Row[Any], given: list[verdicts.Given]) -> Stored:
     return Stored(**row._asdict() | raw, verdicts=given)
 
 
-def evidence(
-    source: str, view: Item, *, day: date | None = None, filters: Iterable[str] = ()
-) -> dict[str, Any]:
-    """The columns by which an item is ranked, found and shown.
-
-    ``filters`` are tags that a queue can be filtered by, but that the item does not show.
-    """
-    tags = list(dict.fromkeys(filter(None, [*(tag.text for tag in view.tags), *filters])))
-    return {
-        "rank": min(max(view.rank, 0.0), 1.0),
-        "tags": ["", *tags],  # The empty tag counts every item.
-        "words": search.words(source, view, tags, day),
-        "view": msgspec.json.encode(view),
-    }
-
-
 def entry(
     source: str,
     id_: str,
@@ -86,7 +69,7 @@ def entry(
     digest: str = "",
     **columns: Any,
 ) -> dict[str, Any]:
-    """A row for ``put``, given its ``evidence`` among the columns. Make it outside a transaction.
+    """A row for ``put``, given ``queue.evidence`` as columns. Make it outside a transaction.
 
     ``digest`` names what a verdict on the item is about. Without one, verdicts stand as they are.
     """

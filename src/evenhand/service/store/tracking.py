@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, select, update
 
 from evenhand.evidence import Item
-from evenhand.service.store import items, tables
+from evenhand.service.store import items, queue, tables
 
 _LONGEST_REST_SECONDS = 24 * 3600
 _TRACKED = [tables.items.c[name] for name in ("key", "id", "place", "site", "closed")]
@@ -56,4 +56,4 @@ def close(db: Connection, source: str, ids: Iterable[str], how: str) -> None:
 def gone(source: str, id_: str, how: str, **columns: Any) -> dict[str, Any]:
     """A row for ``items.put`` that leaves nothing of an item but its id and its verdicts."""
     view = Item(id_, f"{how.capitalize()} on the site", 0, how, "plain", "Its text was dropped.")
-    return items.entry(source, id_, closed=how, **items.evidence(source, view), **columns)
+    return items.entry(source, id_, closed=how, **queue.evidence(source, view), **columns)
