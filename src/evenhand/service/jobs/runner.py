@@ -4,6 +4,7 @@ import contextlib
 import os
 import pickle
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -215,8 +216,7 @@ class Jobs:
             if not (pending := self._pending.pop(job, None)):
                 return
             if pending.process:
-                pending.process.kill()
-                pending.process.wait()
+                _kill(pending.process)
                 clear_drafts(self._store.models_folder, process=pending.process.pid)
             if pending.folder:
                 shutil.rmtree(pending.folder, ignore_errors=True)
@@ -238,7 +238,17 @@ def _worker() -> subprocess.Popen[bytes]:
         env=os.environ | {"OMP_WAIT_POLICY": "PASSIVE", "OPENBLAS_NUM_THREADS": "1"},
         # Windows sets a priority here. Elsewhere the process lowers its own.
         creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
+        process_group=None if sys.platform == "win32" else 0,
     )
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    """Its own workers go with it. One that was only starting would otherwise log a traceback."""
+    if sys.platform != "win32":
+        with contextlib.suppress(OSError):
+            os.killpg(process.pid, signal.SIGTERM)
+    process.kill()
+    process.wait()
 
 
 def _follow(pending: _Pending) -> Sequence[Note]:
