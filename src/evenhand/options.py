@@ -3,12 +3,12 @@
 This module and each kind's ``options.py`` import little, so that help is instant.
 """
 
-import dataclasses
+import inspect
 import os
 import re
 import typing
 from collections.abc import Callable, Mapping
-from dataclasses import MISSING, dataclass, field
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 from types import NoneType, UnionType
@@ -48,13 +48,27 @@ class Field(NamedTuple):
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)
 class Options:
-    """Each subclass is a frozen dataclass. Where a verb takes it, its docstring is the help."""
+    """Subclass it as a dataclass, and ``parse`` it. For a verb, its docstring is the help.
+
+    It is no real dataclass, since generating their methods would slow every command's start.
+    """
 
     fields: ClassVar[Mapping[str, Field]]
 
     def __init_subclass__(cls) -> None:
-        made: Any = dataclass(frozen=True, kw_only=True)(cls)
-        cls.fields = {each.name: _field(each) for each in dataclasses.fields(made)}
+        cls.fields = {
+            name: _field(name, declared, required=not hasattr(cls, name))
+            for base in reversed(cls.__mro__)
+            for name, declared in inspect.get_annotations(base).items()
+            if ClassVar not in (declared, typing.get_origin(declared))
+        }
+
+    def __init__(self, **values: Any) -> None:
+        vars(self).update(values)
+        self.__post_init__()
+
+    def __post_init__(self) -> None:
+        """For a subclass to check what a field's type and limits cannot."""
 
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
@@ -67,11 +81,11 @@ class Options:
         return cls(**{n: _value(known[n], v) for n, v in given.items() if v is not None})
 
 
-def _field(declared: "dataclasses.Field[Any]") -> Field:
-    type_, option = typing.get_args(declared.type)
+def _field(name: str, declared: Any, *, required: bool) -> Field:
+    type_, option = typing.get_args(declared)
     if isinstance(type_, UnionType):
         [type_] = set(typing.get_args(type_)) - {NoneType}
-    return Field(declared.name, type_, option, declared.default is MISSING)
+    return Field(name, type_, option, required)
 
 
 def _value(field: Field, given: Any) -> Any:
