@@ -102,3 +102,8 @@ def test_a_pickle_in_a_model_file_is_never_loaded(saved):
 def test_scoring_plain_text_names_the_record_to_give():
     with pytest.raises(InputError, match=r"evenhand\.reviews\.Review"):
         ReviewScorer.load().score(["Fine wine"])
+
+
+def test_a_curves_area_counts_a_tie_as_half_a_win():
+    curve = Curve.of([True, True, False, False], [0.9, 0.5, 0.5, 0.1], population_rate=0.03)
+    assert curve.roc_auc == pytest.approx(3.5 / 4)
