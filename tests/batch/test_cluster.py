@@ -175,3 +175,23 @@ def test_a_cluster_whose_workers_all_died_is_given_up_aloud(cluster, shards, mon
                 worker.kill()
                 worker.wait()
     assert f"{cluster.address} has no worker" in caplog.text
+
+
+def test_a_result_that_dies_with_the_last_worker_is_not_awaited_for_ever(
+    cluster, shards, monkeypatch
+):
+    fetch = distributed.Future.result
+
+    def fetch_too_late(future, **options):
+        for worker in cluster.workers:
+            worker.kill()
+            worker.wait()
+        return fetch(future, **options)
+
+    monkeypatch.setattr(distributed.Future, "result", fetch_too_late)
+    monkeypatch.setattr("evenhand.batch.cluster.WORKER_SECONDS", 1)
+    with (
+        pytest.raises(EvenhandError, match=r"had no worker.*run the same command again"),
+        open_job(edits.KIND, shards("edits", 2), cluster=cluster.address) as job,
+    ):
+        list(job.score(edits.EditScorer.load()))

@@ -206,7 +206,7 @@ class ClusterRun(ScoringRun[R, S]):
             if wait:
                 self._await_any(list(running))
             for future in [future for future in running if future.done()]:
-                result = future.result()
+                result = self._fetched(future)
                 with atomic(running.pop(future)) as file:
                     file.write(result)
         except (distributed.KilledWorker, CancelledError, OSError) as error:
@@ -214,6 +214,19 @@ class ClusterRun(ScoringRun[R, S]):
                 f"The cluster at {self.address} did not finish ({error}). "
                 "Finished parts are kept: run the same command again to resume."
             ) from error
+
+    def _fetched(self, future: Any) -> Any:
+        """A finished part can die with its worker, and then waits for another to do it again."""
+        seconds = WORKER_SECONDS
+        while True:
+            try:
+                return future.result(timeout=seconds)
+            except TimeoutError:
+                if future.status == "error":
+                    raise
+                self._await_worker(self._client)
+                # It may only be slow to arrive.
+                seconds *= 2
 
     def _await_any(self, futures: list[Any]) -> None:
         while True:
