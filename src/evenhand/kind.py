@@ -95,6 +95,11 @@ class Kind(ABC, Generic[R, S]):
     bulk: ClassVar[int] = 1
     """How many bytes of its records take as long to score as one byte of prose."""
 
+    def __init__(self) -> None:
+        for name in Kind.__annotations__:
+            if not hasattr(self, name):
+                raise TypeError(f"{type(self).__name__} must set {name}")
+
     @property
     def verbs(self) -> Verbs:
         return verbs_of(self.name)

@@ -8,7 +8,7 @@ import os
 import re
 import typing
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import MISSING, dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 from types import NoneType, UnionType
@@ -21,6 +21,10 @@ File = os.PathLike[str]
 """An option of this type is a path for the command and the library, and an upload over HTTP."""
 Several = tuple[str, ...]
 """An option of this type can be repeated."""
+_INTERFACES_OWN = {
+    *("kind", "input", "inputs", "model", "models", "name", "source", "new", "wait"),
+    *("output", "json", "top", "jobs", "cluster", "log", "watch", "keep"),
+}
 
 
 @dataclass(frozen=True)
@@ -57,9 +61,9 @@ class Options:
 
     def __init_subclass__(cls) -> None:
         cls.fields = {
-            name: _field(name, declared, required=not hasattr(cls, name))
+            name: _field(name, declared, getattr(cls, name, MISSING))
             for base in reversed(cls.__mro__)
-            for name, declared in inspect.get_annotations(base).items()
+            for name, declared in inspect.get_annotations(base, eval_str=True).items()
             if ClassVar not in (declared, typing.get_origin(declared))
         }
 
@@ -81,11 +85,15 @@ class Options:
         return cls(**{n: _value(known[n], v) for n, v in given.items() if v is not None})
 
 
-def _field(name: str, declared: Any, *, required: bool) -> Field:
+def _field(name: str, declared: Any, default: Any) -> Field:
     type_, option = typing.get_args(declared)
     if isinstance(type_, UnionType):
         [type_] = set(typing.get_args(type_)) - {NoneType}
-    return Field(name, type_, option, required)
+    if type_ not in _TYPES:
+        raise TypeError(f"the option {name} has a type that evenhand.options cannot read")
+    if default is True and not option.opposite:
+        raise TypeError(f"the option {name} needs an opposite, to be turned off by")
+    return Field(name, type_, option, default is MISSING)
 
 
 def _value(field: Field, given: Any) -> Any:
@@ -194,6 +202,11 @@ class Verbs:
     """What else ``audit`` takes as a model, as a sentence."""
     commands: Mapping[str, type[Options]] = field(default_factory=dict)
     """Its further commands. Each is the function of that name in its ``commands.py``."""
+
+    def __post_init__(self) -> None:
+        for options in (self.score, self.train, self.evaluate, self.audit, self.importing):
+            for name in options.fields.keys() & _INTERFACES_OWN:
+                raise TypeError(f"an option cannot be named {name}, which an interface uses")
 
 
 def verbs_of(kind: str) -> Verbs:

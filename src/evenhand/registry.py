@@ -53,7 +53,16 @@ def _found(kind: str) -> tuple[str, Path]:
 
 def module_of(kind: str, name: str) -> ModuleType:
     """One module of a kind, such as its "options", without the others."""
-    return importlib.import_module(f"{_found(kind)[0]}.{name}")
+    module = f"{_found(kind)[0]}.{name}"
+    try:
+        return importlib.import_module(module)
+    except Exception as error:
+        if module.startswith("evenhand."):
+            raise
+        raise InputError(
+            f'The kind "{kind}" did not load: {type(error).__name__}: {error}. Mend it, or take it '
+            f'out of {KINDS_VARIABLE}. For the place, run: python -c "import {module}"'
+        ) from error
 
 
 def assets_of(kind: str) -> Path:

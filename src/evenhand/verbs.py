@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from evenhand.batch import ScoringRun, open_job, score_all
 from evenhand.batch.run import Lookahead, Watch, unwatched
-from evenhand.errors import Hint, InputError, Note
+from evenhand.errors import Hint, InputError, ModelError, Note
 from evenhand.evidence import Panel
 from evenhand.files.inputs import Inputs, listed
 from evenhand.files.log import ReadLog
@@ -209,6 +209,8 @@ def _labelled(
 
 
 def _loaded(kind: Kind[Any, Any], model: Model, first: First[Any], log: ReadLog) -> AnyScorer:
-    if isinstance(model, Scorer):
-        return model
-    return kind.scorer_type.load(model or kind.choose_model(first, log))
+    if not isinstance(model, Scorer):
+        return kind.scorer_type.load(model or kind.choose_model(first, log))
+    if model.kind != kind.name:
+        raise ModelError(f"{model.card.name} is a model for {model.kind}, not {kind.name}.")
+    return model

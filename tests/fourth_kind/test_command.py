@@ -1,6 +1,7 @@
 """A fourth kind gets its commands."""
 
 import json
+import shutil
 
 import pytest
 
@@ -45,3 +46,29 @@ def test_its_files_are_told_from_the_other_kinds(evenhand, sample, samples):
     assert "evenhand listings score" in evenhand("reviews", "score", sample, status=2).stderr
     wrong = evenhand("listings", "score", samples / "edits.jsonl", status=2)
     assert "wiki edits, not classified listings" in wrong.stderr
+
+
+def test_its_own_output_is_not_read_again(evenhand, sample):
+    evenhand("listings", "score", sample, "-o", "scores.jsonl")
+    assert "an output of Evenhand" in evenhand("listings", "score", "scores.jsonl", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "mistake", "said"),
+    [
+        ("backup", "options.py", ("", ""), 'cannot be named "backup"'),
+        ("listings", "options.py", ("VERBS =", "VERBS = = "), "SyntaxError"),
+        ("listings", "options.py", ("flag_from", "top"), "cannot be named top"),
+        ("listings", "options.py", ("[float,", "[complex,"), "flag_from has a type"),
+        ("listings", "options.py", ("= False", "= True"), "skip_sold needs an opposite"),
+        ("listings", "kind.py", ("title =", "heading ="), "Listings must set title"),
+    ],
+)
+def test_its_authors_mistake_is_named(
+    evenhand, sample, tmp_path, monkeypatch, name, file, mistake, said
+):
+    # The command runs in this folder, so Python finds the copy first.
+    path = shutil.copytree(sample.parents[2], tmp_path / name) / file
+    path.write_text(path.read_text().replace(*mistake))
+    monkeypatch.setenv("EVENHAND_KINDS", name)
+    assert said in evenhand(name, "score", sample, status=2).stderr

@@ -7,10 +7,11 @@ import msgspec
 import pytest
 
 from evenhand import verbs
-from evenhand.errors import InputError
+from evenhand.errors import InputError, ModelError
 from evenhand.learning.metrics import to_json
 from evenhand.learning.modelfile import ModelFile
 from evenhand.registry import sample_of
+from evenhand.reviews import Review, ReviewScorer
 from evenhand.terminal import flag_of
 
 HOTEL = [
@@ -155,3 +156,19 @@ def test_a_client_cannot_name_a_file_on_the_services_machine(served, inputs, rou
 def test_nor_can_a_query(served, inputs):
     asked = {"params": {"rules": str(inputs["hotel"])}, "json": []}
     assert "is a file" in served.error("POST", "/api/threads/score", 400, **asked)
+
+
+@pytest.mark.parametrize("route", ["edits/evaluate", "imports"])
+def test_an_option_in_the_wrong_place_is_not_passed_over(served, route):
+    files = {"input": sample_of("edits").read_bytes()}
+    message = served.error("POST", f"/api/{route}?min_recall=0.5", 400, files=files)
+    assert 'Send "min_recall" as a field' in message
+
+
+def test_another_kinds_file_model_or_records_are_named(served):
+    error = job(served, "edits", "evaluate", sample_of("reviews"), {}, 400)["error"]
+    assert error["message"].endswith('not wiki edits. Try: the kind "reviews"')
+    with pytest.raises(ModelError, match="restaurants is a model for reviews, not edits"):
+        verbs.evaluate("edits", sample_of("edits"), ReviewScorer.load())
+    with pytest.raises(InputError, match="not a Review object"):
+        verbs.evaluate("reviews", [Review(text="Good.")])

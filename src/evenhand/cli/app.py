@@ -7,12 +7,11 @@ import typer
 from evenhand import __version__
 from evenhand.cli import service
 from evenhand.cli.verbs import Json, commands_of, group
+from evenhand.errors import InputError
 from evenhand.registry import kind_names
 from evenhand.terminal import print_json, show_panels
 
 app = group("Tells a community's stewards where to look, and shows that it is fair about it.")
-for kind in kind_names():
-    app.add_typer(commands_of(kind), name=kind)
 app.command()(service.demo)
 app.command()(service.serve)
 app.command()(service.backup)
@@ -34,6 +33,12 @@ def card(
         print_json(found)
     else:
         show_panels(card_panels(found))
+
+
+for kind in kind_names():
+    if kind in {each.callback.__name__ for each in app.registered_commands if each.callback}:
+        raise InputError(f'A kind cannot be named "{kind}", which is a command. Rename its folder.')
+    app.add_typer(commands_of(kind), name=kind)
 
 
 def _show_version(asked: bool) -> None:

@@ -99,7 +99,14 @@ def unpack_all(inputs: Inputs, log: ReadLog) -> Iterator[UnpackedFile]:
 
 def listed(inputs: Inputs) -> list[str | os.PathLike[str]]:
     """One input or several, as a list."""
-    return [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    given = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
+    for each in given:
+        if not isinstance(each, str | os.PathLike):
+            raise InputError(
+                f"An input is a path or an address, and not a {type(each).__name__} object. "
+                "Give records in memory to a scorer."
+            )
+    return given
 
 
 def input_files(inputs: Inputs) -> list[InputFile]:

@@ -103,6 +103,8 @@ class Reviews(Kind[Review, ReviewScore]):
         return [display.worth_labelling(scorer.worth_labelling)] if scorer.worth_labelling else []
 
     def summary_for(self, asked: options.Score, first: First[Review]) -> display.ReviewSummary:
+        for name in filter(None, [asked.stars_column, asked.date_column]):
+            named_column(name, first(FIT_REVIEWS))
         return display.ReviewSummary(by=asked.by and named_column(asked.by, first(FIT_REVIEWS)))
 
     def active(self, review: Review) -> datetime | None:

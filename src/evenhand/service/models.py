@@ -125,7 +125,9 @@ class Models(KeptModels):
     def _read(self, kind: str, model: str) -> LoadedModel:
         location = self._shipped_name(model) or self.path(model)
         if (actual := ModelFile.read(location).card.kind) != kind:
-            raise InputError(f"Model {model} is for {actual}, not {kind}.")
+            raise InputError(
+                f"Model {self._shipped_name(model) or model} is for {actual}, not {kind}."
+            )
         scorer = kind_named(kind).scorer_type.load(location)
         return LoadedModel(model, self._tunes[kind](scorer) if kind in self._tunes else scorer)
 

@@ -10,9 +10,11 @@ from evenhand.files.log import ReadLog
 
 
 def as_field(option: str, value: str | None) -> str | None:
-    """The service shares out its cores itself."""
+    """The service shares out its cores itself, and a kind is a field or a part of the route."""
     if option == "jobs":
         return None
+    if option == "kind" and value:
+        return f'the kind "{value}"'
     return f'"{option}"' if value is None else f"{option}={value}"
 
 

@@ -84,12 +84,8 @@ def named_column(name: str, reviews: Sequence[Review]) -> str:
     alike = (column for column in columns if column_key(column) == column_key(name))
     if found := name if name in columns else next(alike, None):
         return found
-    if not columns:
-        raise InputError(f'The reviews have no column "{name}". They have only their text.')
-    raise InputError(
-        f'The reviews have no column "{name}". They have: {", ".join(columns)}.',
-        Hint("Give {by} one of those."),
-    )
+    others = f"They have: {', '.join(columns)}." if columns else "They have only their text."
+    raise InputError(f'The reviews have no column "{name}". {others}')
 
 
 def text_columns(table: Table) -> Shortlist:

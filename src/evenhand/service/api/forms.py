@@ -10,8 +10,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from fastapi import Form
-from starlette.datastructures import ImmutableMultiDict, UploadFile
+from fastapi import Form, Request
+from starlette.datastructures import FormData, ImmutableMultiDict, UploadFile
 
 from evenhand.errors import InputError
 from evenhand.files.inputs import InputFile, input_files
@@ -65,6 +65,13 @@ def saved(files: Sequence[UploadFile], folder: Path) -> list[InputFile]:
     return [replace(each, name=each.label) for each in input_files(paths)]
 
 
+async def form_of(request: Request) -> FormData:
+    """Of a route that takes files. An option in its query would otherwise go unheeded."""
+    for name in request.query_params.keys() - {"wait"}:
+        raise InputError(f'Send "{name[:80]}" as a field of the form, and not in the query.')
+    return await request.form()
+
+
 def form_options(
     form: ImmutableMultiDict[str, Any],
     takes: type[Options],
@@ -105,5 +112,10 @@ def described(verb: str) -> Iterator[tuple[Field, dict[str, Any]]]:
             takers.setdefault(name, {})[kind] = field
     for by_kind in takers.values():
         field = next(iter(by_kind.values()))
+        if field.option.label and any(each.type != field.type for each in by_kind.values()):
+            raise InputError(
+                f'The import option "{field.name}" is one control in the app, so '
+                f"{' and '.join(by_kind)} must give it one type. Rename it in one of them."
+            )
         said = " ".join(f"For {kind}: {each.option.help}" for kind, each in by_kind.items())
         yield field, _SCHEMAS.get(field.type, {"type": "string"}) | {"description": said}

@@ -15,7 +15,15 @@ from evenhand.formats import formats_of, kind_among
 from evenhand.options import verbs_of
 from evenhand.registry import kind_names
 from evenhand.service import disconnects
-from evenhand.service.api.forms import Flag, KindName, Text, form_options, saved, upload_folder
+from evenhand.service.api.forms import (
+    Flag,
+    KindName,
+    Text,
+    form_of,
+    form_options,
+    saved,
+    upload_folder,
+)
 from evenhand.service.api.replies import Number, reply, shaped
 from evenhand.service.jobs import importing
 from evenhand.service.jobs.runner import Job
@@ -58,7 +66,7 @@ async def start_import(
     content.
     """
     name = source_name(source) if source else name_for_file(input[0].filename or "")
-    form = await request.form()
+    form = await form_of(request)
 
     def start() -> Job:
         with upload_folder(service) as folder:

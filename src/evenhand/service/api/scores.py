@@ -10,7 +10,7 @@ from fastapi import APIRouter, Request, Response
 from starlette.datastructures import QueryParams
 
 from evenhand import verbs
-from evenhand.batch.run import greatest
+from evenhand.batch.run import Lookahead, greatest
 from evenhand.errors import InputError, TooLarge
 from evenhand.files.json import plainly
 from evenhand.files.log import ReadLog
@@ -85,7 +85,10 @@ def _prepared(
     model = chosen_model(service, kind.name, query.get("source"), query.get("model"))
     values, shape = _values(body)
     records = _records(kind, values, asked, log)
-    loaded = service.models.get(kind.name, model or kind.choose_model(lambda n: records[:n], log))
+    first = Lookahead(iter(records)).first
+    # No summary is sent, but its options are refused where the command would refuse them.
+    kind.summary_for(asked, first)
+    loaded = service.models.get(kind.name, model or kind.choose_model(first, log))
     scorer = verbs.tuned(kind, loaded.scorer, asked)
     scorer = verbs.timed(kind, scorer, lambda key: greatest(map(key, records)))
     return LoadedModel(loaded.id, scorer), records, shape

@@ -10,7 +10,7 @@ from starlette.requests import ClientDisconnect
 
 from evenhand.errors import InputError
 from evenhand.options import Labelled, verbs_of
-from evenhand.service.api.forms import KindName, Text, form_options, saved, upload_folder
+from evenhand.service.api.forms import KindName, Text, form_of, form_options, saved, upload_folder
 from evenhand.service.api.jobs import job_reply
 from evenhand.service.api.replies import shaped
 from evenhand.service.api.scores import chosen_model
@@ -35,7 +35,7 @@ class _Order:
     async def start(self, verb: Callable[..., Any], takes: type[Labelled], **own: Any) -> Response:
         if takes.needs_inputs and not self.input:
             raise InputError("Send at least one file, in the form field input.")
-        form = await self.request.form()
+        form = await form_of(self.request)
 
         def start() -> Job:
             with upload_folder(self.service) as folder:

@@ -2,7 +2,7 @@
 
 from evenhand.files.inputs import unpack_all
 from evenhand.files.json import read_records
-from evenhand.formats import refuse
+from evenhand.formats import is_output, refuse
 
 from ..records import Listing
 from .formats import claim
@@ -10,7 +10,7 @@ from .formats import claim
 
 def read_listings(inputs, log):
     for file in unpack_all(inputs, log):
-        if claim(file):
+        if claim(file) and not is_output(file):
             yield from read_records(file, Listing, log)
         else:
             refuse(file, "listings", log)
