@@ -64,12 +64,14 @@ def command(kind, verb, path, files):
 
 
 def http(served, kind, verb, path, files):
-    route = f"/api/{kind}/{verb}"
+    route, model = f"/api/{kind}/{verb}", {"model": kind_named(kind).scorer_type.default_model}
     if verb == "score":
         bodies = list(map(b"\n".join, batched(path.read_bytes().splitlines(), REQUEST_RECORDS)))
-        return lambda: [served.client.post(route, content=b).raise_for_status() for b in bodies]
+        return lambda: [
+            served.client.post(route, params=model, content=b).raise_for_status() for b in bodies
+        ]
     uploads = {name: (f.name, f.read_bytes()) for name, f in (files | {"input": path}).items()}
-    return lambda: served.call("POST", f"{route}?wait=true", files=uploads)
+    return lambda: served.call("POST", f"{route}?wait=true", files=uploads, data=model)
 
 
 def records_rows(served, kind, asked, data):

@@ -37,7 +37,7 @@ def test_a_tables_column_and_dates_are_set_as_its_messages_ask(page, app, choose
         "stays.csv",
         'Date,Good,"Bad, or ""so-so"""\n'
         "01/02/2026,The breakfast was lovely and fresh,The room was dirty and small\n"
-        "3 days ago,The view from the roof was wonderful,The staff were very rude to us\n",
+        "3 hours ago,The view from the roof was wonderful,The staff were very rude to us\n",
     )
     imports(page, "has 2 columns of text")
     sound(page)
@@ -49,7 +49,7 @@ def test_a_tables_column_and_dates_are_set_as_its_messages_ask(page, app, choose
     imports(page, "Read 1 file as")
     press(page, "Open the queue")
     expect(page.locator(".item-row")).to_have_count(2)
-    for day, word in (("2026-02-01", "dirty"), ("2026-05-07", "rude")):
+    for day, word in (("2026-02-01", "dirty"), ("2026-05-10", "rude")):
         [item] = app.queue("stays", since=day, until=day).values()
         assert word in item["view"]["gist"]
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 from evenhand.service.studies.results import fleiss_kappa
-from evenhand.service.studies.sampling import Case, even_sample
+from evenhand.service.studies.sampling import StudyCase, even_sample
 from tests.web.checks import MARKUP, press, sound
 
 CHECK = "To show that you are reading"
@@ -119,7 +119,7 @@ def test_kappa_matches_a_case_worked_by_hand():
 
 @given(st.lists(st.sampled_from("abcd"), max_size=80), st.integers(1, 40), st.integers(0, 9))
 def test_a_sample_is_as_even_as_its_labels_allow(labels, size, seed):
-    cases = [Case(label, str(number)) for number, label in enumerate(labels)]
+    cases = [StudyCase(label, str(number)) for number, label in enumerate(labels)]
     chosen = even_sample(cases, size, random.Random(seed))
     assert len(set(chosen)) == len(chosen) == min(size, len(cases))
     taken, held = Counter(case.label for case in chosen), Counter(labels)

@@ -47,7 +47,7 @@ class Reviews(Kind[Review, ReviewScore]):
             stars_column=asked.stars_column,
             date_column=asked.date_column,
             day_first=asked.day_first,
-            now=asked.exported if isinstance(asked, options.Import) else asked.now,
+            now=asked.now,
         )
 
     def read_labelled(

@@ -71,6 +71,11 @@ class Score(Columns):
 class Import(Columns):
     exported: Annotated[datetime | None, Option(_COUNTS_FROM, label="Day of the export")] = None
 
+    @property
+    def now(self) -> datetime | None:
+        """Noon, so that "3 hours ago" stays on that day."""
+        return self.exported and self.exported.replace(hour=12, minute=0, second=0)
+
 
 class Labels(TextColumn, Labelled):
     labels: Annotated[

@@ -22,7 +22,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from evenhand.service.refusals import Conflict, NotFound
 from evenhand.service.store.tables import items, table
-from evenhand.threads.records import Nudge as Suggestion
+from evenhand.threads.records import Nudge
 
 nudges = table(
     "nudges",
@@ -54,7 +54,7 @@ _OVERRULED = func.coalesce(
 """A nudge rests on the model's status, and a person has given another. Undoing that revives it."""
 
 
-class Nudge(Struct, frozen=True):
+class StoredNudge(Struct, frozen=True):
     id: int
     item: int
     """Its item's key."""
@@ -73,22 +73,22 @@ class Nudge(Struct, frozen=True):
     created: float
 
 
-def _found(db: Connection, rows: Select[Any]) -> list[Nudge]:
-    return [Nudge(**row._asdict()) for row in db.execute(rows)]
+def _found(db: Connection, rows: Select[Any]) -> list[StoredNudge]:
+    return [StoredNudge(**row._asdict()) for row in db.execute(rows)]
 
 
-def get(db: Connection, nudge: int) -> Nudge:
+def get(db: Connection, nudge: int) -> StoredNudge:
     if found := _found(db, select(nudges).where(nudges.c.id == nudge)):
         return found[0]
     raise NotFound(f"There is no nudge {nudge}.")
 
 
-def of_item(db: Connection, key: int) -> list[Nudge]:
+def of_item(db: Connection, key: int) -> list[StoredNudge]:
     """Newest first."""
     return _found(db, select(nudges).where(nudges.c.item == key).order_by(nudges.c.id.desc()))
 
 
-def shown(db: Connection, key: int) -> list[Nudge]:
+def shown(db: Connection, key: int) -> list[StoredNudge]:
     """An item's nudges, newest first, under the verdict in force."""
     overruled = _overruled(db, key)
     return [
@@ -103,7 +103,7 @@ def _overruled(db: Connection, key: int) -> bool:
 
 def of_source(
     db: Connection, source: str, status: Status, *where: ColumnElement[bool], limit: int = 200
-) -> list[Nudge]:
+) -> list[StoredNudge]:
     """The most urgent thread's first. None waits against a verdict."""
     rows = select(nudges).join(items, items.c.key == nudges.c.item)
     # Told nothing, SQLite would start from the source's items, which are far more.
@@ -122,7 +122,7 @@ def change(db: Connection, nudge: int, **columns: Any) -> None:
     db.execute(update(nudges).where(nudges.c.id == nudge).values(columns))
 
 
-def decide(db: Connection, nudge: int, **columns: Any) -> Nudge:
+def decide(db: Connection, nudge: int, **columns: Any) -> StoredNudge:
     """A person's decision, which comes too late once the nudge has gone or is out of date."""
     found = get(db, nudge)
     if found.status == "stale":
@@ -135,7 +135,7 @@ def decide(db: Connection, nudge: int, **columns: Any) -> Nudge:
     return get(db, nudge)
 
 
-def propose(db: Connection, key: int, turn: str, suggestion: Suggestion | None) -> None:
+def propose(db: Connection, key: int, turn: str, suggestion: Nudge | None) -> None:
     """Bring an item's waiting nudge in line with what its thread now calls for."""
     earlier = of_item(db, key)
     if suggestion and any(_rules_out(each, turn, suggestion) for each in earlier):
@@ -152,7 +152,7 @@ def propose(db: Connection, key: int, turn: str, suggestion: Suggestion | None) 
         db.execute(row.on_conflict_do_nothing(["item", "turn"]))
 
 
-def _rules_out(earlier: Nudge, turn: str, suggestion: Suggestion) -> bool:
+def _rules_out(earlier: StoredNudge, turn: str, suggestion: Nudge) -> bool:
     """Even if a moderator has since deleted our post, its rule is not used on the thread again."""
     same_rule = earlier.rule == suggestion.rule
     if earlier.status == "dismissed":
@@ -161,7 +161,7 @@ def _rules_out(earlier: Nudge, turn: str, suggestion: Suggestion) -> bool:
     return earlier.status == "sending" or (used and same_rule)
 
 
-def _stands(nudge: Nudge, suggestion: Suggestion | None) -> bool:
+def _stands(nudge: StoredNudge, suggestion: Nudge | None) -> bool:
     """What a person approved is never swapped for other words."""
     return (
         suggestion is not None

@@ -74,7 +74,7 @@ class Bot:
         with self._store.read() as db:
             return [_topic(db, each) for each in nudges.of_source(db, self._source.id, "sending")]
 
-    def _ready(self, db: Connection) -> list[nudges.Nudge]:
+    def _ready(self, db: Connection) -> list[nudges.StoredNudge]:
         """What a person approved, and then, if posting is automatic, what nobody has judged."""
         source = self._source.id
         if not self._forum.username or nudges.sent_today(db, source) >= self._settings.daily_cap:
@@ -99,7 +99,7 @@ class Bot:
                 self._post(nudge, number, topic)
                 return
 
-    def _explain(self, waiting: list[nudges.Nudge], why: str) -> None:
+    def _explain(self, waiting: list[nudges.StoredNudge], why: str) -> None:
         for nudge in waiting:
             with self._store.write() as db:
                 nudges.change(db, nudge.id, note=why)
@@ -140,7 +140,7 @@ class Bot:
             nudges.change(db, nudge.id, **outcome)
 
 
-def _topic(db: Connection, nudge: nudges.Nudge) -> int:
+def _topic(db: Connection, nudge: nudges.StoredNudge) -> int:
     place = select(tables.items.c.place).where(tables.items.c.key == nudge.item)
     return int(db.execute(place).scalar_one())
 

@@ -62,7 +62,7 @@ def _announce(service: Service, url: str) -> Iterator[str]:
 
 
 @router.get("/api/sources/{source}/nudges")
-@shaped(gives=list[nudges.Nudge])
+@shaped(gives=list[nudges.StoredNudge])
 def list_nudges(
     service: CurrentService, source: str, status: nudges.Status = "proposed"
 ) -> Response:
@@ -72,7 +72,7 @@ def list_nudges(
 
 
 @router.get("/api/items/{key}/nudges")
-@shaped(gives=list[nudges.Nudge])
+@shaped(gives=list[nudges.StoredNudge])
 def get_nudges(service: CurrentService, key: Number) -> Response:
     """A thread's nudges, newest first."""
     with service.store.read() as db:
@@ -80,7 +80,7 @@ def get_nudges(service: CurrentService, key: Number) -> Response:
 
 
 @router.post("/api/nudges/{nudge}/approve")
-@shaped(takes=Approval, gives=nudges.Nudge)
+@shaped(takes=Approval, gives=nudges.StoredNudge)
 def approve_nudge(
     service: CurrentService, nudge: Number, body: Body, version: int | None = None
 ) -> Response:
@@ -109,7 +109,7 @@ def approve_nudge(
 
 
 @router.post("/api/nudges/{nudge}/dismiss")
-@shaped(gives=nudges.Nudge)
+@shaped(gives=nudges.StoredNudge)
 def dismiss_nudge(service: CurrentService, nudge: Number) -> Response:
     """Turn a nudge down. It is not proposed again."""
     with service.store.write() as db:

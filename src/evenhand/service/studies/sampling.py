@@ -35,7 +35,7 @@ class Design(Struct, forbid_unknown_fields=True):
     seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
 
 
-class Case(Struct, frozen=True):
+class StudyCase(Struct, frozen=True):
     """A branch is kept as its posts' ids, so that text which the forum hides goes from here too."""
 
     label: str
@@ -44,9 +44,9 @@ class Case(Struct, frozen=True):
     posts: tuple[str, ...] | None = None
 
 
-def even_sample(cases: Iterable[Case], size: int, rng: random.Random) -> list[Case]:
+def even_sample(cases: Iterable[StudyCase], size: int, rng: random.Random) -> list[StudyCase]:
     """As many of each label as of any other, until a label has no more. A text comes only once."""
-    pools: defaultdict[str, list[tuple[float, int, Case]]] = defaultdict(list)
+    pools: defaultdict[str, list[tuple[float, int, StudyCase]]] = defaultdict(list)
     held: set[str | None] = set()
     for number, case in enumerate(cases):
         if case.text is None or case.text not in held:
@@ -100,27 +100,27 @@ def draw(
     return {"study": study}
 
 
-def _branches(work: JobContext, source: Source, model: str) -> Iterator[Case]:
+def _branches(work: JobContext, source: Source, model: str) -> Iterator[StudyCase]:
     for row in items.scan(work.store, source.id, tables.items.c.model == model):
         for branch in msgspec.json.decode(row.score, type=ThreadScore).branches:
             if branch.label is not None and branch.label != "silent":
                 posts = (branch.id, *(reply.id for reply in branch.replies))
-                yield Case(spoken(branch.label), item=row.key, posts=posts)
+                yield StudyCase(spoken(branch.label), item=row.key, posts=posts)
 
 
 def _segments(
     work: JobContext, source: Source, model: str, labeller: ReviewScorer
-) -> Iterator[Case]:
+) -> Iterator[StudyCase]:
     """Those with one label, since a rater gives one. A seed would only show what was learnt."""
     seeds = {seed.text for seed in labeller.seeds}
     for row in items.scan(work.store, source.id, tables.items.c.model == model):
         for segment in msgspec.json.decode(row.score, type=ReviewScore).segments:
             if len(segment.labels) == 1 and segment.text not in seeds:
                 [label] = segment.labels
-                yield Case(f"{label.aspect}: {label.sentiment}", segment.text, row.key)
+                yield StudyCase(f"{label.aspect}: {label.sentiment}", segment.text, row.key)
 
 
-def _passages(work: JobContext, writer: Writer, size: int, seed: int) -> Iterator[Case]:
+def _passages(work: JobContext, writer: Writer, size: int, seed: int) -> Iterator[StudyCase]:
     """A passage's label is what the writer was asked for."""
     asked = [(a, said) for a in writer.aspects for said in ("positive", "negative")]
     random.Random(seed).shuffle(asked)
@@ -129,6 +129,6 @@ def _passages(work: JobContext, writer: Writer, size: int, seed: int) -> Iterato
         work.progress(f"Wrote {len(written):,} of {size:,} passages", len(written) / size)
         aspect, sentiment = asked[turn % len(asked)]
         written.add(text := writer.passage(aspect, sentiment, seed=seed + turn))  # type: ignore[arg-type]
-        yield Case(f"{aspect}: {sentiment}", text)
+        yield StudyCase(f"{aspect}: {sentiment}", text)
         if len(written) == size:
             return
