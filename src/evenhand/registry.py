@@ -51,6 +51,7 @@ def _found(kind: str) -> tuple[str, Path]:
     return _packages()[kind]
 
 
+@cache
 def module_of(kind: str, name: str) -> ModuleType:
     """One module of a kind, such as its "options", without the others."""
     module = f"{_found(kind)[0]}.{name}"

@@ -101,6 +101,8 @@ class EditScorer(Scorer[Edit, EditScore]):
             "max_false_alarms": max_false_alarms,
         }
         goal = {name: value for name, value in goals.items() if value is not None}
+        if population_rate is None and not goal:
+            return self
         other = copy.copy(self)
         other._aim(
             self.population_rate if population_rate is None else population_rate, goal or self.goal

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import ClassVar, Self
 
 import msgspec
@@ -127,9 +128,15 @@ def best_fit(reviews: Sequence[Review]) -> str:
     """
     if any(_APP_STORE_COLUMN.search(name) for each in reviews[:1] for name in each.columns):
         return "apps"
-    point = topic_vector(ClauseReader.shipped(), [review.text for review in reviews])
+    reader, subjects = _shipped_subjects()
+    point = topic_vector(reader, [review.text for review in reviews])
+    return max(LABELLERS, key=lambda name: (subjects[name] @ point).max())
+
+
+@cache
+def _shipped_subjects() -> tuple[ClauseReader, dict[str, Vectors]]:
     with np.load(SUBJECTS) as subjects:
-        return max(LABELLERS, key=lambda name: (subjects[name] @ point).max())
+        return ClauseReader.shipped(), dict(subjects)
 
 
 def topic_vector(reader: ClauseReader, texts: Sequence[str]) -> Vectors:
