@@ -232,6 +232,7 @@ def test_a_file_of_another_kind_names_the_right_command(read):
     "foreign",
     [
         {"number": 4, "title": "Crash", "body": "It stops.", "comments": [{"body": "Upgrade."}]},
+        {"number": 4, "type": "question", "text": "Why?", "comments": [{"body": "Upgrade."}]},
         {"number": 4, "type": "invoice", "text": "Two chairs."},
         {"id": "1", "conversation_id": "1", "text": "A short public message."},
         {"name": "Ana", "history": [{"subject": "Art", "content": "Passed."}]},

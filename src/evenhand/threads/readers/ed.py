@@ -75,10 +75,22 @@ def _is_thread(value: Any) -> bool:
     return (
         isinstance(value, dict)
         and "number" in value
-        and ("text" in value or "document" in value)
+        and _has_body(value)
         and (value.get("type") in tuple(KINDS) or {"answers", "comments"} <= value.keys())
         and not value.keys().isdisjoint(("answers", "comments", "is_private", "private"))
+        and _replies_have_bodies(value)
     )
+
+
+def _has_body(post: Any) -> bool:
+    return isinstance(post, dict) and ("text" in post or "document" in post)
+
+
+def _replies_have_bodies(thread: _Fields) -> bool:
+    """Other trackers nest comments too, with their words under another key."""
+    lists = (thread.get(key) for key in ("answers", "comments"))
+    replies = [reply for each in lists if isinstance(each, list) for reply in each]
+    return not replies or any(map(_has_body, replies))
 
 
 def read(value: Mapping[str, Any], log: ReadLog) -> Iterator[Piece]:
