@@ -42,6 +42,10 @@ class Option:
     positional: bool = False
 
 
+OPPOSITES: dict[str, str] = {}
+"""The opposite of each option declared so far that has one, for a hint to offer both."""
+
+
 class Field(NamedTuple):
     name: str
     type: Any
@@ -93,6 +97,8 @@ def _field(name: str, declared: Any, default: Any) -> Field:
         raise TypeError(f"the option {name} has a type that evenhand.options cannot read")
     if default is True and not option.opposite:
         raise TypeError(f"the option {name} needs an opposite, to be turned off by")
+    if option.opposite:
+        OPPOSITES[name] = option.opposite
     return Field(name, type_, option, default is MISSING)
 
 

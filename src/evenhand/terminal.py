@@ -9,6 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from evenhand.options import OPPOSITES
+
 if TYPE_CHECKING:
     from evenhand.evidence import Item, Panel
     from evenhand.files.log import ReadLog
@@ -32,6 +34,8 @@ def as_flag(option: str, value: str | None) -> str:
     """The command's spelling of an option in a hint. It can be pasted into a shell."""
     if option == "kind":
         return f"evenhand {value} score"
+    if option in OPPOSITES:
+        return f"{flag_of(option)} or {flag_of(OPPOSITES[option])}"
     if value is None:
         return "-o" if option == "output" else flag_of(option)
     # Double quotes work on Windows too, but elsewhere they do not disarm everything.

@@ -75,3 +75,8 @@ def test_every_verb_says_what_it_read_and_refuses_a_second_text_column(evenhand,
     said = 'Read 1 file as a CSV table (text "liked", rating "score" out of 10, no date; not used: '
     assert said in evenhand(*command).stderr
     assert "one text column" in evenhand(*command, "--text-column", "disliked", status=2).stderr
+
+
+def test_dates_that_could_be_read_either_way_are_offered_both_orders(evenhand, tmp_path):
+    (tmp_path / "a.csv").write_text("date,text\n3/1/2026,The soup was cold.\n")
+    assert "--day-first or --month-first" in evenhand("reviews", "score", "a.csv").stderr
