@@ -64,12 +64,22 @@ def test_short_answers_that_repeat_outweigh_a_long_list_of_wards(read):
 
 
 def test_names_that_never_repeat_are_not_taken_over_the_answers(read):
-    clinics = [f"{subject} and {other} clinic" for subject in SUBJECTS for other in "abc"]
-    assert texts(read(table({"Department": clinics, "Answer": COMMENTS}))) == COMMENTS
-    assert refused_columns(read, table({"Where": clinics, "Answer": COMMENTS})) == [
-        "Where",
-        "Answer",
+    clinics = [
+        f"{subject} and {other} clinic" for subject in SUBJECTS for other in ("ear", "eye", "hip")
     ]
+    for header in ("Department", "Where", "Seen by"):
+        assert texts(read(table({header: clinics, "Answer": COMMENTS}))) == COMMENTS
+        with pytest.raises(InputError, match="no column that looks like review text"):
+            read(table({header: clinics, "Score": [1, 5]}))
+
+
+def test_remarks_under_a_header_that_says_nothing_are_still_the_text(read):
+    assert texts(read(table({"Notes": WISHES, "Score": [1, 5]}))) == WISHES
+
+
+def test_a_refusal_suggests_the_column_that_is_headed_as_a_text(read):
+    with pytest.raises(InputError, match=r"Try \S*text.column\W+Comment"):
+        read(table({"Why did you come?": WISHES, "Comment": COMMENTS}))
 
 
 @pytest.mark.parametrize("separator", [",", ";", "\t"])
@@ -259,6 +269,12 @@ def test_an_exports_markup_goes_but_a_records_text_stays_as_it_was_sent(read):
     [review] = read(delimited([["stars", "text"], [4, given]]))
     assert (review.text, review.as_given) == ('So "fresh"\nSee this & R&D <3 <b>', given)
     assert texts(read(json.dumps({"text": given}), "a.jsonl")) == [given]
+
+
+def test_bbcode_goes_but_other_brackets_stay(read):
+    given = "[h1]Verdict[/h1]A [b]fine[/b] [url=https://example.org/a]game[/url] [sic]"
+    [review] = read(delimited([["stars", "review"], [4, given]]))
+    assert review.text.strip() == "Verdict\nA fine game [sic]"
 
 
 def test_records_without_ids_are_told_apart_by_their_files(tmp_path):

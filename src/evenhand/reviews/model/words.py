@@ -12,8 +12,8 @@ from evenhand.text.sentences import BREAK_TAG, Offsets
 
 # Any other tag is more likely something that the reviewer typed, and stays.
 _LEFTOVER = re.compile(
-    rf"(?P<breaks>{BREAK_TAG.pattern})|(?P<entity>&#?\w{{1,8}};)"
-    r"|</?(?:a|span)(?: [\w-]+=[^<>]*+)?>",
+    rf"(?P<breaks>{BREAK_TAG.pattern}|\[/?(?:h[1-3r]|o?list|quote|\*)\])|(?P<entity>&#?\w{{1,8}};)"
+    r"|</?(?:a|span)(?: [\w-]+=[^<>]*+)?>|\[/?(?:[biu]|spoiler|url(?:=[^\[\]]*+)?)\]",
     re.IGNORECASE,
 )
 _TRANSLATION_MARK = re.compile(r"\((?:Translated by Google|Original)\)")
@@ -35,7 +35,7 @@ def content_words(text: str) -> list[str]:
 
 
 def plain(text: str) -> str:
-    """Without the line breaks, links and entities of HTML that scrapers leave in."""
+    """Without the HTML that scrapers leave in, or the BBCode of sites such as Steam."""
     return _LEFTOVER.sub(_meant, text)
 
 

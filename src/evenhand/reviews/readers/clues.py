@@ -8,6 +8,7 @@ from functools import cached_property
 from evenhand.files.dates import parse_date
 from evenhand.files.headers import Vocabulary, is_value
 from evenhand.files.tables import Table
+from evenhand.reviews.model.words import listed
 from evenhand.reviews.readers.ratings import parse_rating
 
 VOCABULARY = Vocabulary("review", ("aspect", "sentiment"))
@@ -34,6 +35,8 @@ _BETWEEN_TICKS = re.compile(r"[,;|\n]")
 _BETWEEN_SENTENCES = re.compile(rf"(?<=[.!]){_BETWEEN_TICKS.pattern}")
 _PLAIN_WORD = re.compile(r"\W*[^\W\d_]+(?:['’-][^\W\d_]+)*\W*")
 _UNSPACED_SCRIPT = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]{6}")
+_SENTENCE_MARK = re.compile(r"[.!?](?:\s|$)")
+_JOINS_NAMES = frozenset(("and", "of", "for", "s"))
 _LOOKED_AT = 400
 """A cell's start is enough to tell what it is."""
 
@@ -88,6 +91,11 @@ class ColumnAnswers:
     def are_sentences(self) -> bool:
         return self._share(lambda cell: cell.endswith((".", "!")) or len(cell) > 150) > 0.5
 
+    @cached_property
+    def are_titles(self) -> bool:
+        """Hardly one has a sentence's end or its small words, as in a list of departments."""
+        return not self.are_long and self._share(_is_spoken) < 0.1
+
     @property
     def are_long(self) -> bool:
         """Often longer than any name."""
@@ -130,6 +138,11 @@ def _novelty(texts: Sequence[str]) -> float:
 
 def _is_data(cell: str) -> bool:
     return bool(is_value(cell) or _CODE.match(cell) or parse_rating(cell) or parse_date(cell))
+
+
+def _is_spoken(cell: str) -> bool:
+    small = listed("common").intersection(header_words(cell).split()) - _JOINS_NAMES
+    return bool(small or _SENTENCE_MARK.search(cell) or _UNSPACED_SCRIPT.search(cell))
 
 
 def _is_worded(cell: str) -> bool:

@@ -61,10 +61,10 @@ def text_column(table: Table, found: Shortlist, asked: str | None = None) -> str
         return found.chosen[0]
     elif found.chosen:
         problem = f"has {len(found.chosen)} columns of text"
-        raise SeveralTexts(*refusal(table, problem, found.chosen, _example(found.chosen)))
+        raise SeveralTexts(*refusal(table, problem, found.chosen, _example(table, found.chosen)))
     else:
         problem = "has no column that looks like review text. It has"
-    raise InputError(*refusal(table, problem, table.columns, _example(found.chosen)))
+    raise InputError(*refusal(table, problem, table.columns, _example(table, found.chosen)))
 
 
 def refusal(
@@ -120,12 +120,15 @@ class _Candidate:
         self.is_ruled_out = bool(is_fact or REPLY.search(self.name) or _NO_TEXT.search(self.name))
         self.is_rare = not self.is_named and len(self.answers.cells) * 20 < len(table.sample)
         self.is_brief = len(table.sample) <= MOST_CHOICES
+        self.names_a_thing = self.name.replace(" ", "").isalpha() and not self.is_opinion
 
     @property
     def is_written(self) -> bool:
         """The surer the header, the less the cells need to show."""
         if self.is_review:
             return self.answers.are_words and self.answers.are_varied
+        if self.names_a_thing and not (self.alone or self.is_brief) and self.answers.are_titles:
+            return False
         least = _WORDED_IF_ASKED if self.asks_opinion else WORDED
         return self._is_free(0 if self.is_named or self.alone else least)
 
@@ -186,11 +189,13 @@ def _quoted(names: Sequence[str]) -> str:
     return ", ".join(json.dumps(name, ensure_ascii=False) for name in names)
 
 
-def _example(columns: Sequence[str]) -> str:
-    """The first column, as short as it can be typed."""
+def _example(table: Table, columns: Sequence[str]) -> str:
+    """The likeliest column, as short as it can be typed."""
     if not columns:
         return "NAME"
-    first, *others = columns
+    first, *others = sorted(
+        columns, key=lambda column: (not is_text_header(column), -len(table.filled(column)))
+    )
     ends = (gap.start() for gap in re.finditer(" ", first) if gap.start() >= 30)
     starts = (first[:end] for end in ends)
     return next((s for s in starts if not any(other.startswith(s) for other in others)), first)
