@@ -17,6 +17,10 @@ WARM = "Warm bread and a kind waiter."
 HEADER = "name,date,text"
 
 
+def numbered(*texts):
+    return ["id,text", *(f"{number},{text}" for number, text in enumerate(texts, 1))]
+
+
 @pytest.fixture
 def read(tmp_path):
     def identities(*lines, **options):
@@ -63,6 +67,46 @@ def read(tmp_path):
             [HEADER, f"Omar,2026-01-06,{COLD}", f"Ida,2026-01-05,{WARM}"],
             {1: 0},
             id="rewritten",
+        ),
+        pytest.param(
+            [f"{HEADER},title", f"Ida,2026-01-05,{COLD},Never again", "Kim,2026-01-06,Fine.,Ok"],
+            [f"{HEADER},title", "Kim,2026-01-06,Fine.,Ok", f"Ida,2026-01-05,{WARM},Won over"],
+            {0: 1, 1: 0},
+            id="rewritten with its title, among rows that are not",
+        ),
+        pytest.param(
+            [f"{HEADER},sitting", f"Ida,2026-01-05,{COLD},Lunch"],
+            [f"{HEADER},sitting", f"Ida,2026-01-05,{WARM},Dinner"],
+            {},
+            id="a subject under an unknown header",
+        ),
+        pytest.param(
+            [
+                f"id,{HEADER},sitting",
+                f"1,Ida,2026-01-05,{COLD},Lunch",
+                "2,Kim,2026-01-05,Fine.,Lunch",
+            ],
+            [f"id,{HEADER},sitting", f"1,Ida,2026-01-05,{WARM},Tea", "2,Kim,2026-01-05,Loud.,Tea"],
+            {},
+            id="the same people in the same rows of another subject's export",
+        ),
+        pytest.param(
+            [HEADER, f"Ida,2026-01-05,{COLD}", "Kim,2026-01-05,Fine."],
+            [HEADER, "Omar,2026-01-05,Loud.", f"Ida,2026-01-05,{WARM}"],
+            {},
+            id="one person in two exports that share nothing else",
+        ),
+        pytest.param(
+            ["id,text", f"2,{COLD}", "5,Fine.", "9,Slow."],
+            ["id,text", f"2,{WARM}", "5,Too loud.", "7,Superb."],
+            {},
+            id="row numbers with gaps",
+        ),
+        pytest.param(
+            numbered(COLD, "Good", "Good", "Quick and polite", "Slow", "Dear", "Dark"),
+            numbered(WARM, "Good", "Good", "So quick and polite!", "Salty", "Dry", "Loud"),
+            {},
+            id="stock phrases that meet by chance",
         ),
         pytest.param(
             [HEADER, f"Ida,2026-01-05,{COLD}"],
@@ -176,6 +220,12 @@ def test_like_rows_are_one_review_only_across_files(read):
     rows = read(HEADER, *["Ida,2026-01-05,Slow."] * 3)
     assert repeats(rows, [1, 1, 1]) == set()
     assert repeats(rows, [1, 1, 2]) == {0}
+
+
+def test_two_files_that_count_their_rows_repeat_nothing_by_chance(read):
+    march = read(*numbered(COLD, "Good", "Slow"))
+    assert repeats(march + read(*numbered(WARM, "Good", "Loud")), [1, 1, 1, 2, 2, 2]) == set()
+    assert repeats(march + march, [1, 1, 1, 2, 2, 2]) == {0, 1, 2}
 
 
 def identity(kind, record):

@@ -84,7 +84,8 @@ def test_each_person_has_their_own_verdict_and_undoes_only_that(served):
 def test_a_verdict_is_never_put_on_text_that_nobody_saw(served):
     served.load("moved", [{"id": "k7", "text": "Awful steak."}])
     seen = judge(served, served.item("moved", "k7"), COLD)
-    served.load("moved", [{"id": "k7", "text": "Lovely friendly staff."}])
+    notes = served.load("moved", [{"id": "k7", "text": "Lovely friendly staff."}])["notes"]
+    assert "1 stored item whose text is replaced by the export's." in notes
     assert "changed" in judge(served, seen, COLD, 409, version=seen["version"])["error"]["message"]
     assert "?version=" in judge(served, seen, COLD, 409)["error"]["message"]
     undo(served, seen, 409, version=seen["version"])

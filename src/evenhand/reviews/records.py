@@ -180,7 +180,7 @@ def identity_of(review: Review) -> Identity:
 
     What changes from one export to the next is left out: a reply, a count, "a month ago".
     """
-    cells, said, dated = [content_of(review)], dict[_Role, str](), True
+    cells, rest, said, dated = [content_of(review)], list[str](), dict[_Role, str](), True
     for name, cell in sorted(review.columns.items()):
         role = _role(name)
         if role == "passing" or cell in (None, "") or isinstance(cell, dict | list):
@@ -191,14 +191,15 @@ def identity_of(review: Review) -> Identity:
         elif isinstance(cell, str) and is_relative(cell):
             dated = False
         elif isinstance(cell, str):
-            cells.append(cell)
+            rest.append(cell)
     author = said.get("author") or said.get("name") or ""
     return identify(
-        sorted(filter(None, map(" ".join, map(str.split, cells)))),
+        sorted(filter(None, map(" ".join, map(str.split, cells + rest)))),
         text=review.text,
         author=None if _NOBODY.fullmatch(folded(author)) else author,
         moment=review.created if dated else None,
         subject=said.get("subject"),
+        rest=rest,
     )
 
 

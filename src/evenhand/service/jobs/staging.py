@@ -76,6 +76,8 @@ class StagedImport:
                     log.count("record(s) with the id of another, and so given an ending")
             self._ids[place], self._origins[id_] = id_, (new.id, first + place)
         log.count("record(s) already in the queue", len(pairs))
+        edited = sum(found[at].opening != known[old].opening for at, old in pairs.items())
+        log.count("stored item(s) whose text is replaced by the export's", edited)
         self.turned_private = {known_ids[at] for at in withheld(known, log.private)}
         self.turned_private -= self._origins.keys()
         log.count("stored item(s) marked private since: text dropped", len(self.turned_private))
