@@ -2,6 +2,7 @@
 
 from playwright.sync_api import expect
 
+from tests.web import records
 from tests.web.checks import MARKUP, press, shows, sound, verdicts
 
 
@@ -58,3 +59,22 @@ def test_an_edited_nudge_is_still_shown_once_it_is_not_on_offer(page, visit, cou
     expect(page.locator(".nudge")).to_contain_text("did not post it")
     expect(page.locator(".nudge .block-text")).to_have_text("Have you tried the fuse?")
     expect(page.get_by_label("The nudge's text")).to_have_count(0)
+
+
+def test_an_edit_of_an_earlier_nudge_outlasts_an_edit_of_the_next(page, visit, app):
+    *others, kettle = records.threads()
+    app.load("kitchen", [*others, kettle])
+    visit("sources/kitchen/queue?search=kettle")
+    box, earlier = page.get_by_label("The nudge's text"), page.locator(".nudge .block-text")
+    box.fill("Have you tried the fuse?")
+    kettle["posts"][2]["text"] = "No, that is wrong. The lamp stays dark and it still fails."
+    app.load("kitchen", [kettle])
+    page.reload()
+    expect(earlier).to_have_text("Have you tried the fuse?")
+    box.fill("Is the socket live?")
+    page.reload()
+    expect(earlier).to_have_text("Have you tried the fuse?")
+    press(page.locator(".unsaved", has_text="earlier nudge"), "Discard")
+    page.reload()
+    expect(box).to_have_value("Is the socket live?")
+    expect(earlier).to_have_count(0)

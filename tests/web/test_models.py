@@ -114,9 +114,13 @@ def test_clicked_clauses_teach_a_new_aspect(page, visit, app, tmp_path):
     aspect = "parking <img src=x>"
     app.load("cafe", records.reviews())
     visit("sources/cafe/aspects")
+    page.get_by_label("New aspect").fill("...")
+    press(page, "Add aspect")
+    expect(page.locator("#toast .bad")).to_contain_text("needs a letter")
     page.get_by_label("New aspect").fill(aspect)
     press(page, "Add aspect")
     expect(page.locator(".active-aspect")).to_have_text(aspect)
+    expect(page.locator("#toast .bad")).to_have_count(0)
     page.get_by_label("Find clauses").fill("park")
     expect(page.locator(".clause", has_text="Parking was easy")).to_be_visible()
     for text in ("car park was full", "Parking was easy", "Nowhere to park", "Nowhere to park"):

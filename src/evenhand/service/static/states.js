@@ -57,16 +57,18 @@ export function toast(message, { bad = false, show } = {}) {
 
 export const complain = (error) => toast(error.message, { bad: true });
 
-/** A button that runs `work` once at a time, and reports its failure. */
+/** A button that runs `work` once at a time, and reports its failure until the next try. */
 export function action(content, work, attributes = {}) {
   let busy = false;
+  let withdraw;
   async function run() {
     if (busy) return;
     drawn.ariaBusy = busy = true;
+    withdraw?.();
     try {
       await work();
     } catch (error) {
-      complain(error);
+      withdraw = complain(error);
     }
     drawn.ariaBusy = busy = false;
   }
@@ -74,13 +76,15 @@ export function action(content, work, attributes = {}) {
   return drawn;
 }
 
-/** A form whose `submit` runs once at a time, and reports its failure. */
+/** A form whose `submit` runs once at a time, and reports its failure until the next try. */
 export function form(attributes, submit, ...children) {
+  let withdraw;
   async function onsubmit(event) {
     event.preventDefault();
     if (drawn.ariaBusy === "true") return;
     drawn.ariaBusy = true;
-    await submit(new FormData(drawn)).catch(complain);
+    withdraw?.();
+    await submit(new FormData(drawn)).catch((error) => (withdraw = complain(error)));
     drawn.ariaBusy = false;
   }
   const drawn = el("form", { ...attributes, onsubmit }, children);

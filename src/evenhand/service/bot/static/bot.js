@@ -19,6 +19,15 @@ const OUTCOMES = {
 
 const isNudge = ({ style }) => style === "note";
 const nudgeDraft = (item, suggested) => new Draft(item, "nudge", suggested);
+const earlierDraft = (item) => new Draft(item, "earlier nudge", null);
+const leftOver = (item, offered) =>
+  [earlierDraft(item).value, nudgeDraft(item, offered).outdated].filter(Boolean).join("\n\n");
+
+/** Keep an edit of the nudge that is `offered`, or with null drop it. Earlier nudges' edits stay. */
+function keepEdit(item, offered, text) {
+  earlierDraft(item).keep(leftOver(item, offered) || null);
+  nudgeDraft(item, offered).keep(text);
+}
 
 /** The model's nudge, unless a verdict has overruled the status that called for it. */
 const suggestedNudge = ({ view, score }) => view.blocks?.some(isNudge) && score?.nudge;
@@ -31,12 +40,13 @@ function goToNudge() {
 
 /** An edit of a nudge that is no longer on offer. Without `offered`, none is. */
 function drawLeftOver(item, offered) {
-  const draft = nudgeDraft(item, offered);
-  const text = draft.outdated;
+  const [draft, earlier] = [nudgeDraft(item, offered), earlierDraft(item)];
+  const text = leftOver(item, offered);
   if (!text) return null;
+  const discard = () => (draft.outdated && draft.keep(null), drawn.remove());
   const drawn = el(
     "div.stack",
-    drawDraft(draft, "You edited an earlier nudge, and did not post it:", () => drawn.remove()),
+    drawDraft(earlier, "You edited an earlier nudge, and did not post it:", discard),
     el("p.block-text", text),
     el(
       "div",
@@ -49,13 +59,16 @@ function drawLeftOver(item, offered) {
 /** `drawActions(box)` gives what stands beside the Copy button. */
 function editor(item, nudge, drawActions) {
   const draft = nudgeDraft(item, nudge.text);
-  const note = el("div", drawLeftOver(item, nudge.text));
+  const note = el("div");
   const box = el("textarea", {
     "aria-label": "The nudge's text",
     rows: 3,
     style: { fieldSizing: "content", minHeight: "2lh" },
     maxlength: 4000,
-    oninput: () => (draft.keep(box.value === nudge.text ? null : box.value), drawNote()),
+    oninput: () => {
+      keepEdit(item, nudge.text, box.value === nudge.text ? null : box.value);
+      drawNote();
+    },
   });
   function drawNote() {
     const reset = () => ((box.value = nudge.text), fill(note), box.focus());
@@ -64,9 +77,9 @@ function editor(item, nudge, drawActions) {
     else fill(note);
   }
   box.value = draft.value ?? nudge.text;
-  if (!draft.outdated) drawNote();
+  drawNote();
   const copying = action("Copy", () => copy(box.value, "nudge"));
-  return [box, el("div.row", copying, drawActions(box)), note];
+  return [box, el("div.row", copying, drawActions(box)), note, drawLeftOver(item, nudge.text)];
 }
 
 const heading = (nudge) =>
@@ -77,7 +90,7 @@ function drawStored(node, item, nudge, reload) {
   async function decide(verb, body) {
     try {
       const decided = await post(`/api/nudges/${nudge.id}/${verb}?version=${item.version}`, body);
-      nudgeDraft(item).keep(null);
+      keepEdit(item, nudge.text, null);
       redraw(decided);
     } catch (error) {
       if (error.status !== CONFLICT) throw error;
