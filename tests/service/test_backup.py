@@ -6,6 +6,8 @@ import random
 import resource
 import shutil
 import sqlite3
+import subprocess
+import sys
 import zipfile
 from contextlib import closing
 from itertools import count
@@ -209,6 +211,22 @@ def test_a_backup_that_cannot_be_sound_leaves_the_last_one(backup, tmp_path):
     with pytest.raises(EvenhandError, match="no Evenhand data"):
         back_up(data, backup)
     assert contents(tmp_path) == {backup: last}
+
+
+def test_the_next_backup_clears_what_a_killed_one_left_but_not_a_running_ones(backup, tmp_path):
+    stall = (
+        "import sys, zipfile; from pathlib import Path; from evenhand.service import backup;"
+        "zipfile.ZipFile = lambda *_, **__: input('copied\\n');"
+        "backup.back_up(*map(Path, sys.argv[1:]))"
+    )
+    command = [sys.executable, "-c", stall, tmp_path / "saved", backup]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
+        assert other.stdout.readline() == b"copied\n"
+        back_up(tmp_path / "saved", backup)
+        assert len(list(tmp_path.glob(".evenhand-*"))) == 2
+        other.kill()
+    back_up(tmp_path / "saved", backup)
+    assert not list(tmp_path.glob(".evenhand-*"))
 
 
 def test_a_missing_model_is_named_and_the_rest_is_saved(evenhand, tmp_path):

@@ -3,22 +3,24 @@
 A backup is a zip file of a manifest, the database and each model that the database lists.
 """
 
+import os
 import re
 import shutil
 import sqlite3
 import tempfile
 import zipfile
-from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
+from filelock import FileLock
 
 from evenhand import __version__
 from evenhand.errors import InputError, NoRoom
-from evenhand.files.atomic import atomic, check_writable, writing
+from evenhand.files.atomic import atomic, check_writable, clear_drafts, writing
 from evenhand.files.disk import is_full
 from evenhand.learning.modelfile import SUFFIX
 from evenhand.service.data_folder import RESTORING, UPLOADS, check_whole, claim
@@ -27,6 +29,7 @@ from evenhand.service.sessions import SALT_NOTE
 from evenhand.service.store.database import DATABASE, MODELS, Store, TooNew, connected, is_sound
 
 FORMAT_VERSION = 1
+_SCRATCH = ".evenhand-backup-"
 _MANIFEST = "evenhand-backup.json"
 _MEMBER = re.compile(rf"{re.escape(DATABASE)}|{MODELS}/[0-9a-f]{{12}}{re.escape(SUFFIX)}")
 _OWN = (MODELS, f"{DATABASE}-journal", f"{DATABASE}-shm", f"{DATABASE}-wal", DATABASE)
@@ -57,13 +60,30 @@ def back_up(data: Path, file: Path) -> Backup:
         raise InputError(f"{file} is part of the data. Put the backup somewhere else.")
     check_writable(file)
     # The copy is made beside the backup, since the folder for temporary files is often small.
-    with writing(file), tempfile.TemporaryDirectory(".part", ".evenhand-", file.parent) as scratch:
+    with writing(file), _scratch_in(file.resolve().parent) as scratch:
         try:
-            while not (backup := _attempt(data, Path(scratch, DATABASE), file)):
+            while not (backup := _attempt(data, scratch / DATABASE, file)):
                 pass
         except sqlite3.Error as error:
             raise _copy_failure(data, file, error) from error
     return backup
+
+
+@contextmanager
+def _scratch_in(folder: Path) -> Iterator[Path]:
+    """A private folder, once those of killed backups are gone: they hold contributors' text."""
+    for left in folder.glob(f"{_SCRATCH}*.part"):
+        # Its backup still runs if the lock is held, or is about to be.
+        with suppress(OSError, ValueError):
+            if (left / DATABASE).exists():
+                with FileLock(left / "lock", timeout=0):
+                    clear_drafts(folder, process=int(left.name.split("-")[2]))
+                shutil.rmtree(left)
+    with (
+        tempfile.TemporaryDirectory(".part", f"{_SCRATCH}{os.getpid()}-", folder) as scratch,
+        FileLock(Path(scratch, "lock")),
+    ):
+        yield Path(scratch)
 
 
 def _attempt(data: Path, copy: Path, file: Path) -> Backup | None:
