@@ -10,6 +10,7 @@ import pytest
 
 from evenhand.cores import cores
 from evenhand.edits import EditScorer
+from evenhand.reviews import ReviewScorer
 from evenhand.reviews.records import REVIEW_CHARACTERS
 from evenhand.service.ores import scores as ores
 from evenhand.service.scoring import TURN_BYTES
@@ -75,7 +76,7 @@ def test_waiting_requests_and_later_turns_are_dropped_when_their_clients_leave(w
 
 
 def test_large_requests_do_not_hold_up_a_small_one(within, held):
-    large = edit("large", "tea " * 4 * TURN_BYTES)
+    large = edit("large", "tea " * 16 * TURN_BYTES)
     with ThreadPoolExecutor(THREADS + 1) as pool:
         replies = [
             pool.submit(within.call, "POST", "/api/edits/score", json=large)
@@ -87,6 +88,23 @@ def test_large_requests_do_not_hold_up_a_small_one(within, held):
         finally:
             held.go.set()
     assert {reply.result()["id"] for reply in replies} == {"large"}
+
+
+def test_the_longest_reviews_do_not_hold_up_a_small_edit(within, monkeypatch):
+    within.call("POST", "/api/reviews/score?model=hotels", json={"text": "Clean room."})
+    seen, go, score = [], threading.Event(), ReviewScorer.score_batch
+    monkeypatch.setattr(
+        ReviewScorer, "score_batch", lambda *given: (seen.append(1), go.wait(), score(*given))[2]
+    )
+    longest = {"text": "Clean room.".ljust(REVIEW_CHARACTERS)}
+    with ThreadPoolExecutor(THREADS) as pool:
+        for _ in range(THREADS):
+            pool.submit(within.call, "POST", "/api/reviews/score?model=hotels", json=longest)
+        try:
+            eventually(lambda: len(seen) == THREADS)
+            assert within.call("POST", "/api/edits/score", json=edit("small"))["id"] == "small"
+        finally:
+            go.set()
 
 
 def test_one_huge_record_neither_stalls_the_encoder_nor_outlasts_its_client(within, monkeypatch):

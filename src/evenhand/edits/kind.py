@@ -31,7 +31,7 @@ class Edits(Kind[Edit, EditScore]):
     retraining = EditRetraining()
     sample_source = "sample-wiki"
     # Most of an edit is the page around its change, which is only passed over.
-    bulk = 8
+    bulk = 32
 
     ties = staticmethod(page_titles)
     evaluate = staticmethod(evaluate)

@@ -16,8 +16,8 @@ from evenhand.text.encoder import pulse
 T = TypeVar("T")
 
 MOST_WAITING = 48
-TURN_BYTES = 64 * 1024
-"""A turn with more text than this is a long one."""
+TURN_BYTES = 16 * 1024
+"""A turn with more text than this is a long one, as is a review near the limit of its size."""
 
 
 class _Lane:
