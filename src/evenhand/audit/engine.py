@@ -254,8 +254,8 @@ def _limits(rescored: Rescored) -> Iterator[str]:
         )
     if not (labelled := int(rescored.labelled.sum())):
         yield (
-            "The input has no labels, so the audit gives shifts and flips, but no false alarms, "
-            "misses or ROC-AUC."
+            f"The {terms.cases} have no labels of their own, so the audit gives shifts and flips, "
+            "but no false alarms, misses or ROC-AUC."
         )
     elif not rescored.good.any() or not rescored.bad.any():
         lacking = "false alarms" if rescored.bad.any() else "misses"

@@ -57,12 +57,18 @@ def shaped(**shape: Any) -> Callable[[F], F]:
     return note
 
 
-def decoded(body: bytes, type_: Any = Any, what: str = "the request's body") -> Any:
+_BODY = "the request's body"
+
+
+def decoded(body: bytes, type_: Any = Any, what: str = _BODY) -> Any:
     if not body:
         raise InputError(f"Cannot read {what}: it is empty. Send JSON.")
     try:
         return decode(body, type_)
     except (msgspec.DecodeError, RecursionError, UnicodeDecodeError) as error:
+        # A person who left a field blank knows of no request.
+        if what == _BODY and isinstance(error, msgspec.ValidationError):
+            raise InputError(f"Cannot use this: {plainly(error)}.") from error
         raise InputError(f"Cannot read {what}: {plainly(error)}.") from error
 
 
