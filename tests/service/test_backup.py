@@ -78,9 +78,13 @@ def test_a_running_service_is_backed_up_and_put_back_after_a_crash(evenhand, tmp
             importing.execute("UPDATE items SET closed = 'locked'")
             evenhand("backup", "backup", "--data", "data")
         assert (tmp_path / "backup").stat().st_mode & 0o777 == 0o600
-        judge(2)
-        assert "serving" in evenhand("restore", "backup", "--data", "data", status=2).stderr
-        served.kill()
+        # A reader keeps the end of the rescoring job from emptying the log before the crash.
+        read_only = f"{(served.data / DATABASE).as_uri()}?mode=ro"
+        with closing(sqlite3.connect(read_only, 60, uri=True)) as reader:
+            reader.executescript("BEGIN; SELECT count(*) FROM items;")
+            judge(2)
+            assert "serving" in evenhand("restore", "backup", "--data", "data", status=2).stderr
+            served.kill()
         (served.data / f"models/{model['model']}.evenhand").rename(served.data / "models/later")
         assert (served.data / f"{DATABASE}-wal").stat().st_size
         said = evenhand("restore", "backup", "--data", "data").stderr
