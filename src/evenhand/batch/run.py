@@ -12,7 +12,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any, Generic, TypeVar
 
 from evenhand.cores import THREADS_VARIABLE, cores
@@ -135,11 +135,11 @@ def _with_workers(
     """This process is one of the jobs: it reads, and scores whenever the workers have enough."""
     context = multiprocessing.get_context("spawn")
     # Sent as a task, the model would wait in a queue; sent at the start, it would hold us up.
-    models = context.Queue()
-    models.cancel_join_thread()
-    pool = ProcessPoolExecutor(jobs - 1, context, _start_worker, (models,))
-    for _ in range(jobs - 1):
-        models.put(scorer)
+    # A Queue's own thread could outlive us and free its locks during exit, with a warning.
+    models, sending = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(jobs - 1, context, _start_worker, (models, context.Lock()))
+    sender = threading.Thread(target=_send, args=(scorer, sending, jobs - 1), daemon=True)
+    sender.start()
     ready = [pool.submit(int) for _ in range(jobs - 1)]
     pending: deque[tuple[list[R], Future[list[S]]]] = deque()
     try:
@@ -161,6 +161,14 @@ def _with_workers(
         ) from error
     finally:
         pool.shutdown(cancel_futures=True)
+        models.close()  # With no reader left, the sender gives up copies that nobody took.
+        sender.join()
+
+
+def _send(scorer: Scorer[Any, Any], pipe: Any, copies: int) -> None:
+    with pipe, suppress(BrokenPipeError):
+        for _ in range(copies):
+            pipe.send(scorer)
 
 
 def _done(score: Callable[[Sequence[R]], list[S]], batch: list[R]) -> Future[list[S]]:
@@ -169,12 +177,14 @@ def _done(score: Callable[[Sequence[R]], list[S]], batch: list[R]) -> Future[lis
     return future
 
 
-def _start_worker(models: Any) -> None:
+def _start_worker(models: Any, turn: Any) -> None:
     global _scorer
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.environ[THREADS_VARIABLE] = os.environ["OMP_NUM_THREADS"] = "1"
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    _scorer = models.get()
+    with turn:
+        sent = models.recv_bytes()
+    _scorer = pickle.loads(sent)
 
 
 def _end_with_parent() -> None:
