@@ -167,8 +167,9 @@ def _with_workers(
 
 def _send(scorer: Scorer[Any, Any], pipe: Any, copies: int) -> None:
     with pipe, suppress(BrokenPipeError):
+        pickled = pickle.dumps(scorer)
         for _ in range(copies):
-            pipe.send(scorer)
+            pipe.send_bytes(pickled)
 
 
 def _done(score: Callable[[Sequence[R]], list[S]], batch: list[R]) -> Future[list[S]]:
