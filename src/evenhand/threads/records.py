@@ -78,6 +78,10 @@ class Thread(Struct, frozen=True, kw_only=True, omit_defaults=True):
     category: str | None = None
     closed: bool | None = None
     """Nobody can reply any more."""
+    solved: bool | None = None
+    """The forum's own mark on the thread: True for solved, False if it lists it as waiting."""
+    solved_at: datetime | None = None
+    """When it was marked solved, or a time before that."""
     private: bool | None = None
     url: str | None = None
 
