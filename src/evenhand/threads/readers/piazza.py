@@ -16,7 +16,7 @@ from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post, Thread
 
 NAME = "Piazza posts"
-KINDS = {"question": "question", "note": "discussion", "poll": "announcement"}
+KINDS = {"question": "question", "note": "discussion", "poll": "discussion"}
 CHILDREN = ("i_answer", "s_answer", "followup", "feedback")
 _FOLLOW_UP = "piazza follow-up"
 
@@ -92,9 +92,10 @@ def _pieces(top_fields: dict[str, Any]) -> Iterator[Piece]:
 
 def _head(entry: _Entry) -> Head:
     latest = entry.history[0] if entry.history else entry
+    announced = entry.type != "question" and (entry.config or {}).get("is_announcement")
     return Head(
         title=html.unescape(latest.subject or ""),
-        kind=KINDS.get(entry.type or ""),
+        kind="announcement" if announced else KINDS.get(entry.type or ""),
         category=next(iter(entry.folders or []), None),
     )
 
