@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from evenhand.text.encoder import Encoder
-from evenhand.threads.model.heads import sentence_vectors
+from evenhand.threads.model.layers import sentence_vectors
 from evenhand.threads.records import LABELS, STANCES
 from training.threads.data import Example
 from training.threads.heads import Target

@@ -1,18 +1,17 @@
 """The branches that the thread model learns from. None comes from a development set."""
 
-import gzip
 import random
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from evenhand.threads.model.branches import Branch, Role, shape_of
-from evenhand.threads.model.heads import Utterance
+from evenhand.threads.model.layers import Utterance
 from evenhand.threads.model.prose import own_sentences
-from evenhand.threads.records import LABELS, STANCES, BranchLabel, Stance, Thread
+from evenhand.threads.records import LABELS, STANCES, BranchLabel, Stance
+from training.threads import public
 
 HERE = Path(__file__).parent
 LABEL_CODES = dict(zip(("SA", "PA", "N", "PD", "SD"), LABELS, strict=True))
@@ -46,9 +45,9 @@ class Corpus(Struct, frozen=True):
 def load(data: Path) -> Corpus:
     """`data` is the folder that holds `threads/train.jsonl.gz`."""
     corpus = Corpus([], list(written()), [])
-    ours = _our_labels()
+    ours = _our_labels("stackexchange")
     answers = []
-    for thread in _threads(data / "threads"):
+    for thread in public.threads(data, "stackexchange"):
         practical = not re.match(r"atheism|\w+\.meta", thread.id)
         for branch in shape_of(thread).branches:
             if branch.self_answered:
@@ -64,6 +63,14 @@ def load(data: Path) -> Corpus:
                 corpus.given.append(_example(branch, branch.answer.label, stances))
             elif (thread.id, branch.answer.id) in ours:
                 corpus.ours.append(_example(branch, *ours[thread.id, branch.answer.id]))
+    for name in ("thunderbird", "openstreetmap"):
+        ours = _our_labels(name)
+        for thread in public.threads(data, name):
+            corpus.ours.extend(
+                _example(branch, *ours[thread.id, branch.answer.id])
+                for branch in public.branches(thread)
+                if (thread.id, branch.answer.id) in ours
+            )
     rng = random.Random(0)
     for text in rng.sample(answers, 600):
         said = utterance(rng.choice(["other", "answerer"]), text)
@@ -85,20 +92,10 @@ def _example(branch: Branch, label: BranchLabel, stances: tuple[Stance, ...]) ->
     return Example(tuple(map(utterance, branch.roles, texts)), branch.self_answered, label, stances)
 
 
-def _threads(folder: Path) -> Iterator[Thread]:
-    for name in ("train", "unlabelled"):
-        with gzip.open(folder / f"{name}.jsonl.gz") as lines:
-            yield from (msgspec.json.decode(line, type=Thread) for line in lines)
-
-
-def _our_labels() -> dict[tuple[str, str], tuple[BranchLabel, tuple[Stance, ...]]]:
+def _our_labels(name: str) -> dict[tuple[str, str], tuple[BranchLabel, tuple[Stance, ...]]]:
     """Lines of `THREAD_ID ANSWER_ID LABEL_CODE STANCE_CODES`."""
-    rows = (
-        line.split()
-        for path in sorted(HERE.glob("labels/*.txt"))
-        for line in path.read_text("utf-8").splitlines()
-        if line and not line.startswith("#")
-    )
+    lines = (HERE / f"labels/{name}.txt").read_text("utf-8").splitlines()
+    rows = (line.split() for line in lines if line and not line.startswith("#"))
     return {
         (thread, answer): (LABEL_CODES[label], tuple(STANCE_CODES[code] for code in stances))
         for thread, answer, label, stances in rows

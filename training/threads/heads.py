@@ -10,12 +10,8 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from evenhand.threads.model.branches import Role
-from evenhand.threads.model.heads import (
-    PLACE_FEATURES,
-    TURN_FEATURES,
-    place_features,
-    turn_features,
-)
+from evenhand.threads.model.heads import TURN_FEATURES, turn_features
+from evenhand.threads.model.layers import PLACE_FEATURES, place_features
 from evenhand.threads.records import LABELS, STANCES
 from training.threads.data import Example
 
@@ -70,14 +66,14 @@ class Heads(nn.Module):
         places = np.concatenate([place_features(len(reply)) for reply in replies])
         placed = torch.cat([self.drop(sentences), torch.tensor(places, device=device)], dim=1)
         hidden = self.sentence(placed).relu()
-        padded, real = _padded(hidden, [len(reply) for reply in replies])
+        padded, real = padded_runs(hidden, [len(reply) for reply in replies])
         attention = self.attention(padded).masked_fill(~real[..., None], -torch.inf).softmax(dim=1)
         pooled = torch.cat([(attention * padded).sum(dim=1), padded.amax(dim=1)], dim=1)
         vectors = self.reply(self.drop(pooled)).tanh()
 
         parts = np.concatenate([turn_features(each.roles, each.self_answered) for each in targets])
         turns = torch.cat([vectors, torch.tensor(parts, device=device)], dim=1)
-        padded, real = _padded(turns, [len(each.roles) for each in targets])
+        padded, real = padded_runs(turns, [len(each.roles) for each in targets])
         states, _ = self.gru(padded)
         rows = torch.arange(len(targets), device=device)
         by_asker = padded[..., REPLY_SIZE]
@@ -106,20 +102,26 @@ class Heads(nn.Module):
         return 0.5 * sentence + stance + 0.7 * label
 
     def arrays(self) -> dict[str, np.ndarray]:
-        """The weights as `Network` names them. The last layers start blind to the topic vector."""
-        arrays = {}
-        for name, tensor in self.state_dict().items():
-            layer, _, part = name.partition(".")
-            if layer == "gru":
-                part, side, _ = part.split("_")
-                layer = "gru_input" if side == "ih" else "gru_state"
-            if layer in ("stance", "label") and part == "weight":
-                tensor = functional.pad(tensor, (0, self.width))
-            arrays[f"{layer}.{part}"] = tensor.cpu().numpy().copy()
+        """The last layers start blind to the topic vector."""
+        arrays = named_arrays(self)
+        for name in ("stance.weight", "label.weight"):
+            arrays[name] = np.pad(arrays[name], ((0, 0), (0, self.width)))
         return arrays
 
 
-def _padded(rows: Tensor, lengths: list[int]) -> tuple[Tensor, Tensor]:
+def named_arrays(heads: nn.Module) -> dict[str, np.ndarray]:
+    """The weights as `Layers` names them."""
+    arrays = {}
+    for name, tensor in heads.state_dict().items():
+        layer, _, part = name.partition(".")
+        if layer == "gru":
+            part, side, _ = part.split("_")
+            layer = "gru_input" if side == "ih" else "gru_state"
+        arrays[f"{layer}.{part}"] = tensor.cpu().numpy().copy()
+    return arrays
+
+
+def padded_runs(rows: Tensor, lengths: list[int]) -> tuple[Tensor, Tensor]:
     """Runs of rows as one zero-padded block, and which of its places are real."""
     block = pad_sequence(list(rows.split(lengths)), batch_first=True)
     real = torch.arange(block.shape[1]) < torch.tensor(lengths)[:, None]

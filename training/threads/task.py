@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from torch import Tensor
 
-from evenhand.threads.model.heads import Utterance, encoder_input
+from evenhand.threads.model.layers import Utterance, encoder_input
 from training.encoder import Backbone, Task, pool
 from training.threads.data import Example
 from training.threads.heads import Heads, Target
@@ -50,7 +50,12 @@ class ThreadTask(Task):
         return role, sentences
 
     def loss(self, backbone: Backbone, batch: Sequence[Example]) -> Tensor:
-        inputs = [encoder_input(utterance) for each in batch for utterance in each.utterances]
-        encoded = backbone([text for text, _ in inputs])
-        replies = [pool(*tokens, spans) for tokens, (_, spans) in zip(encoded, inputs, strict=True)]
-        return self.heads.loss(replies, [Target.of(each) for each in batch])
+        said = [utterance for each in batch for utterance in each.utterances]
+        return self.heads.loss(sentence_vectors(backbone, said), [*map(Target.of, batch)])
+
+
+def sentence_vectors(backbone: Backbone, utterances: Sequence[Utterance]) -> list[Tensor]:
+    """As `evenhand.threads.model.layers.sentence_vectors`."""
+    inputs = [encoder_input(utterance) for utterance in utterances]
+    encoded = backbone([text for text, _ in inputs])
+    return [pool(*tokens, spans) for tokens, (_, spans) in zip(encoded, inputs, strict=True)]

@@ -26,8 +26,8 @@ from evenhand.threads.model.experiments import (
     label_counts,
     labelled_branches,
 )
-from evenhand.threads.model.heads import FloatArray
 from evenhand.threads.model.labeller import branch_score
+from evenhand.threads.model.layers import FloatArray, Texts
 from evenhand.threads.records import BranchScore, Post, ReplyScore, Thread
 
 METHODS = ("forest", "xgboost", "bayes")
@@ -111,7 +111,7 @@ class PublishedLabeller:
             shares[:, fitted["classes"]] = self._classifiers[experiment].predict(features)
         return shares
 
-    def label(self, branches: Sequence[Branch]) -> list[BranchScore]:
+    def label(self, branches: Sequence[Branch], _: Texts) -> list[BranchScore]:
         return [
             branch_score(branch, shares, [ReplyScore(reply.id, None) for reply in branch.replies])
             for branch, shares in zip(branches, self.shares(branches, FIVE), strict=True)

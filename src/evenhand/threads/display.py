@@ -38,6 +38,7 @@ STATUS_TONES: dict[Status, Tone] = {
     "unanswered": "info",
     "unconfirmed": "plain",
     "resolved": "good",
+    "no_question": "plain",
 }
 STANCE_TONES: dict[Stance, Tone] = {
     "agree": "good",

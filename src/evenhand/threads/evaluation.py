@@ -21,7 +21,7 @@ from evenhand.threads.model.experiments import (
     agreement_ratio,
     label_of,
 )
-from evenhand.threads.model.heads import FloatArray
+from evenhand.threads.model.layers import FloatArray
 from evenhand.threads.records import LABELS, BranchLabel, BranchScore, Thread
 from evenhand.threads.scorer import ThreadScorer
 

@@ -20,10 +20,21 @@ BranchLabel = Literal[
     "strong_disagreement",
 ]
 Stance = Literal["agree", "mixed", "question", "disagree", "other"]
-Status = Literal["resolved", "open", "disputed", "unconfirmed", "unanswered"]
+Status = Literal["resolved", "open", "disputed", "unconfirmed", "unanswered", "no_question"]
+Turn = Literal["staff", "asker", "done", "none"]
+Mark = Literal["solved", "waiting"]
 
 LABELS: tuple[BranchLabel, ...] = get_args(BranchLabel)
 STANCES: tuple[Stance, ...] = get_args(Stance)
+STATUSES: tuple[Status, ...] = get_args(Status)
+TURNS: dict[Status, Turn] = {
+    "unanswered": "staff",
+    "open": "staff",
+    "disputed": "staff",
+    "unconfirmed": "asker",
+    "resolved": "done",
+    "no_question": "none",
+}
 
 NEED: dict[Status | None, float] = {
     "disputed": 1.0,
@@ -32,6 +43,7 @@ NEED: dict[Status | None, float] = {
     "unconfirmed": 0.25,
     None: 0.25,
     "resolved": 0.015,
+    "no_question": 0,
 }
 """How much a thread of each status needs staff, before `urgency`."""
 CLOSED_SHARE = 0.1
@@ -53,7 +65,7 @@ class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
     votes: int | None = None
     staff: bool | None = None
     endorsed: bool | None = None
-    """Staff marked this post as right. Only the nudge rules and the published methods read it."""
+    """Staff marked this post as right. It counts as a solved mark."""
     accepted: bool | None = None
     """The forum's "solved" mark."""
     accepted_at: datetime | None = None
@@ -84,6 +96,10 @@ class Thread(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """When it was marked solved, or a time before that."""
     private: bool | None = None
     url: str | None = None
+    label: Status | None = None
+    """Its true status after its last post, for training and evaluation."""
+    turn: Turn | None = None
+    """Whose turn it truly is: a coarser label, which will do for both."""
 
     def __post_init__(self) -> None:
         if not self.posts:
@@ -134,6 +150,8 @@ class ThreadScore(Struct, frozen=True, kw_only=True):
     id: str
     status: Status | None
     """None when the status would rest on replies that are not in English."""
+    need: float | None = None
+    """The probability that it is staff's turn, whatever the date. None in an older queue's scores."""
     clarity: float | None
     priority: float
     """From 0 to 1. An announcement has 0."""
@@ -147,7 +165,10 @@ class ThreadScore(Struct, frozen=True, kw_only=True):
     """How many other people said that they have the same problem."""
     waiting_hours: float | None = None
     """Since the post that it was left at, if the thread is not resolved and its times are known."""
+    mark: Mark | None = None
+    """What the forum itself says, if it says anything."""
     announcement: bool = False
+    """The status is `no_question`."""
     not_english: int = 0
     """How many branches got no label because of their language."""
 

@@ -1,4 +1,4 @@
-"""The thread scorer: a labeller of branches, and all that follows from its labels."""
+"""The thread scorer: a labeller of branches, a reader of turns, and all that follows from them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,30 +9,29 @@ from evenhand.files.dates import utc
 from evenhand.learning.modelfile import Card, ModelFile
 from evenhand.learning.scorer import TimedScorer, chosen_method
 from evenhand.threads.baselines import METHODS, PublishedLabeller
-from evenhand.threads.model.branches import person
-from evenhand.threads.model.conversation import Conversation, conversations
+from evenhand.threads.model.branches import person, shape_of
+from evenhand.threads.model.conversation import Conversation
 from evenhand.threads.model.labeller import StanceLabeller
+from evenhand.threads.model.layers import Texts
+from evenhand.threads.model.marks import mark_of
 from evenhand.threads.model.mediator import Rules, nudge
-from evenhand.threads.model.status import Standing, standing
+from evenhand.threads.model.status import standing
 from evenhand.threads.model.training import train
-from evenhand.threads.records import NEED, Stance, Thread, ThreadScore, newest, urgency
-
-UNDERSTANDING: dict[Stance | None, float] = {"agree": 1, "mixed": 0.5, "question": 0, "disagree": 0}
-ASKER_WEIGHT = 2
-
-BYSTANDER_SHARE = 0.7
-"""Of the need, when the doubt is not the asker's own."""
+from evenhand.threads.model.turns import TurnReader, shipped_reader
+from evenhand.threads.model.views import view_of
+from evenhand.threads.records import BranchScore, Thread, ThreadScore, newest, urgency
 
 
 @dataclass
 class ThreadScorer(TimedScorer[Thread, ThreadScore]):
     kind: ClassVar[str] = "threads"
     default_model: ClassVar[str] = "threads"
-    feature_version: ClassVar[int] = 1
+    feature_version: ClassVar[int] = 2
     takes: ClassVar[str] = "a list of evenhand.threads.Thread, or read_threads(path)"
 
     card: Card
     labeller: StanceLabeller | PublishedLabeller
+    reader: TurnReader = field(default_factory=shipped_reader)
     now: datetime | None = None
     """Waiting counts up to this time. By default, up to each thread's own newest post."""
     rules: Rules = field(default_factory=Rules.load)
@@ -64,75 +63,63 @@ class ThreadScorer(TimedScorer[Thread, ThreadScore]):
         return cls(*train(shipped.card, shipped.labeller, threads, name=name, seed=seed))
 
     def score_batch(self, records: Sequence[Thread]) -> list[ThreadScore]:
-        return [self._score(talk) for talk in conversations(records, self.labeller.label)]
+        return [self._score(talk) for talk in self.conversations(records)]
+
+    def conversations(self, threads: Sequence[Thread]) -> list[Conversation]:
+        texts, shapes = Texts(), [shape_of(thread) for thread in threads]
+        views = [view_of(t.title, shape, texts) for t, shape in zip(threads, shapes, strict=True)]
+        readings = self.reader.read(views, texts)
+        answered = [branch for shape in shapes for branch in shape.branches if branch.replies]
+        labels = iter(self.labeller.label(answered, texts))
+        return [
+            Conversation(
+                thread,
+                shape,
+                [
+                    next(labels) if branch.replies else BranchScore(branch.answer.id, "silent")
+                    for branch in shape.branches
+                ],
+                moves,
+            )
+            for thread, shape, moves in zip(threads, shapes, readings, strict=True)
+        ]
 
     def _score(self, talk: Conversation) -> ThreadScore:
         stands, last = standing(talk), newest(talk.shape.posts)
-        announcement = talk.thread.kind == "announcement"
-        me_too = len(set(map(person, talk.me_too.values())))
-        now = self.now or last
-        waited = None if stands.status == "resolved" else _hours(stands.post.created or last, now)
+        me_too = len(set(map(person, talk.me_too)))
+        now, over = self.now or last, stands.status in ("resolved", "no_question")
+        waited = None if over else _hours(stands.since.created or last, now)
         return ThreadScore(
             id=talk.thread.id,
             status=stands.status,
-            clarity=_clarity(talk, stands),
-            priority=_priority(talk, stands, me_too, waited or 0),
+            need=stands.need,
+            clarity=talk.clarity(stands.status),
+            priority=urgency(talk.thread, stands.need, me_too, waited or 0),
             nudge=nudge(talk, stands, self.rules, me_too=me_too, quiet_hours=_hours(last, now)),
-            branches=tuple(exchange.score for exchange in talk.exchanges),
-            reason="An announcement needs no answer." if announcement else stands.reason,
+            branches=talk.branches,
+            reason=stands.reason,
             deciding=stands.passage,
             me_too=me_too,
             waiting_hours=waited,
-            announcement=announcement,
-            not_english=sum(exchange.score.label is None for exchange in talk.exchanges),
+            mark=mark_of(talk.thread),
+            announcement=stands.status == "no_question",
+            not_english=sum(branch.label is None for branch in talk.branches),
         )
 
     @classmethod
     def from_file(cls, file: ModelFile) -> Self:
         method = PublishedLabeller if file.card.method in METHODS else StanceLabeller
-        return cls(file.card, method.from_file(file))
+        return cls(file.card, method.from_file(file), TurnReader.from_file(file))
 
     def to_file(self) -> ModelFile:
-        return ModelFile(
-            card=self.card, feature_version=self.feature_version, **self.labeller.parts()
-        )
+        """A file holds one encoder, so it holds the turn model only if the labeller shares that."""
+        parts = self.labeller.parts()
+        if (encoder := parts.get("encoder")) and encoder.digest == self.reader.encoder.digest:
+            parts["arrays"] = {**parts["arrays"], **self.reader.arrays()}
+        return ModelFile(card=self.card, feature_version=self.feature_version, **parts)
 
 
 def _hours(since: datetime | None, until: datetime | None) -> float | None:
     if since is None or until is None:
         return None
     return round(max(0.0, (utc(until) - utc(since)).total_seconds() / 3600), 2)
-
-
-def _clarity(talk: Conversation, standing: Standing) -> float | None:
-    """The share of participants whose last stance shows that they understood.
-
-    The asker always counts, and counts double. Others count once they take a stance or say
-    "me too", unless they answered: agreeing with oneself shows nothing.
-    """
-    if standing.status is None:
-        return None
-    answerers = {
-        person(exchange.branch.answer)
-        for exchange in talk.exchanges
-        if exchange.branch.answer.id not in talk.me_too
-    }
-    understood = {}
-    for post in talk.shape.posts[1:]:
-        if post.id in talk.me_too:
-            understood[person(post)] = 0.0
-        elif (stance := talk.stance(post)) in UNDERSTANDING and post.id not in talk.asides:
-            understood[person(post)] = UNDERSTANDING[stance]
-    asker = min(understood.pop(person(talk.shape.opening), 0), 0.5)
-    asker = 1 if standing.status == "resolved" else asker
-    others = [share for who, share in understood.items() if who not in answerers]
-    return round((ASKER_WEIGHT * asker + sum(others)) / (ASKER_WEIGHT + len(others)), 4)
-
-
-def _priority(talk: Conversation, standing: Standing, me_too: int, waited_hours: float) -> float:
-    if talk.thread.kind == "announcement":
-        return 0.0
-    need = NEED[standing.status]
-    if standing.status in ("open", "disputed") and not talk.shape.by_asker(standing.post):
-        need *= BYSTANDER_SHARE
-    return urgency(talk.thread, need, me_too, waited_hours)

@@ -18,8 +18,7 @@ from evenhand.service.settings import Settings
 from evenhand.service.store import Store, notes, tables
 from evenhand.service.store.sources import Source
 from evenhand.threads import Post, Thread, ThreadScore
-from evenhand.threads.model import cues
-from evenhand.threads.model.prose import is_nudge, own_words
+from evenhand.threads.model.prose import is_nudge
 from evenhand.threads.readers.live import Forum, Json
 
 AUTOMATIC_DAYS = 14
@@ -49,8 +48,7 @@ class Bot:
         last = thread.posts[-1]
         if self._is_ours(last):
             return replace(score, nudge=None)
-        fails = score.status == "open" and cues.reports_failure(own_words(last.text))
-        if (fails or score.status == "disputed") and any(is_nudge(p.text) for p in thread.posts):
+        if score.status == "disputed" and any(is_nudge(p.text) for p in thread.posts):
             score = scorer.tuned(rules=scorer.rules.calling_staff()).score([thread])[0]
         return score
 

@@ -9,7 +9,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from evenhand.files.dates import utc
-from evenhand.threads.model import cues
 from evenhand.threads.model.prose import is_nudge, own_text, own_words
 from evenhand.threads.records import Post, Thread
 
@@ -22,6 +21,13 @@ _MENTION = re.compile(
     r"(?<!\w)(?:@|(?:hi|hello|hey|dear|thanks|thank you)[, ]{1,2})(\w(?:[\w.-]*\w)?)", re.IGNORECASE
 )
 _QUOTE = re.compile(r"^ {0,3}>[ >]*(\S.{11,79})", re.MULTILINE)
+_REACTION = re.compile(
+    r"\W*(?:\+1|(?:thanks?|thx|ty|agreed?|i agree|i disagree|exactly|yep|yeah|nope|confirmed|wow"
+    r"|(?:that|this|it)(?:'s| is)? (?:also )?"
+    r"(?:work|fix|help|solv|did|does ?n|won'?t|wrong|not)\w*"
+    r"|work(?:s|ed) for me|did ?n'?t work|does ?n'?t work)\b)",
+    re.IGNORECASE,
+)
 
 
 class Branch(Struct, frozen=True):
@@ -31,13 +37,6 @@ class Branch(Struct, frozen=True):
     replies: tuple[Post, ...]
     roles: tuple[Role, ...]
     self_answered: bool
-
-    def asker_alone(self) -> "Branch":
-        """The asker's replies without anyone else's, since the accepted post if that is a reply."""
-        since = max((at for at, post in enumerate(self.replies) if post.accepted), default=0)
-        turns = zip(self.replies[since:], self.roles[since:], strict=True)
-        own = tuple(reply for reply, role in turns if role == "asker")
-        return replace(self, replies=own, roles=("asker",) * len(own))
 
 
 class ThreadShape(Struct, frozen=True):
@@ -55,15 +54,6 @@ class ThreadShape(Struct, frozen=True):
 
     def by_asker(self, post: Post) -> bool:
         return same_author(post, self.opening)
-
-    def asides(self) -> list[Branch]:
-        """What the asker wrote outside other people's branches, each post as a branch of one."""
-        outside = (*self.remarks, *(branch.answer for branch in self.branches))
-        return [
-            Branch(self.opening, (post,), ("asker",), False)
-            for post in outside
-            if self.by_asker(post)
-        ]
 
 
 def same_author(one: Post, other: Post) -> bool:
@@ -155,13 +145,15 @@ def _role(reply: Post, opening: Post, answer: Post) -> Role:
     return "answerer" if same_author(reply, answer) else "other"
 
 
-def infer_parents(posts: Sequence[Post], *, megathread: bool = False) -> tuple[Post, ...]:
+def infer_parents(
+    posts: Sequence[Post], *, asking: Container[str] | None = None
+) -> tuple[Post, ...]:
     """Give each post after the first a parent, where a flat forum gave none.
 
     A quotation decides, then a mention or a greeting by name, then order: the asker, a returning
     writer and anyone who only reacts continue the latest exchange, and a newcomer gives a new
-    answer. What the asker adds before any answer is a comment. In a megathread, a newcomer who
-    asks starts an exchange.
+    answer. What the asker adds before any answer is a comment. For a megathread, `asking` holds
+    the ids of the posts that ask: one from outside the latest exchange starts the next.
     """
     opening = posts[0]
     placed = {opening.id: opening}
@@ -175,13 +167,12 @@ def infer_parents(posts: Sequence[Post], *, megathread: bool = False) -> tuple[P
             if post.parent in in_branches:
                 in_branches[post.id] = post
             continue
-        words = own_words(post.text)
         by_asker = same_author(post, opening)
         returning = post.author is not None and post.author.casefold() in latest_by_name
-        if megathread:
-            continues = post.author in exchange_authors or not cues.asks(words)
+        if asking is not None:
+            continues = post.author in exchange_authors or post.id not in asking
         else:
-            continues = by_asker or returning or cues.reacts(words)
+            continues = by_asker or returning or bool(_REACTION.match(own_words(post.text)))
         if post.parent in placed:
             target = in_branches.get(post.parent or "")
         else:
@@ -190,7 +181,7 @@ def infer_parents(posts: Sequence[Post], *, megathread: bool = False) -> tuple[P
                 target = recent[-1][0]
         if target is not None:
             post = replace(post, parent=target.id)
-        elif not megathread and (by_asker or cues.says_me_too(words)) and not post.accepted:
+        elif asking is None and by_asker and not post.accepted:
             post = replace(post, parent=opening.id, kind="comment")
         else:
             post = replace(post, parent=opening.id)

@@ -1,26 +1,14 @@
-"""A thread with its labels in place: what the status, the clarity and the nudges are read from."""
+"""A thread as both models read it: what its status, clarity and nudge are worked out from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
-from msgspec import Struct
+from evenhand.threads.model.branches import ThreadShape, person
+from evenhand.threads.model.turns import Move
+from evenhand.threads.records import BranchScore, Post, Stance, Status, Thread
 
-from evenhand.threads.model import cues
-from evenhand.threads.model.branches import Branch, ThreadShape, shape_of
-from evenhand.threads.model.prose import own_words
-from evenhand.threads.records import BranchScore, Passage, Post, ReplyScore, Stance, Thread
-
-CONCERNS: tuple[Stance, ...] = ("disagree", "question", "mixed")
-ME_TOO_CHARACTERS = 400
-"""A longer post that mentions the same problem is nearly always an answer."""
-
-
-class Exchange(Struct, frozen=True):
-    """A branch with its score, and with the score that the asker's replies get by themselves."""
-
-    branch: Branch
-    score: BranchScore
-    asker: BranchScore
+UNDERSTANDING: dict[Stance | None, float] = {"agree": 1, "mixed": 0.5, "question": 0, "disagree": 0}
+ASKER_WEIGHT = 2
 
 
 class Conversation:
@@ -28,87 +16,38 @@ class Conversation:
         self,
         thread: Thread,
         shape: ThreadShape,
-        exchanges: Sequence[Exchange],
-        asides: Sequence[BranchScore],
+        branches: Sequence[BranchScore],
+        moves: Sequence[Move],
     ) -> None:
-        self.thread, self.shape, self.exchanges = thread, shape, exchanges
-        self.asides = {score.replies[0].id: score for score in asides}
-        """By post: the asker's comments on the question, and answers to it."""
-        self.posts = {post.id: post for post in shape.posts}
-        self.places = {post.id: place for place, post in enumerate(shape.posts)}
-        self.replies: dict[str, ReplyScore] = {
-            reply.id: reply
-            for score in (*asides, *(exchange.score for exchange in exchanges))
-            for reply in score.replies
-        }
+        self.thread, self.shape, self.branches = thread, shape, tuple(branches)
+        self.moves = moves
+        """Oldest first. A nudge of ours has none, unless the asker spoke next."""
 
-    def stance(self, post: Post) -> Stance | None:
-        return self.replies[post.id].stance if post.id in self.replies else None
+    @cached_property
+    def me_too(self) -> list[Post]:
+        """The posts in which someone else reports the asker's problem."""
+        posts = (move.post for move in self.moves[1:] if move.act == "me_too" and not move.unread)
+        return [post for post in posts if not self.shape.by_asker(post)]
 
-    def last_with(self, posts: Sequence[Post], stances: Sequence[Stance]) -> Post | None:
-        return next((post for post in reversed(posts) if self.stance(post) in stances), None)
+    def clarity(self, status: Status | None) -> float | None:
+        """The share of participants whose last stance shows that they understood.
 
-    def passage(self, post: Post, stances: Sequence[Stance]) -> Passage | None:
-        """The post's surest sentence with the first of these stances that it has, else its last."""
-        sentences = self.replies[post.id].sentences if post.id in self.replies else ()
-        if not sentences:
+        The asker always counts, and counts double. Others count once they take a stance or say
+        "me too", unless they answered: agreeing with oneself shows nothing.
+        """
+        if status in (None, "no_question"):
             return None
-        found = ([each for each in sentences if each.stance == stance] for stance in stances)
-        best = max(next(filter(None, found), sentences[-1:]), key=lambda each: each.confidence)
-        return Passage(post.id, best.start, best.end, post.text[best.start : best.end])
-
-    @cached_property
-    def askers_last_post(self) -> Post:
-        return next(filter(self.shape.by_asker, reversed(self.shape.posts)), self.shape.opening)
-
-    @cached_property
-    def me_too(self) -> dict[str, Post]:
-        """By id: the posts in which someone else reports the asker's problem."""
-        return {
-            post.id: post
-            for post in self.shape.posts[1:]
-            if len(post.text) <= ME_TOO_CHARACTERS
-            and not self.shape.by_asker(post)
-            and cues.says_me_too(words := own_words(post.text))
-            and not (cues.speaks_of_solving(words) and not cues.reports_failure(words))
-        }
-
-
-def conversations(
-    threads: Sequence[Thread], label: Callable[[list[Branch]], list[BranchScore]]
-) -> list[Conversation]:
-    """Label all that these threads' statuses rest on, in one call to the model."""
-    shapes = [shape_of(thread) for thread in threads]
-    asides = [_telling_asides(shape) for shape in shapes]
-    wanted = dict.fromkeys(
-        branch
-        for shape, own in zip(shapes, asides, strict=True)
-        for branch in (*shape.branches, *map(Branch.asker_alone, shape.branches), *own)
-        if branch.replies
-    )
-    scores = dict(zip(wanted, label(list(wanted)), strict=True))
-
-    def score(branch: Branch) -> BranchScore:
-        return scores[branch] if branch.replies else BranchScore(branch.answer.id, "silent")
-
-    return [
-        Conversation(
-            thread,
-            shape,
-            [Exchange(each, score(each), score(each.asker_alone())) for each in shape.branches],
-            [score(aside) for aside in own],
-        )
-        for thread, shape, own in zip(threads, shapes, asides, strict=True)
-    ]
-
-
-def _telling_asides(shape: ThreadShape) -> list[Branch]:
-    """Those that could move the status. Most of the asker's comments only add details."""
-
-    def telling(post: Post) -> bool:
-        if shape.nudges or (post.kind != "comment" and not post.accepted):
-            return True
-        words = own_words(post.text)
-        return cues.speaks_of_solving(words) or cues.reports_failure(words)
-
-    return [aside for aside in shape.asides() if telling(aside.replies[0])]
+        stuck = {post.id for post in self.me_too}
+        answers = (branch.answer for branch in self.shape.branches)
+        answerers = {person(answer) for answer in answers if answer.id not in stuck}
+        stances = {reply.id: reply.stance for branch in self.branches for reply in branch.replies}
+        understood = {}
+        for post in self.shape.posts[1:]:
+            if post.id in stuck:
+                understood[person(post)] = 0.0
+            elif (stance := stances.get(post.id)) in UNDERSTANDING:
+                understood[person(post)] = UNDERSTANDING[stance]
+        asker = min(understood.pop(person(self.shape.opening), 0), 0.5)
+        asker = 1 if status == "resolved" else asker
+        others = [share for who, share in understood.items() if who not in answerers]
+        return round((ASKER_WEIGHT * asker + sum(others)) / (ASKER_WEIGHT + len(others)), 4)

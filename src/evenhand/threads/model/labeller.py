@@ -8,19 +8,12 @@ from evenhand.learning.modelfile import ModelFile
 from evenhand.text.encoder import Encoder
 from evenhand.text.language import is_english
 from evenhand.threads.model.branches import Branch, Role
-from evenhand.threads.model.heads import (
-    BranchState,
-    FloatArray,
-    ReplyState,
-    StanceHeads,
-    sentence_vectors,
-)
-from evenhand.threads.model.prose import OwnSentence, own_sentences, own_words
+from evenhand.threads.model.heads import BranchState, ReplyState, StanceHeads
+from evenhand.threads.model.layers import FloatArray, Texts
+from evenhand.threads.model.prose import OwnSentence, own_words
 from evenhand.threads.records import LABELS, STANCES, BranchScore, Post, ReplyScore, SentenceScore
 
 DIGITS = 4
-END_CHARACTERS = 16_000
-"""How much of a reply's own words is read from each end. Memory grows with every token."""
 _Turn = tuple[Role, str]
 
 
@@ -37,9 +30,9 @@ class StanceLabeller:
     def __init__(self, encoder: Encoder, heads: StanceHeads) -> None:
         self.encoder, self.heads = encoder, heads
 
-    def label(self, branches: Sequence[Branch]) -> list[BranchScore]:
+    def label(self, branches: Sequence[Branch], texts: Texts) -> list[BranchScore]:
         """These branches all have replies."""
-        encoded = EncodedReplies(self, branches)
+        encoded = EncodedReplies(self, branches, texts)
         return [encoded.score(branch) for branch in branches]
 
     def parts(self) -> dict[str, Any]:
@@ -49,22 +42,23 @@ class StanceLabeller:
     def from_file(cls, file: ModelFile) -> Self:
         if file.encoder is None:
             raise ValueError("no encoder")
-        return cls(file.encoder, StanceHeads(file.arrays).check(file.encoder.width))
+        own = {name: array for name, array in file.arrays.items() if name.count(".") == 1}
+        return cls(file.encoder, StanceHeads(own).check(file.encoder.width))
 
 
 class EncodedReplies:
     """The replies of some branches, each encoded once however many of the branches hold it."""
 
-    def __init__(self, labeller: StanceLabeller, branches: Sequence[Branch]) -> None:
+    def __init__(self, labeller: StanceLabeller, branches: Sequence[Branch], texts: Texts) -> None:
         self.heads = labeller.heads
         turns = dict.fromkeys(turn for branch in branches for turn in _turns(branch))
-        self.sentences = {text: _both_ends(own_sentences(text)) for _, text in turns}
+        self.sentences = {text: texts.sentences(text) for _, text in turns}
         utterances = {
-            (role, text): (role, tuple(sentence.words for sentence in self.sentences[text]))
+            (role, text): said
             for role, text in turns
-            if is_english(_joined(self.sentences[text]))
+            if texts.english(said := (role, tuple(each.words for each in self.sentences[text])))
         }
-        vectors = sentence_vectors(labeller.encoder, list(utterances.values()))
+        vectors = texts.vectors(labeller.encoder, list(utterances.values()))
         self.replies: dict[_Turn, ReplyState] = {
             turn: self.heads.reply(turn[0], rows)
             for turn, rows in zip(utterances, vectors, strict=True)
@@ -112,21 +106,6 @@ class EncodedReplies:
             )
         )
         return ReplyScore(reply.id, STANCES[shares.argmax()], marked)
-
-
-def _both_ends(sentences: Sequence[OwnSentence]) -> list[OwnSentence]:
-    """All of any reply that a forum accepts. Of a longer one, the start and the end."""
-    total = sum(len(sentence.words) for sentence in sentences)
-    if total <= 2 * END_CHARACTERS:
-        return list(sentences)
-    kept, before = [], 0
-    for sentence in sentences:
-        start = sentence.words[: max(0, END_CHARACTERS - before)]
-        end = sentence.words[max(0, total - END_CHARACTERS - before) :]
-        before += len(sentence.words)
-        if words := f"{start} {end}".strip():
-            kept.append(OwnSentence(sentence.start, sentence.end, words))
-    return kept
 
 
 def _turns(branch: Branch) -> list[_Turn]:

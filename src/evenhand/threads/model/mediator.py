@@ -15,12 +15,12 @@ from evenhand.evidence import shorten
 from evenhand.files.json import plainly
 from evenhand.registry import assets_of
 from evenhand.text.language import is_english
-from evenhand.threads.model import cues
-from evenhand.threads.model.conversation import CONCERNS, Conversation
-from evenhand.threads.model.prose import SIGNATURE, own_sentences, own_words, shows_output
-from evenhand.threads.model.status import Standing, Turn
+from evenhand.threads.model.conversation import Conversation
+from evenhand.threads.model.prose import SIGNATURE, own_sentences, own_words
+from evenhand.threads.model.status import Standing
 from evenhand.threads.records import Nudge, Post
 
+Turn = Literal["asker", "answerer"]
 DEFAULT_RULES = assets_of("threads") / "rules.toml"
 PLACEHOLDER = re.compile(r"\{(\w*)\}")
 _Subject = Literal["question", "answer", "point"]
@@ -107,10 +107,10 @@ def nudge(
             rule.name not in sent
             and rule.after_nudge == after_nudge
             and (rule.status is None or standing.status in rule.status)
-            and rule.turn in (None, standing.turn)
+            and rule.turn in (None, "asker" if standing.status == "unconfirmed" else "answerer")
             and me_too >= rule.min_me_too
             and (quiet_hours is None or least_hours <= quiet_hours <= rule.max_quiet_hours)
-            and (rule.error_missing is None or rule.error_missing == _error_missing(talk, standing))
+            and (rule.error_missing in (None, standing.move.vague > 0.5))
         ):
             return _write(rule, talk, standing)
     return None
@@ -119,38 +119,15 @@ def nudge(
 def _left_alone(talk: Conversation, standing: Standing) -> bool:
     thread = talk.thread
     return bool(
-        standing.status in ("resolved", None)
-        or thread.kind == "announcement"
+        standing.status in ("resolved", "no_question", None)
         or thread.closed
         # A question that is only a picture gives a nudge nothing to quote.
         or not (thread.title + talk.shape.opening.text).strip()
         # A nudge is public, and must not repeat or hint at what was said in private.
         or thread.private
         or any(post.private for post in thread.posts)
-        or (standing.turn == "asker" and _staff_had_the_last_word(talk))
+        or (standing.status == "unconfirmed" and standing.move.post.staff)
         or not is_english(own_words(talk.shape.opening.text[:OPENING_CHARACTERS]))
-    )
-
-
-def _staff_had_the_last_word(talk: Conversation) -> bool:
-    """Whether staff wrote or endorsed a post that nobody questioned afterwards."""
-    for exchange in talk.exchanges:
-        for post in (*reversed(exchange.branch.replies), exchange.branch.answer):
-            if post.endorsed or (post.staff and not talk.shape.by_asker(post)):
-                return True
-            if talk.stance(post) in CONCERNS:
-                break
-    return False
-
-
-def _error_missing(talk: Conversation, standing: Standing) -> bool:
-    if standing.post is not talk.shape.opening and not talk.shape.by_asker(standing.post):
-        return False
-    title = talk.thread.title if standing.post is talk.shape.opening else ""
-    since = talk.shape.posts[talk.places[standing.post.id] + 1 :]
-    texts = [title, standing.post.text, *(post.text for post in since if talk.shape.by_asker(post))]
-    return cues.reports_failure(f"{title} {own_words(standing.post.text)}") and not any(
-        shows_output(text) or cues.names_error(text) for text in texts
     )
 
 
@@ -169,10 +146,11 @@ def _letters(text: str) -> str:
 
 def _write(rule: Rule, talk: Conversation, standing: Standing) -> Nudge:
     opening = talk.shape.opening
-    posts = {"question": opening, "answer": standing.answer or opening, "point": standing.post}
+    answers = [move.post for move in talk.moves if move.act in ("advice", "final_answer")]
+    posts = {"question": opening, "answer": [opening, *answers][-1], "point": standing.move.post}
 
     def words(part: str) -> str:
-        if part == "point" and standing.passage and standing.passage.post == standing.post.id:
+        if part == "point" and standing.passage:
             return standing.passage.text
         title = talk.thread.title
         telling = posts[part] is opening and len(title.split()) >= TITLE_WORDS

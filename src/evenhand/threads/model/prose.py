@@ -16,6 +16,13 @@ _FENCED = re.compile(
     r"|\[(quote|code)\b[^\]\n]{0,200}\].*?(?:\[/\2\]|\Z)",
     re.DOTALL | re.MULTILINE | re.IGNORECASE,
 )
+# Mail programs add these lines above a signature, or above the message that is being answered.
+_MAIL_TRAILER = re.compile(
+    r"^(?:-- ?$|-{2,} ?Original Message ?-{2,}$|From: .*\n(?:Sent|Date|To|Subject): "
+    r"|On .{4,200} wrote:[ \t]*\n\s{0,20}+(?!>))",
+    re.MULTILINE,
+)
+_ATTRIBUTION = re.compile(r"On .{4,200} wrote:\s*$")
 _LINE = re.compile(r"[^\n]+")
 _QUOTE_END = "[/quote]"
 _QUOTED_LINE = re.compile(r"[ ]{0,3}>(?!>>)")
@@ -80,18 +87,21 @@ def own_words(text: str) -> str:
 
 
 def own_text(text: str) -> str:
-    """`text` with each character of its quoted lines, code blocks and logs made a line break."""
+    """`text` with each character of its quotes, code blocks, logs and signature made a line break."""
     own = _FENCED.sub(lambda match: "\n" * len(match[0]), text)
     if (end := own.rfind(_QUOTE_END)) >= 0:
         # A closing tag is left over from nested quotes, or one whose opening tag the export lost.
         start, end = max(text.find("[quote", 0, end), 0), end + len(_QUOTE_END)
         own = own[:start] + "\n" * (end - start) + own[end:]
+    if (trailer := _MAIL_TRAILER.search(own)) and own[: trailer.start()].strip():
+        own = own[: trailer.start()].ljust(len(own), "\n")
     return _LINE.sub(_unless_borrowed, own)
 
 
 def _unless_borrowed(found: re.Match[str]) -> str:
     line = found[0]
-    return "\n" * len(line) if _QUOTED_LINE.match(line) or _is_output(line) else line
+    borrowed = _QUOTED_LINE.match(line) or _ATTRIBUTION.match(line) or _is_output(line)
+    return "\n" * len(line) if borrowed else line
 
 
 def is_nudge(text: str) -> bool:

@@ -1,264 +1,147 @@
-"""Where a thread stands, and why."""
+"""Where a thread stands, and why: the turn model's reading, weighed with the forum's marks."""
 
-from typing import Literal
+from collections.abc import Sequence
 
+import numpy as np
 from msgspec import Struct
 
-from evenhand.files.dates import utc
-from evenhand.threads.model import cues
-from evenhand.threads.model.branches import same_author
-from evenhand.threads.model.conversation import CONCERNS, Conversation, Exchange
+from evenhand.text.language import is_english
+from evenhand.threads.model.conversation import Conversation
+from evenhand.threads.model.layers import FloatArray
+from evenhand.threads.model.marks import REOPENING, mark_of, since_mark
 from evenhand.threads.model.prose import own_words
-from evenhand.threads.records import Passage, Post, Stance, Status
+from evenhand.threads.model.turns import Act, Move
+from evenhand.threads.records import STATUSES, TURNS, Passage, Post, Status
 
-Turn = Literal["asker", "answerer"]
-DOUBTS = ("partial_agreement", "partial_disagreement", "strong_disagreement")
-VERDICTS: tuple[Stance, ...] = ("agree", "mixed", "disagree")
-SELF_ANSWER_CHARACTERS = 100
-"""Anything shorter from the asker is a bump or a detail, unless it says that it is the solution."""
+STAFF_FROM = 0.4
+"""The need from which it is staff's turn. A missed question costs more than a needless look."""
+RESOLVED_BELOW = 0.2
+"""With more need than this, a thread that reads as finished is only called unconfirmed."""
+CLOSED_ODDS = 2
+"""How much likelier a thread is to be finished if the forum has closed it."""
+SHORT_CHARACTERS = 40
+
+_WAITING = np.array([TURNS[status] == "staff" for status in STATUSES])
+_RESOLVED, _UNCONFIRMED, _NO_QUESTION = map(
+    STATUSES.index, ("resolved", "unconfirmed", "no_question")
+)
+_REASONS: dict[Status, dict[Act, str]] = {
+    "unanswered": {
+        "question": "Nobody has answered.",
+        "details": "{who} gave details, and nobody has answered.",
+    },
+    "open": {
+        "question": "{who} has a question that nobody has answered.",
+        "new_question": "{who} has a new question that nobody has answered.",
+        "details": "{who} gave details that have had no response.",
+        "me_too": "{who} has the same trouble, and has had no answer.",
+        "promise": "{who} took it up, and has not come back.",
+    },
+    "disputed": {"failure": "{who} says that the answer fails, or that the trouble is back."},
+    "unconfirmed": {
+        "advice": "It has an answer, and nobody has said whether it helped.",
+        "final_answer": "It has an answer, and nobody has said whether it helped.",
+        "request": "{who} asked for details, which have not come.",
+    },
+    "resolved": {
+        "solved": "{who} says that it is settled.",
+        "final_answer": "{who} gave a final answer.",
+    },
+    "no_question": {"notice": "Nobody asked for help.", "invitation": "Nobody asked for help."},
+}
+"""The acts that can bring each status about, and how to say so."""
 
 
 class Standing(Struct, frozen=True):
     status: Status | None
+    need: float
+    sureness: float
+    """The probability of the status's turn."""
     reason: str
-    post: Post
-    """The post that the thread has been left at: the question, an answer or a reply."""
-    answer: Post | None = None
-    passage: Passage | None = None
-    turn: Turn | None = None
-    """Who would speak next."""
+    move: Move
+    """The post that decided it."""
+    passage: Passage | None
+    since: Post
+    """The post since which it has been the same party's turn."""
 
 
 def standing(talk: Conversation) -> Standing:
-    """The asker's word counts first, then the accept mark, then what anyone else said."""
-    answers = [exchange for exchange in talk.exchanges if _is_answer(talk, exchange)]
-    settled = _told_us(talk) or _confirmed(talk) or _accepted(talk) or _titled_solved(talk)
-    settled = settled or _edited_solved(talk)
-    if settled and settled.status == "resolved":
-        settled = _retracted(talk, settled.post) or settled
-    if settled:
-        return settled
-    if not answers:
-        return Standing("unanswered", "Nobody has answered.", talk.shape.opening, turn="answerer")
-    if any(exchange.score.label is None for exchange in answers):
-        return Standing(None, "The replies are not in English.", talk.shape.opening)
-    return (
-        _retracted(talk, answers[0].branch.answer, reason="The asker says that it still fails.")
-        or _contested(talk, answers)
-        or _unconfirmed(talk, answers)
+    moves, marked = talk.moves, None
+    shares = _by_words(talk)
+    if mark_of(talk.thread) == "solved" and talk.thread.kind != "announcement":
+        marked, *later = since_mark(talk.thread, talk.shape, moves)
+        reopened = max((move.does(*REOPENING) for move in later), default=0.0)
+        shares = shares * np.where(_WAITING, reopened, np.arange(len(shares)) == _NO_QUESTION)
+        shares[_RESOLVED] = 1 - shares.sum()
+    status, need = status_of(shares), round(float(shares @ _WAITING), 4)
+    sureness = float(shares @ [TURNS[each] == TURNS[status] for each in STATUSES])
+    if _in_another_language(talk):
+        reason = "The replies are not in English."
+        return Standing(None, need, 0, reason, moves[-1], None, moves[-1].post)
+    earlier = [status_of(move.statuses) for move in moves]
+    if marked and status == "resolved" and earlier[-1] != status:
+        reason = "It is marked as solved, and nothing later speaks against that."
+        passage = marked.key if marked.post.accepted or marked.post.endorsed else None
+        return Standing(status, need, sureness, reason, marked, passage, marked.post)
+    run = _last_run(moves, [each == status for each in earlier])
+    move = _deciding(run, status)
+    since = _last_run(moves, [TURNS[each] == TURNS[status] for each in earlier])[0].post
+    reasons = _REASONS[status]
+    reason = reasons[max(reasons, key=move.does)].format(who=_who(talk, move.post))
+    if marked and TURNS[status] == "staff":
+        reason = f"It is marked as solved, but {reason[0].lower()}{reason[1:]}"
+    return Standing(status, need, sureness, reason, move, move.key, since)
+
+
+def status_of(shares: FloatArray) -> Status:
+    """From a probability for each of `STATUSES`."""
+    need = shares @ _WAITING
+    best = (shares * ((need >= STAFF_FROM) == _WAITING)).argmax()
+    return STATUSES[_UNCONFIRMED if best == _RESOLVED and need > RESOLVED_BELOW else best]
+
+
+def _by_words(talk: Conversation) -> FloatArray:
+    """The model's last probabilities, less what the forum's own facts rule out."""
+    thread, odds = talk.thread, np.ones(len(STATUSES))
+    if thread.kind == "announcement":
+        return np.eye(len(STATUSES))[_NO_QUESTION]
+    if len(talk.moves) == 1:
+        odds *= np.isin(STATUSES, ("unanswered", "resolved", "no_question"))
+    if thread.kind == "question":
+        odds[_NO_QUESTION] = 0
+    if thread.closed:
+        odds[_RESOLVED] *= CLOSED_ODDS
+    shares = (talk.moves[-1].statuses + 1e-9) * odds
+    return np.asarray(shares / shares.sum())
+
+
+def _in_another_language(talk: Conversation) -> bool:
+    """A word or two, such as "Perfecto", shows no language by itself, but the post before does."""
+    *earlier, last = talk.moves
+    if not earlier or talk.thread.kind == "announcement":
+        return False
+    if last.unread or len(last.post.text) >= SHORT_CHARACTERS:
+        return last.unread
+    return earlier[-1].unread and not is_english(
+        own_words(f"{earlier[-1].post.text[:400]}\n{last.post.text}")
     )
 
 
-def _is_answer(talk: Conversation, exchange: Exchange) -> bool:
-    answer = exchange.branch.answer
-    if any(
-        not same_author(reply, answer) and reply.id not in talk.me_too
-        for reply in exchange.branch.replies
-    ):
-        return True
-    if exchange.branch.self_answered:
-        return len(answer.text) >= SELF_ANSWER_CHARACTERS and talk.stance(answer) not in CONCERNS
-    return answer.kind != "deleted" and answer.id not in talk.me_too
+def _last_run(moves: Sequence[Move], alike: Sequence[bool]) -> Sequence[Move]:
+    """The last post, and those before it for as long as they are alike."""
+    start = len(moves) - 1
+    while start and alike[start - 1]:
+        start -= 1
+    return moves[start:]
 
 
-def _told_us(talk: Conversation) -> Standing | None:
-    """The asker's last post, if it answers a nudge's "Did it work?". A yes or a no is enough."""
-    last = talk.askers_last_post
-    if last is talk.shape.opening:
-        return None
-    before = talk.shape.posts[talk.places[last.id] - 1]
-    asked = (post for post in talk.shape.nudges if post is before or post.id == last.parent)
-    if not any(cues.asks_outcome(nudge.text) for nudge in asked):
-        return None
-    worked = cues.bare_answer(own_words(last.text))
-    if worked is None and last.id in talk.asides:
-        verdicts = {"strong_agreement": True, "strong_disagreement": False}
-        worked = verdicts.get(talk.asides[last.id].label or "")
-    if worked is None:
-        return None
-    if worked:
-        passage = talk.passage(last, ["agree"])
-        return Standing("resolved", "The asker says that it worked.", last, None, passage)
-    reason, passage = "The asker says that it did not work.", talk.passage(last, CONCERNS)
-    return Standing("disputed", reason, last, None, passage, "answerer")
+def _deciding(run: Sequence[Move], status: Status) -> Move:
+    """What has waited longest, or else the latest post that plainly brings the status about."""
+    plain = [move for move in run if move.does(*_REASONS[status]) > 0.5] or run[:1]
+    return plain[0 if status in ("unanswered", "open", "no_question") else -1]
 
 
-def _confirmed(talk: Conversation) -> Standing | None:
-    found = []
-    for exchange in talk.exchanges:
-        own = exchange.branch.asker_alone().replies
-        if exchange.asker.label == "strong_agreement" and not _took_it_back(talk, exchange):
-            last = talk.last_with(own, VERDICTS)
-            found.append((last or own[-1], exchange.branch.answer, "confirmed an answer"))
-    for post_id, score in talk.asides.items():
-        # Outside a branch, a bare "thanks" may be for an edit, or for a request to clarify.
-        post = talk.posts[post_id]
-        if score.label == "strong_agreement" and cues.speaks_of_solving(own_words(post.text)):
-            found.append((post, post, "says that it is solved"))
-    if not found:
-        return None
-    post, answer, how = max(found, key=lambda each: talk.places[each[0].id])
-    return Standing("resolved", f"The asker {how}.", post, answer, talk.passage(post, ["agree"]))
-
-
-def _took_it_back(talk: Conversation, exchange: Exchange) -> bool:
-    """The asker's last verdict is against the answer, though their replies as a whole agree."""
-    last = talk.last_with(exchange.branch.asker_alone().replies, VERDICTS)
-    agreed = exchange.asker.label == "strong_agreement"
-    return agreed and last is not None and talk.stance(last) == "disagree"
-
-
-def _accepted(talk: Conversation) -> Standing | None:
-    found = []
-    for exchange in talk.exchanges:
-        branch = exchange.branch
-        for marked in (post for post in (branch.answer, *branch.replies) if post.accepted):
-            if objection := _contradiction(talk, exchange, marked):
-                reason = "The answer is marked as accepted, but the asker says that it fails."
-                found.append(_left_at(talk, exchange, objection, "disputed", reason))
-            elif exchange.asker.label is None:
-                reason = "The answer is marked as accepted, but the replies are not in English."
-                found.append(Standing(None, reason, marked))
-            else:
-                return Standing("resolved", "The asker accepted an answer.", marked, branch.answer)
-    return found[-1] if found else None
-
-
-def _titled_solved(talk: Conversation) -> Standing | None:
-    if not cues.marked_solved(talk.thread.title):
-        return None
-    opening, last = talk.shape.opening, talk.askers_last_post
-    # A title is usually edited last, so only a failure that ends the thread outweighs it.
-    final = last is talk.shape.posts[-1] and cues.reports_failure(own_words(last.text))
-    for exchange in talk.exchanges:
-        if final and last in exchange.branch.replies and _contradiction(talk, exchange, opening):
-            reason = "The title says that it is solved, but the asker's last word is that it fails."
-            return _left_at(talk, exchange, last, "disputed", reason)
-    return Standing("resolved", "The title says that it is solved.", talk.shape.opening)
-
-
-def _edited_solved(talk: Conversation) -> Standing | None:
-    opening = talk.shape.opening
-    if cues.edited_to_solved(own_words(opening.text)):
-        return Standing("resolved", "The asker edited the question to say it is solved.", opening)
-    return None
-
-
-def _contradiction(talk: Conversation, exchange: Exchange, marked: Post) -> Post | None:
-    own = exchange.branch.asker_alone().replies
-    last = talk.last_with(own, ("agree", *CONCERNS)) or (own[-1] if own else None)
-    if last is None:
-        return None
-    if marked.accepted_at and last.created and utc(last.created) < utc(marked.accepted_at):
-        return None
-    rejects = (
-        exchange.asker.label == "strong_disagreement"
-        or _took_it_back(talk, exchange)
-        or (
-            exchange.asker.label in DOUBTS
-            and talk.stance(last) in ("disagree", "mixed")
-            and cues.reports_failure(own_words(last.text))
-        )
-    )
-    return last if rejects else None
-
-
-def _retracted(
-    talk: Conversation, since: Post, *, reason: str = "The asker says that the problem is back."
-) -> Standing | None:
-    """The asker's last word, if it comes after `since`, outside any branch, and reports failure."""
-    last = talk.askers_last_post
-    if last.id not in talk.asides or talk.places[last.id] <= talk.places[since.id]:
-        return None
-    if talk.asides[last.id].label != "strong_disagreement":
-        return None
-    if not cues.reports_failure(own_words(last.text)):
-        return None
-    return Standing("disputed", reason, last, None, talk.passage(last, CONCERNS), "answerer")
-
-
-def _contested(talk: Conversation, answers: list[Exchange]) -> Standing | None:
-    """The doubt that weighs most, unless a later answer that nobody doubts has overtaken it."""
-    doubts = [(exchange, _doubt(talk, exchange)) for exchange in answers]
-    clear = [exchange for exchange, doubt in doubts if doubt is None]
-    overtaken = max((talk.places[exchange.branch.answer.id] for exchange in clear), default=0)
-    endorsed = any(exchange.score.label == "strong_agreement" for exchange in clear)
-    live = [
-        doubt
-        for _, doubt in doubts
-        if doubt
-        and talk.places[doubt.post.id] > overtaken
-        and (talk.shape.by_asker(doubt.post) or not endorsed)
-    ]
-    return max(
-        live,
-        key=lambda doubt: (talk.shape.by_asker(doubt.post), talk.places[doubt.post.id]),
-        default=None,
-    )
-
-
-def _doubt(talk: Conversation, exchange: Exchange) -> Standing | None:
-    label, branch = exchange.score.label, exchange.branch
-    askers = "partial_disagreement" if _took_it_back(talk, exchange) else exchange.asker.label
-    if label not in DOUBTS:
-        label = askers
-    if label not in DOUBTS:
-        return None
-    turns = zip(branch.replies, branch.roles, strict=True)
-    others = [reply for reply, role in turns if role == "other"]
-    own = () if branch.self_answered else branch.asker_alone().replies
-    post = talk.last_with(own, CONCERNS) if askers in DOUBTS else None
-    post = post or talk.last_with(others, CONCERNS)
-    if post and label == "partial_agreement" and cues.only_promises(own_words(post.text)):
-        post = None
-    if post is None:
-        # "Thanks, I'll try that" leaves nothing hanging but the outcome.
-        if label == "partial_agreement" and talk.stance(branch.replies[-1]):
-            return None
-        if own and talk.stance(own[-1]) == "agree":
-            return None
-        post = (own or others or branch.replies)[-1]
-    who = "The asker" if talk.shape.by_asker(post) else "Someone"
-    if label == "strong_disagreement":
-        return _left_at(talk, exchange, post, "disputed", f"{who} rejects the answer.")
-    what = "a question" if talk.stance(post) == "question" else "a reservation"
-    return _left_at(talk, exchange, post, "open", f"{who} has {what} that is not settled.")
-
-
-def _left_at(
-    talk: Conversation, exchange: Exchange, post: Post, status: Status, reason: str
-) -> Standing:
-    later = exchange.branch.replies[exchange.branch.replies.index(post) + 1 :]
-    taken_up = any(
-        not same_author(reply, post)
-        and not talk.shape.by_asker(reply)
-        and reply.id not in talk.me_too
-        and (same_author(reply, exchange.branch.answer) or talk.stance(reply) == "other")
-        for reply in later
-    )
-    stances = CONCERNS if status == "disputed" else ("question", "disagree", "mixed")
-    passage = talk.passage(post, stances)
-    turn: Turn = "asker" if taken_up else "answerer"
-    return Standing(status, reason, post, exchange.branch.answer, passage, turn)
-
-
-def _unconfirmed(talk: Conversation, answers: list[Exchange]) -> Standing:
-    best = max(
-        answers,
-        key=lambda exchange: (
-            exchange.score.label == "strong_agreement",
-            not exchange.branch.self_answered,
-            _doubt(talk, exchange) is None,
-            talk.places[exchange.branch.answer.id],
-        ),
-    )
-    answer = best.branch.answer
-    agreement = talk.last_with(best.branch.replies, ["agree"])
-    if agreement and talk.shape.by_asker(agreement):
-        reason = "The asker has not yet said how it went."
-    elif agreement and best.score.label == "strong_agreement":
-        reason = "Others agree with an answer, but the asker has not said whether it helped."
-    else:
-        reason, agreement = "It has an answer, and nobody has said whether it helped.", None
-    passage = talk.passage(agreement, ["agree"]) if agreement else None
-    return Standing("unconfirmed", reason, answer, answer, passage, "asker")
+def _who(talk: Conversation, post: Post) -> str:
+    if post is talk.shape.opening or talk.shape.by_asker(post):
+        return "The asker"
+    return "A member of staff" if post.staff else "Someone"

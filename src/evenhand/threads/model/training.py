@@ -18,8 +18,9 @@ from evenhand.threads.model.experiments import (
     label_counts,
     labelled_branches,
 )
-from evenhand.threads.model.heads import FloatArray, StanceHeads
+from evenhand.threads.model.heads import StanceHeads
 from evenhand.threads.model.labeller import EncodedReplies, StanceLabeller
+from evenhand.threads.model.layers import FloatArray, Texts
 from evenhand.threads.records import LABELS, STANCES, Thread
 
 PULLS = (100.0, 10.0, 1.0)
@@ -91,7 +92,7 @@ def train(
     """A layer is replaced only if that raises its cross-validated weighted F1."""
     given = labelled_branches(threads)
     check_enough(given)
-    encoded = EncodedReplies(shipped, [row.branch for row in given])
+    encoded = EncodedReplies(shipped, [row.branch for row in given], Texts())
     rows = [row for row in given if encoded.english(row.branch)]
     check_enough(rows, which=" in English (the published methods take any language)")
     cases: dict[str, list[tuple[FloatArray, int, int]]] = {"label": [], "stance": []}

@@ -1,0 +1,165 @@
+"""Questions that stand alone inside another thread: in a megathread, or after it was solved.
+
+The shipped turn model reads the few posts that a thread's shape makes worth asking about, so which
+threads there are does not depend on the model that scores them.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from evenhand.threads.model.branches import infer_parents, person, same_author, shape_of, subtrees
+from evenhand.threads.model.layers import Texts
+from evenhand.threads.model.marks import REOPENING, mark_of, since_mark
+from evenhand.threads.model.prose import is_nudge, own_sentences, own_text
+from evenhand.threads.model.status import status_of
+from evenhand.threads.model.turns import Move, shipped_reader
+from evenhand.threads.model.views import view_of
+from evenhand.threads.records import Post, Thread
+
+CROWD = 3
+"""This many people's questions make a megathread, whatever its opening post says."""
+NEW_QUESTION = 0.6
+"""How sure the model must be that a question is about another matter."""
+TITLE_CHARACTERS = 3000
+_NOTICES = ("megathread", "announcement")
+
+
+def split(thread: Thread) -> Iterator[Thread]:
+    """The thread with its replies placed, less the questions that then follow as threads."""
+    opening, *replies = thread.posts
+    notice = thread.kind in _NOTICES or _gives_notice(thread)
+    asking = _asking(thread) if notice or _is_crowded(thread) else set()
+    askers = {person(post) for post in replies if post.id in asking}
+    if not notice and len(askers) < max(CROWD, len(set(map(person, replies))) / 2):
+        yield from _after_solving(replace(thread, posts=_placed(thread.posts)))
+        return
+    kept, questions = [opening], []
+    for head, *under in subtrees(_placed(thread.posts, asking)):
+        if head.id in asking:
+            questions.append(_alone(thread, head, under, thread.category or thread.title or None))
+        else:
+            kept += [head, *under]
+    whole = replace(thread, posts=tuple(kept), kind="announcement" if notice else thread.kind)
+    yield from _with_label_on_last(thread, [whole, *questions])
+
+
+def _placed(posts: tuple[Post, ...], asking: set[str] | None = None) -> tuple[Post, ...]:
+    flat = any(post.parent is None for post in posts[1:])
+    return infer_parents(posts, asking=asking) if flat else posts
+
+
+def _read(threads: Sequence[Thread]) -> list[list[Move]]:
+    texts = Texts()
+    views = [view_of(thread.title, shape_of(thread), texts) for thread in threads]
+    return shipped_reader().read(views, texts)
+
+
+def _direct(thread: Thread) -> list[Post]:
+    """Other people's posts that may answer the opening post itself."""
+    opening, *replies = thread.posts
+    known = {post.id for post in replies}
+    return [
+        post
+        for post in replies
+        if post.parent not in known and not same_author(post, opening) and not is_nudge(post.text)
+    ]
+
+
+def _gives_notice(thread: Thread) -> bool:
+    """Whether an opening post that others have gathered under asks no help for itself."""
+    others = set(map(person, _direct(thread)))
+    likely = thread.posts[0].staff or thread.kind == "discussion" or len(others) >= CROWD
+    if not (others and likely):
+        return False
+    [[move]] = _read([replace(thread, posts=thread.posts[:1])])
+    return move.does("invitation", *["notice"] * (thread.kind != "question")) > 0.5
+
+
+def _is_crowded(thread: Thread) -> bool:
+    return len({person(post) for post in _direct(thread) if "?" in post.text}) >= CROWD and (
+        thread.kind != "question" or bool(thread.posts[0].staff)
+    )
+
+
+def _asking(thread: Thread) -> set[str]:
+    """The ids of the posts that ask for help, each read as the only reply to the opening post."""
+    opening, direct = thread.posts[0], _direct(thread)
+    pairs = [replace(thread, posts=(opening, replace(post, parent=opening.id))) for post in direct]
+    return {
+        last.post.id
+        for first, last in _read(pairs)
+        # Under a question, "me too" and doubts are about that question. Under a notice, they ask.
+        if last.does(*(REOPENING[:-1] if first.act != "question" else REOPENING[:2])) > 0.5
+        or (last.unread and "?" in last.post.text)
+    }
+
+
+def _after_solving(thread: Thread) -> Iterator[Thread]:
+    posts, marked = thread.posts, mark_of(thread) == "solved"
+    spoke = (at for at, post in enumerate(posts) if at and same_author(post, posts[0]))
+    first = 2 if marked else next(spoke, len(posts)) + 1
+    doubtful = [post for post in posts[first:] if "?" in post.text and "?" in own_text(post.text)]
+    # Each is read by itself first, which spares reading most threads twice.
+    alone = [
+        replace(thread, title="", posts=(replace(posts[0], text=""), replace(post, parent=None)))
+        for post in doubtful
+    ]
+    if not doubtful or all(moves[-1].does("new_question") < 0.2 for moves in _read(alone)):
+        yield thread
+        return
+    [moves] = _read([thread])
+    after_mark = since_mark(thread, shape_of(thread), moves)[1:2] if marked else []
+    for before, move in zip(moves[1:], moves[2:], strict=False):
+        settled = status_of(before.statuses) == "resolved" or any(move is m for m in after_mark)
+        if settled and move.does("new_question") > NEW_QUESTION:
+            yield from _with_label_on_last(thread, [*_parted_at(thread, move.post.id)])
+            return
+    yield thread
+
+
+def _parted_at(thread: Thread, question: str) -> Iterator[Thread]:
+    """What follows a new question goes with it, unless it names an older post as its parent."""
+    at = next(at for at, post in enumerate(thread.posts) if post.id == question)
+    head, moved = thread.posts[at], {question}
+    for post in thread.posts[at + 1 :]:
+        if post.parent in moved or post.parent == head.parent or post.parent == thread.posts[0].id:
+            moved.add(post.id)
+    under = [
+        post if post.parent in moved else replace(post, parent=question)
+        for post in thread.posts[at + 1 :]
+        if post.id in moved
+    ]
+    yield replace(thread, posts=tuple(post for post in thread.posts if post.id not in moved))
+    yield _alone(thread, head, under, thread.category)
+
+
+def _alone(thread: Thread, question: Post, under: list[Post], category: str | None) -> Thread:
+    sentences = own_sentences(question.text[:TITLE_CHARACTERS])
+    first = next((each for each in sentences if len(each.words) > 20), next(iter(sentences), None))
+    # Under a question, forums that allow only comments put the answers in comments too.
+    posts = (
+        replace(question, parent=None, kind=None, accepted=None),
+        *(replace(post, kind=None) if post.kind == "comment" else post for post in under),
+    )
+    if all(post.parent == question.id for post in under):
+        posts = infer_parents([replace(post, parent=None) for post in posts])
+    return Thread(
+        id=f"{thread.id}/{question.id}",
+        title=question.text[first.start : first.end] if first else "",
+        posts=posts,
+        kind="question",
+        category=category,
+        closed=thread.closed,
+        private=thread.private,
+        url=question.url or thread.url,
+    )
+
+
+def _with_label_on_last(thread: Thread, parts: Sequence[Thread]) -> Iterator[Thread]:
+    """A thread's label says how it stands after its last post, so it follows that post."""
+    for part in parts:
+        last = any(post.id == thread.posts[-1].id for post in part.posts)
+        yield replace(
+            part, turn=thread.turn if last else None, label=thread.label if last else None
+        )

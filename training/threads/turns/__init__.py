@@ -1,0 +1,1 @@
+"""What the turn model learns from, and how."""
