@@ -59,7 +59,8 @@ class Threads(Kind[Thread, ThreadScore]):
         return threads
 
     def tuned(self, scorer: ThreadScorer, asked: options.Score) -> ThreadScorer:
-        return scorer.tuned(now=asked.now, rules=Rules.load(asked.rules) if asked.rules else None)
+        rules = Rules.load(asked.rules) if asked.rules else None
+        return scorer.tuned(now=asked.now, rules=rules, response_time=asked.response_time)
 
     def remark(self, _: Thread, score: ThreadScore, log: ReadLog) -> None:
         log.count("branches got no label, since they are not in English", score.not_english)

@@ -1,6 +1,6 @@
 """What the verbs take, for threads."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Annotated
 
 from evenhand.options import File, GroupAuditOptions, Labelled, Option, Options, TrainOptions, Verbs
@@ -18,6 +18,10 @@ class Score(Import):
     now: Annotated[
         datetime | None,
         Option("Waiting counts up to this time. By default, the input's newest post.", "TIME"),
+    ] = None
+    response_time: Annotated[
+        timedelta | None,
+        Option("A question that has waited longer is overdue. Default: 24h.", "DURATION"),
     ] = None
     rules: Annotated[File | None, Option("Nudge rules. See: evenhand threads rules", "TOML")] = None
 

@@ -1,16 +1,17 @@
 """Threads and their posts, their scores, people's verdicts, and what makes two the same item."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal, Self, get_args
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import force_setattr, replace
 
 from evenhand.errors import InputError
 from evenhand.files.dates import utc
 from evenhand.identity import Identity, identify
 from evenhand.threads.model.prose import is_nudge
+from evenhand.threads.priority import RESPONSE_TIME, priority
 
 BranchLabel = Literal[
     "strong_agreement",
@@ -35,21 +36,6 @@ TURNS: dict[Status, Turn] = {
     "resolved": "done",
     "no_question": "none",
 }
-
-NEED: dict[Status | None, float] = {
-    "disputed": 1.0,
-    "unanswered": 0.9,
-    "open": 0.75,
-    "unconfirmed": 0.25,
-    None: 0.25,
-    "resolved": 0.015,
-    "no_question": 0,
-}
-"""How much a thread of each status needs staff, before `urgency`."""
-CLOSED_SHARE = 0.1
-"""Of the need, when nobody can reply any more."""
-HALF_CROWD_PEOPLE = 2
-HALF_WAIT_HOURS = 48
 
 
 class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -151,10 +137,10 @@ class ThreadScore(Struct, frozen=True, kw_only=True):
     status: Status | None
     """None when the status would rest on replies that are not in English."""
     need: float | None = None
-    """The probability that it is staff's turn, whatever the date. None in an older queue's scores."""
+    """The probability that it is staff's turn, whatever the date. Older stored scores lack it."""
     clarity: float | None
     priority: float
-    """From 0 to 1. An announcement has 0."""
+    """From 0 to 1: the need, weighed for the date."""
     nudge: Nudge | None = None
     branches: tuple[BranchScore, ...] = ()
     reason: str = ""
@@ -164,13 +150,44 @@ class ThreadScore(Struct, frozen=True, kw_only=True):
     me_too: int = 0
     """How many other people said that they have the same problem."""
     waiting_hours: float | None = None
-    """Since the post that it was left at, if the thread is not resolved and its times are known."""
+    """How long it has been the turn of staff or of the asker, if its times are known."""
+    idle_hours: float | None = None
+    """Since anyone last pressed for an answer, or else since the last post."""
+    response_hours: float = RESPONSE_TIME / timedelta(hours=1)
+    """The time within which staff mean to respond."""
     mark: Mark | None = None
     """What the forum itself says, if it says anything."""
     announcement: bool = False
     """The status is `no_question`."""
     not_english: int = 0
     """How many branches got no label because of their language."""
+
+    def __post_init__(self) -> None:
+        # An older queue's announcements are stored with some other status.
+        if self.announcement:
+            force_setattr(self, "status", "no_question")
+
+    @property
+    def needs_staff(self) -> bool:
+        return self.status is not None and TURNS[self.status] == "staff"
+
+    @property
+    def overdue(self) -> bool:
+        return self.needs_staff and (self.waiting_hours or 0) > self.response_hours
+
+    def ranked(self, thread: Thread) -> Self:
+        """With the priority that follows from its other fields. Unknown times count as fresh."""
+        waited = self.waiting_hours or 0
+        rank = priority(
+            self.need or 0,
+            waits=self.needs_staff,
+            closed=bool(thread.closed),
+            me_too=self.me_too,
+            waiting_hours=waited,
+            idle_hours=waited if self.idle_hours is None else self.idle_hours,
+            response_hours=self.response_hours,
+        )
+        return replace(self, priority=rank)
 
 
 class ThreadVerdict(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -207,20 +224,24 @@ class ThreadVerdict(Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     def over(self, thread: Thread, score: ThreadScore) -> ThreadScore:
         """Another status takes with it all that rested on the model's: nudge, clarity, quote."""
         score = replace(score, branches=tuple(map(self._branch, score.branches)))
-        if self.status is None or (self.status == score.status and not score.announcement):
+        if self.status is None:
             return score
-        waited = None if self.status == "resolved" else score.waiting_hours
-        return replace(
-            score,
-            status=self.status,
-            priority=urgency(thread, NEED[self.status], score.me_too, waited or 0),
-            reason=f"A person judged it {self.status}.",
-            waiting_hours=waited,
-            announcement=False,
-            clarity=None,
-            deciding=None,
-            nudge=None,
-        )
+        turn = TURNS[self.status]
+        if self.status != score.status:
+            same_turn = score.status is not None and TURNS[score.status] == turn
+            known = same_turn or score.idle_hours is None
+            waited = score.waiting_hours if known else score.idle_hours
+            score = replace(
+                score,
+                status=self.status,
+                reason=f"A person judged it {self.status.replace('no_', 'to be no ')}.",
+                waiting_hours=waited if turn in ("staff", "asker") else None,
+                announcement=turn == "none",
+                clarity=None,
+                deciding=None,
+                nudge=None,
+            )
+        return replace(score, need=float(turn == "staff")).ranked(thread)
 
     def _branch(self, branch: BranchScore) -> BranchScore:
         branch = replace(branch, replies=tuple(map(self._reply, branch.replies)))
@@ -260,17 +281,12 @@ def newest_post(thread: Thread) -> datetime | None:
     return newest(thread.posts)
 
 
-def urgency(thread: Thread, need: float, me_too: int, waited_hours: float) -> float:
-    """The need, of which a fifth each comes with "me too" replies and with waiting."""
-    if thread.closed:
-        need *= CLOSED_SHARE
-    crowd = me_too / (me_too + HALF_CROWD_PEOPLE)
-    wait = waited_hours / (waited_hours + HALF_WAIT_HOURS)
-    return round(need * (0.6 + 0.2 * crowd + 0.2 * wait), 6)
-
-
 def handled(thread: Thread, score: ThreadScore) -> str | None:
-    """What the forum itself shows. A solved mark that the asker disputes settles nothing."""
-    if any(post.accepted for post in thread.posts) and score.status in ("resolved", None):
-        return "resolved"
+    """What the forum itself shows. A solved mark settles nothing while someone needs staff."""
+    # An older queue's scores have no mark.
+    if score.mark == "solved" or any(post.accepted for post in thread.posts):
+        if score.needs_staff:
+            return None
+        if score.mark != "waiting" and score.status in ("resolved", None):
+            return "resolved"
     return "locked" if thread.closed else None

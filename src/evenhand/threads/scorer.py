@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import ClassVar, Self
 
+from evenhand.errors import Hint, InputError
 from evenhand.files.dates import utc
 from evenhand.learning.modelfile import Card, ModelFile
 from evenhand.learning.scorer import TimedScorer, chosen_method
@@ -13,13 +14,14 @@ from evenhand.threads.model.branches import person, shape_of
 from evenhand.threads.model.conversation import Conversation
 from evenhand.threads.model.labeller import StanceLabeller
 from evenhand.threads.model.layers import Texts
-from evenhand.threads.model.marks import mark_of
+from evenhand.threads.model.marks import REOPENING, mark_of
 from evenhand.threads.model.mediator import Rules, nudge
 from evenhand.threads.model.status import standing
 from evenhand.threads.model.training import train
 from evenhand.threads.model.turns import TurnReader, shipped_reader
 from evenhand.threads.model.views import view_of
-from evenhand.threads.records import BranchScore, Thread, ThreadScore, newest, urgency
+from evenhand.threads.priority import RESPONSE_TIME
+from evenhand.threads.records import TURNS, BranchScore, Thread, ThreadScore, newest
 
 
 @dataclass
@@ -35,10 +37,28 @@ class ThreadScorer(TimedScorer[Thread, ThreadScore]):
     now: datetime | None = None
     """Waiting counts up to this time. By default, up to each thread's own newest post."""
     rules: Rules = field(default_factory=Rules.load)
+    response_time: timedelta = RESPONSE_TIME
+    """Within which staff mean to respond. A question that has waited longer is overdue."""
 
-    def tuned(self, *, now: datetime | None = None, rules: Rules | None = None) -> Self:
-        """The same model, at another time or with other nudge rules."""
-        return replace(self, now=now or self.now, rules=rules or self.rules)
+    def tuned(
+        self,
+        *,
+        now: datetime | None = None,
+        rules: Rules | None = None,
+        response_time: timedelta | None = None,
+    ) -> Self:
+        """The same model, at another time, or with other nudge rules or another response time."""
+        if response_time is not None and response_time <= timedelta(0):
+            raise InputError(
+                "The response time must be more than zero.",
+                Hint("Give {response_time} a time such as 4h or 2d."),
+            )
+        return replace(
+            self,
+            now=now or self.now,
+            rules=rules or self.rules,
+            response_time=response_time or self.response_time,
+        )
 
     with_options = tuned
     """A public name for the same method."""
@@ -88,23 +108,28 @@ class ThreadScorer(TimedScorer[Thread, ThreadScore]):
         stands, last = standing(talk), newest(talk.shape.posts)
         me_too = len(set(map(person, talk.me_too)))
         now, over = self.now or last, stands.status in ("resolved", "no_question")
+        waits = stands.status is not None and TURNS[stands.status] == "staff"
         waited = None if over else _hours(stands.since.created or last, now)
+        pressing = [move.post for move in talk.moves if move.act in REOPENING]
+        pressed = newest([stands.since, *pressing] if waits else [talk.moves[-1].post])
         return ThreadScore(
             id=talk.thread.id,
             status=stands.status,
             need=stands.need,
             clarity=talk.clarity(stands.status),
-            priority=urgency(talk.thread, stands.need, me_too, waited or 0),
+            priority=0,
             nudge=nudge(talk, stands, self.rules, me_too=me_too, quiet_hours=_hours(last, now)),
             branches=talk.branches,
             reason=stands.reason,
             deciding=stands.passage,
             me_too=me_too,
             waiting_hours=waited,
+            idle_hours=_hours(pressed or last, now),
+            response_hours=self.response_time / timedelta(hours=1),
             mark=mark_of(talk.thread),
             announcement=stands.status == "no_question",
             not_english=sum(branch.label is None for branch in talk.branches),
-        )
+        ).ranked(talk.thread)
 
     @classmethod
     def from_file(cls, file: ModelFile) -> Self:
