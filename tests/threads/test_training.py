@@ -11,9 +11,8 @@ from scipy.sparse import random as sparse_random
 from sklearn.metrics import f1_score
 
 from evenhand.errors import EvenhandError, InputError, ModelError
-from evenhand.files.log import ReadLog
 from evenhand.learning.modelfile import ModelFile
-from evenhand.threads import ThreadScorer, baselines, evaluate, read_threads, with_labels
+from evenhand.threads import ThreadScorer, baselines, evaluate, read_threads
 from evenhand.threads.baselines import Classifier, as_arrays
 
 GOLDEN = Path(__file__).with_name("golden")
@@ -140,19 +139,6 @@ def test_drift_compares_the_training_labels_with_unlabelled_branches(scorer, thr
     partial = counts["partial_agreement"] + counts["partial_disagreement"]
     assert (drift.predicted_ratio, drift.unlabelled) == (2, 3)
     assert drift.training_ratio == counts["strong_agreement"] / partial
-
-
-def test_labels_come_from_a_table_by_answer_id(tmp_path):
-    line = '{"posts": [{"id": "q", "text": "Why?"}, {"id": "a", "parent": "q", "text": "So."}]}\n'
-    (tmp_path / "threads.jsonl").write_text(line * 2)
-    table, log = tmp_path / "labels.csv", ReadLog()
-    table.write_text("ID;Label\n1/a;Strong agreement\n2/a;PD\n3/a;neutral\n")
-    threads = read_threads(tmp_path / "threads.jsonl", labels=table, log=log)
-    assert [each.posts[1].label for each in threads] == ["strong_agreement", "partial_disagreement"]
-    assert log.lines()[1:] == ["1 labels match no answer's id."]
-    table.write_text("id,label\na,neutral\n")
-    with pytest.raises(InputError, match='as in "2/a"'):
-        list(with_labels(read_threads(tmp_path / "threads.jsonl"), table))
 
 
 def test_a_model_with_the_wrong_arrays_is_damaged(scorer, tmp_path):

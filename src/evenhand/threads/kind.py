@@ -52,7 +52,7 @@ class Threads(Kind[Thread, ThreadScore]):
         self, value: dict[str, Any], row: int, asked: options.Score, log: ReadLog
     ) -> list[Thread]:
         """A megathread gives several, and a private thread none."""
-        thread = native.read(value, row)
+        thread = native.read(value, row, log)
         threads = list(ready_to_score(thread, log, include_private=asked.include_private))
         if log.skipped:
             raise TooLarge(log.examples[0])

@@ -215,11 +215,12 @@ class ThreadVerdict(Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
         return any(ours and theirs and ours != theirs for ours, theirs in pairs)
 
     def applied(self, thread: Thread) -> Thread:
+        """The service applies a verdict only to the text that it was given on."""
         posts = (
             replace(post, label=self.branches.get(post.id), stance=self.stances.get(post.id))
             for post in thread.posts
         )
-        return replace(thread, posts=tuple(posts))
+        return replace(thread, posts=tuple(posts), label=self.status, turn=None)
 
     def over(self, thread: Thread, score: ThreadScore) -> ThreadScore:
         """Another status takes with it all that rested on the model's: nudge, clarity, quote."""
@@ -251,6 +252,11 @@ class ThreadVerdict(Struct, frozen=True, forbid_unknown_fields=True, omit_defaul
     def _reply(self, reply: ReplyScore) -> ReplyScore:
         stance = self.stances.get(reply.id, reply.stance)
         return reply if stance == reply.stance else ReplyScore(reply.id, stance)
+
+
+def true_turn(thread: Thread) -> Turn | None:
+    """By its labels. A status is the finer of the two, and counts first."""
+    return TURNS[thread.label] if thread.label else thread.turn
 
 
 def identity_of(thread: Thread) -> Identity:

@@ -83,7 +83,7 @@ def _read(objects: Iterator[_Object], file: UnpackedFile, log: ReadLog) -> _Foun
         try:
             if (forum := _forum(value)) is native:
                 log.numbered += value.get("id") is None
-                yield native.read(value, file.row_id(row))
+                yield native.read(value, file.row_id(row), log)
             elif forum:
                 yield from list(forum.read(value, log))
             else:

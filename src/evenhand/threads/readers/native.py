@@ -5,7 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from evenhand.files.json import id_text, tidied, to_record
-from evenhand.threads.readers.labels import parse_label
+from evenhand.files.log import ReadLog
+from evenhand.threads.readers.labels import own_labels, parse_label
 from evenhand.threads.readers.pieces import moment
 from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Thread
@@ -17,13 +18,18 @@ def matches(value: Mapping[str, Any]) -> bool:
     return isinstance(value.get("posts"), list)
 
 
-def read(value: Mapping[str, Any], row: int | str) -> Thread:
+def read(value: Mapping[str, Any], row: int | str, log: ReadLog) -> Thread:
     posts = value.get("posts")
     if isinstance(posts, list):
         posts = [
             _tidy(post, n) if isinstance(post, dict) else post for n, post in enumerate(posts, 1)
         ]
-    fields = {**value, "posts": posts, "private": is_private(value) or None}
+    fields = {
+        **value,
+        **own_labels(value, log),
+        "posts": posts,
+        "private": is_private(value) or None,
+    }
     return to_record(fields, Thread, default_id=str(row))
 
 
