@@ -46,6 +46,87 @@ def comment(name, parent, author, *replies, body="Text"):
     return {"kind": "t1", "data": data | {"replies": listing(*replies) if replies else ""}}
 
 
+def rest_issue(number, *, repository="tea/pot", **fields):
+    return {
+        "url": f"https://api.github.com/repos/{repository}/issues/{number}",
+        "html_url": f"https://github.com/{repository}/issues/{number}",
+        "number": number,
+        "title": "Why?",
+        "body": "It stops.",
+        "user": {"login": "ana", "type": "User"},
+        "author_association": "NONE",
+        "created_at": "2026-03-01T09:00:00Z",
+        "state": "open",
+        "comments": 0,
+    } | fields
+
+
+def rest_comment(issue, number, login, body, association="NONE", *, repository="tea/pot"):
+    return {
+        "id": number,
+        "html_url": f"https://github.com/{repository}/issues/{issue}#issuecomment-{number}",
+        "issue_url": f"https://api.github.com/repos/{repository}/issues/{issue}",
+        "user": {"login": login, "type": "User"},
+        "author_association": association,
+        "created_at": f"2026-03-01T10:{number % 60:02}:00Z",
+        "body": body,
+    }
+
+
+def graph_issue(number, **fields):
+    return {
+        "url": f"https://github.com/tea/pot/issues/{number}",
+        "title": "Why?",
+        "body": "It stops.",
+        "author": {"login": "ana"},
+        "authorAssociation": "NONE",
+        "createdAt": "2026-03-01T09:00:00Z",
+        "state": "OPEN",
+        "comments": [],
+    } | fields
+
+
+def graph_comment(issue, number, login, body, association="NONE"):
+    return {
+        "id": f"IC_{number}",
+        "url": f"https://github.com/tea/pot/issues/{issue}#issuecomment-{number}",
+        "author": {"login": login},
+        "authorAssociation": association,
+        "createdAt": f"2026-03-01T10:{number % 60:02}:00Z",
+        "body": body,
+    }
+
+
+def graph_reply(**fields):
+    return {"data": {"repository": {"nameWithOwner": "tea/pot"} | fields}}
+
+
+def _discussed(name, login, body, **fields):
+    return {"id": f"DC_{name}", "author": {"login": login}, "body": body} | fields
+
+
+DISCUSSION = {
+    "number": 5,
+    "title": "Why?",
+    "body": "It stops.",
+    "author": {"login": "ana"},
+    "createdAt": "2026-03-01T09:00:00Z",
+    "category": {"name": "Q&A", "isAnswerable": True},
+    "answerChosenAt": "2026-03-04T09:00:00Z",
+    "comments": {
+        "nodes": [
+            _discussed(
+                "a",
+                "bo",
+                "Upgrade pip.",
+                isAnswer=True,
+                upvoteCount=3,
+                replies={"totalCount": 1, "nodes": [_discussed("b", "ana", "Thanks.")]},
+            ),
+            _discussed("c", "cy", "Reinstalling Python from the official site cures it."),
+        ]
+    },
+}
 EDX = [
     edx("Comment", 3, "1", comment_thread_id={"$oid": "e1"}, parent_id={"$oid": "e2"}),
     edx("CommentThread", 1, "1", title="Why?", thread_type="question", anonymous=True),

@@ -15,6 +15,7 @@ from evenhand.threads import discourse_threads, read_threads
 from evenhand.threads.model.branches import shape_of
 from tests.threads.exports import (
     COMMENTS_XML,
+    DISCUSSION,
     ED,
     EDX,
     MOODLE,
@@ -25,8 +26,11 @@ from tests.threads.exports import (
     comment,
     counted,
     entry,
+    graph_reply,
     listing,
     post,
+    rest_comment,
+    rest_issue,
     shape,
     topic,
 )
@@ -370,6 +374,8 @@ def damaged(value, choices, junk):
         [ED],
         [PIAZZA],
         REDDIT,
+        [graph_reply(discussion=DISCUSSION)],
+        [rest_issue(1, comments=1), rest_comment(1, 11, "bo", "So.")],
         [dict(zip(MOODLE[0], row, strict=True)) for row in MOODLE[1:]],
         [{"posts": [{"id": "q", "text": "Why?", "created": 1}, {"parent": "q", "text": "So."}]}],
     ],

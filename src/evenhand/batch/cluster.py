@@ -27,7 +27,7 @@ from evenhand.files.remote import split_inputs
 from evenhand.formats import some
 from evenhand.kind import Kind
 from evenhand.learning.scorer import Scorer, batched
-from evenhand.options import Options
+from evenhand.options import File, Options
 
 R = TypeVar("R")
 S = TypeVar("S")
@@ -113,6 +113,10 @@ class ClusterRun(ScoringRun[R, S]):
         """What each worker reads, or nothing if the inputs are read here."""
         workers = max(2, len(self._client.nthreads()))
         if self._urls or None in self._stamps or len(self._files) < workers:
+            return []
+        # What a file among the options says of the records, it says of all the inputs at once.
+        files = (each for each in self.kind.verbs.importing.fields.values() if each.type == File)
+        if any(getattr(self.options, each.name, None) for each in files):
             return []
         seen = self._client.run(parts.stamps, self._files).values()
         if any([stamp and stamp[0] for stamp in each] != self._sizes for each in seen):

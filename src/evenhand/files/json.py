@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import IO, Any, TypeVar
 
 import msgspec
@@ -36,13 +37,22 @@ _BOUNDS = {"<=": "at most", ">=": "at least", "<": "under", ">": "over", None: "
 
 def decode(data: bytes | str, type_: Any = Any) -> Any:
     """As ``msgspec.json.decode``, but NaN and Infinity, which Python writes for gaps, are null."""
+    return _with_gaps(partial(msgspec.json.decode, type=type_), data)
+
+
+def _decode_all(data: bytes | str) -> list[Any]:
+    """Values that follow one another, as the pages of a reply do when they are saved together."""
+    return _with_gaps(msgspec.json.Decoder().decode_lines, data)
+
+
+def _with_gaps(decoder: Callable[[bytes | str], T], data: bytes | str) -> T:
     try:
-        return msgspec.json.decode(data, type=type_)
+        return decoder(data)
     except msgspec.DecodeError:
         raw = data.encode() if isinstance(data, str) else data
         if b"NaN" not in raw and b"Infinity" not in raw:
             raise
-    return msgspec.json.decode(_STRING_OR_GAP.sub(lambda it: it[1] or b"null", raw), type=type_)
+    return decoder(_STRING_OR_GAP.sub(lambda it: it[1] or b"null", raw))
 
 
 def is_lines(file: UnpackedFile) -> bool:
@@ -63,7 +73,7 @@ def json_format(file: UnpackedFile) -> str:
     )
 
 
-def json_document(file: UnpackedFile) -> Any:
+def json_document(file: UnpackedFile, decoder: Callable[[str], Any] = decode) -> Any:
     """A whole JSON document."""
     with text_of(file) as text:
         whole = text.read(limits.DOCUMENT_BYTES + 1)
@@ -73,26 +83,31 @@ def json_document(file: UnpackedFile) -> Any:
             "Split it, or save it as JSON Lines."
         )
     try:
-        return decode(whole)
+        return decoder(whole)
     except _FAULTS as error:
         raise InputError(f"{file.name}: {plainly(error)}. Export it again.") from error
 
 
 def json_objects(file: UnpackedFile, log: ReadLog) -> Iterator[tuple[str, int, dict[str, Any]]]:
-    """The objects of JSON Lines or of a JSON list, each with its place and its row number."""
+    """The objects of JSON Lines, a list or pages of lists, each with its place and row number."""
     if is_lines(file):
         values = ((f"line {line}", row, value) for line, row, value in _lines(file, log))
     else:
-        document = json_document(file)
+        document = json_document(file, _decode_all)
         while isinstance(document, list) and len(document) == 1:
             document = document[0]
-        listed = document if isinstance(document, list) else [document]
+        pages = document if isinstance(document, list) else [document]
+        listed = (value for page in pages for value in (page if _is_page(page) else [page]))
         values = ((f"item {row}", row, value) for row, value in enumerate(listed, 1))
     for where, row, value in values:
         if isinstance(value, dict):
             yield f"{file.name}, {where}", row, value
         else:
             log.skip(f"{file.name}, {where}", "expected a JSON object")
+
+
+def _is_page(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(each, dict) for each in value)
 
 
 def read_records(
@@ -151,11 +166,14 @@ def _lines(file: UnpackedFile, log: ReadLog) -> Iterator[tuple[int, int, Any]]:
             )
         if line.isspace():
             continue
-        row += 1
         try:
-            yield number, row, decode(line)
+            values = _decode_all(line)
         except _FAULTS as error:
+            row, values = row + 1, []
             log.skip(f"{file.name}, line {number}", plainly(error))
+        for value in values:
+            row += 1
+            yield number, row, value
 
 
 def id_text(value: object) -> str:

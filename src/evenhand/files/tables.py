@@ -142,6 +142,19 @@ def read_table(file: UnpackedFile, log: ReadLog, words: Vocabulary = _ANY_TABLE)
     return replace(table, questions=questions)
 
 
+def read_cells(file: UnpackedFile, log: ReadLog, words: Vocabulary) -> list[list[str]]:
+    """A small table's rows that are not empty, for a reader that finds the header itself."""
+    if is_workbook(file.name, file.head):
+        lines = _workbook(file, log)
+    elif is_table(file) and not is_json(file) and not file.head.startswith(b"PAR1"):
+        lines = delimited_rows(file, words)
+    else:
+        table = read_table(file, log, words)
+        rows = ([cell_text(row.cells.get(name)) for name in table.columns] for row in table.rows)
+        return [table.columns, *rows]
+    return [[cell.strip() for cell in cells] for _, cells in lines if headers.filled(cells)]
+
+
 def _numbered(rows: Iterable[tuple[str, dict[str, Any]]]) -> Iterator[Row]:
     filled = (row for row in rows if any(value not in (None, "") for value in row[1].values()))
     return (Row(number, place, cells) for number, (place, cells) in enumerate(filled, 1))

@@ -19,6 +19,11 @@ _TAG = re.compile(
     r"(?:\s+[\w-]{1,40}\s*=[^<>]*+|\s*/?)>",
     re.IGNORECASE,
 )
+_CODE_OR_COMMENT = re.compile(
+    r"^[ \t]*(`{3,}+|~{3,}+)[^`\n]*+$.*?(?:^[ \t]*\1|\Z)|`[^`\n]*+`"
+    r"|(?P<comment>^ {0,3}<!--.*?(?:-->|\Z))|<!--.*?(?:(?P<closed>-->)|\Z)",
+    re.DOTALL | re.MULTILINE,
+)
 _ENTITY = re.compile(r"&#?\w{1,31};")
 
 
@@ -27,6 +32,13 @@ def plain_text(text: str) -> str:
     if _TAG.search(text):
         return html_to_text(text)
     return _ENTITY.sub(lambda entity: unescape(entity[0]), text)
+
+
+def without_comments(markdown: str) -> str:
+    """Markdown less its HTML comments, which nobody sees. Inside code they are shown, and stay."""
+    if "<!--" not in markdown:
+        return markdown
+    return _CODE_OR_COMMENT.sub(lambda it: "" if it["comment"] or it["closed"] else it[0], markdown)
 
 
 def html_to_text(html: str) -> str:

@@ -5,6 +5,7 @@ from .readers.inputs import discourse_threads, read_threads
 from .readers.labels import with_labels
 from .records import BranchScore, Nudge, Post, Thread, ThreadScore, newest_post
 from .scorer import ThreadScorer
+from .staff import with_staff
 
 __all__ = [
     "KIND",
@@ -21,4 +22,5 @@ __all__ = [
     "newest_post",
     "read_threads",
     "with_labels",
+    "with_staff",
 ]

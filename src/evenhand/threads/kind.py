@@ -39,13 +39,19 @@ class Threads(Kind[Thread, ThreadScore]):
     handled = staticmethod(records.handled)
 
     def read(self, inputs: Inputs, asked: options.Import, log: ReadLog) -> Iterator[Thread]:
-        return read_threads(inputs, log=log, include_private=asked.include_private)
+        return read_threads(
+            inputs, log=log, include_private=asked.include_private, staff=asked.staff
+        )
 
     def read_labelled(
         self, inputs: Inputs, asked: options.Train | options.Evaluate | options.Audit, log: ReadLog
     ) -> Iterator[Thread]:
         return read_threads(
-            inputs, log=log, include_private=asked.include_private, labels=asked.labels
+            inputs,
+            log=log,
+            include_private=asked.include_private,
+            labels=asked.labels,
+            staff=asked.staff,
         )
 
     def from_json(

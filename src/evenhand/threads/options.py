@@ -10,6 +10,9 @@ class Import(Options):
     include_private: Annotated[
         bool, Option("Read private posts and staff whispers too.", label="Read private posts too")
     ] = False
+    staff: Annotated[
+        File | None, Option("Who is staff: names or ids, one a line or as a table.", "FILE")
+    ] = None
 
 
 class Score(Import):
@@ -48,7 +51,7 @@ class ShowRules(Options):
 
 VERBS = Verbs(
     help="Find the forum threads that are not really resolved. Reads exports of Stack Exchange, "
-    "Discourse, Open edX, Ed, Piazza, Moodle, Reddit and ConvoKit, and JSON Lines.",
+    "Discourse, Open edX, Ed, Piazza, Moodle, Reddit, GitHub and ConvoKit, and JSON Lines.",
     score=Score,
     train=Train,
     evaluate=Evaluate,

@@ -56,6 +56,8 @@ class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The forum's "solved" mark."""
     accepted_at: datetime | None = None
     """When the mark was given, or a time before that. Doubts voiced earlier do not dispute it."""
+    solved: bool | None = None
+    """As `Thread.solved`, for the exchange that it opens, where the forum marks follow-ups."""
     private: bool | None = None
     anonymous: bool | None = None
     url: str | None = None

@@ -9,9 +9,19 @@ from msgspec import Struct
 
 from evenhand.files.log import ReadLog
 from evenhand.text.markup import html_to_text
-from evenhand.threads.readers.pieces import REMOVED, Head, Id, MissingPosts, Piece, moment, text_id
+from evenhand.threads.readers.pieces import (
+    REMOVED,
+    Head,
+    Id,
+    MissingPosts,
+    Piece,
+    Writer,
+    moment,
+    text_id,
+)
 from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post
+from evenhand.threads.staff import is_staff_role
 
 NAME = "Discourse topics"
 REGULAR, STAFF_COLOUR, SMALL_ACTION = 1, 2, 3
@@ -38,7 +48,15 @@ class _Post(Struct):
     raw: str | None = None
     reply_to_post_number: int | None = None
     accepted_answer: bool | None = None
+    can_accept_answer: bool | None = None
+    user_id: int | None = None
     staff: bool | None = None
+    moderator: bool | None = None
+    admin: bool | None = None
+    group_moderator: bool | None = None
+    user_title: str | None = None
+    primary_group_name: str | None = None
+    flair_name: str | None = None
     hidden: bool | None = None
     user_deleted: bool | None = None
     deleted_at: str | None = None
@@ -63,6 +81,9 @@ class _Topic(Struct):
     archived: bool | None = None
     deleted_at: str | None = None
     accepted_answer: dict[str, Any] | None = None
+    accepted_answers: list[dict[str, Any]] | None = None
+    has_accepted_answer: bool | None = None
+    can_have_answer: bool | None = None
 
 
 def matches(value: Mapping[str, Any]) -> bool:
@@ -74,11 +95,20 @@ def read(value: Mapping[str, Any], log: ReadLog, *, site: str | None = None) -> 
     if topic.post_stream and topic.title is not None:
         gaps = tuple(MissingPosts(str(post), _UNSAVED) for post in topic.post_stream.stream)
         yield Piece(thread=str(topic.id), head=_head(topic, value, site), gaps=gaps)
+    accepted = solutions(value)
     for fields in topic.post_stream.posts if topic.post_stream else topic.latest_posts[::-1]:
-        yield _piece(fields, topic, site, log)
+        yield _piece(fields, topic, accepted, site, log)
 
 
-def _piece(fields: Mapping[str, Any], topic: _Topic, site: str | None, log: ReadLog) -> Piece:
+def solutions(topic: Mapping[str, Any]) -> list[Any]:
+    """The numbers of the accepted posts. Newer sites allow several."""
+    marks = [topic.get("accepted_answer"), *(topic.get("accepted_answers") or [])]
+    return [mark["post_number"] for mark in marks if mark and mark.get("post_number")]
+
+
+def _piece(
+    fields: Mapping[str, Any], topic: _Topic, accepted: list[Any], site: str | None, log: ReadLog
+) -> Piece:
     post = msgspec.convert(fields, _Post, strict=False)
     thread, post_id = str(post.topic_id or topic.id), str(post.id or post.post_number)
     removed = bool(post.hidden or post.user_deleted or post.deleted_at)
@@ -90,7 +120,6 @@ def _piece(fields: Mapping[str, Any], topic: _Topic, site: str | None, log: Read
         return Piece(thread=thread, fills=(post_id,))
     parent = post.reply_to_post_number or _quoted_number(post.cooked or "", thread)
     text = html_to_text(post.cooked) if post.cooked else post.raw or ""
-    solution = post.post_number == (topic.accepted_answer or {}).get("post_number")
     return Piece(
         thread=thread,
         head=Head(post.topic_title) if post.topic_title and not topic.post_stream else None,
@@ -98,6 +127,7 @@ def _piece(fields: Mapping[str, Any], topic: _Topic, site: str | None, log: Read
         place=post.post_number,
         alias=f"#{post.post_number}",
         fills=(post_id,),
+        writers=(Writer(post.username, (post.user_id, fields.get("name"))),),
         post=Post(
             id=post_id,
             parent=f"#{parent}" if parent else None,
@@ -106,12 +136,34 @@ def _piece(fields: Mapping[str, Any], topic: _Topic, site: str | None, log: Read
             author=post.username,
             created=moment(post.created_at),
             votes=sum(action.count for action in post.actions_summary if action.id == LIKE),
-            staff=post.post_type == STAFF_COLOUR or post.staff,
-            accepted=post.accepted_answer or solution or None,
+            staff=_is_staff(post),
+            accepted=post.accepted_answer or post.post_number in accepted or None,
             private=whisper or removed or is_private(fields) or None,
             url=f"{site}/t/{thread}/{post.post_number}" if site else None,
         ),
     )
+
+
+def _is_staff(post: _Post) -> bool | None:
+    """A course's staff seldom run the site, so often only a title or a group shows them."""
+    if (post.user_id or 0) < 0:  # the site's own bots, which are admins
+        return False
+    rights = post.post_type == STAFF_COLOUR or post.moderator or post.admin or post.group_moderator
+    titles = post.user_title, post.primary_group_name, post.flair_name
+    return rights or any(map(is_staff_role, titles)) or post.staff
+
+
+def _solved(topic: _Topic, fields: Mapping[str, Any]) -> bool | None:
+    """Only some categories take solutions, and a topic elsewhere is not waiting for one."""
+    posts = topic.post_stream.posts if topic.post_stream else []
+    if (
+        topic.has_accepted_answer
+        or solutions(fields)
+        or any(p.get("accepted_answer") for p in posts)
+    ):
+        return True
+    takes_one = topic.can_have_answer or any(post.get("can_accept_answer") for post in posts)
+    return False if takes_one else None
 
 
 def _head(topic: _Topic, fields: Mapping[str, Any], site: str | None) -> Head:
@@ -124,6 +176,7 @@ def _head(topic: _Topic, fields: Mapping[str, Any], site: str | None) -> Head:
         closed=topic.closed or topic.archived or None,
         private=not public or is_private(fields) or None,
         url=f"{site}/t/{topic.id}" if site else None,
+        solved=_solved(topic, fields),
     )
 
 

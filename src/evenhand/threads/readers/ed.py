@@ -7,18 +7,20 @@ import msgspec
 from msgspec import Struct
 
 from evenhand.files.log import ReadLog
-from evenhand.threads.readers.pieces import Head, Id, Piece, moment, stump, text_id
+from evenhand.threads.readers.pieces import Head, Id, Piece, Writer, moment, stump, text_id
 from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post
+from evenhand.threads.staff import is_staff_role
 
 NAME = "Ed threads"
-STAFF_ROLES = ("admin", "staff", "tutor", "ta", "instructor", "mentor")
 KINDS = {"question": "question", "announcement": "announcement", "post": "discussion"}
 _API_NAMES = {
     "vote_count": "votes",
     "is_endorsed": "endorsed",
     "is_anonymous": "anonymous",
     "is_locked": "locked",
+    "is_answered": "answered",
+    "is_resolved": "resolved",
 }
 
 _Fields = dict[str, Any]
@@ -27,6 +29,8 @@ _Fields = dict[str, Any]
 class _User(Struct):
     id: Id | None = None
     name: str | None = None
+    email: str | None = None
+    username: str | None = None
     role: str | None = None
     course_role: str | None = None
 
@@ -44,6 +48,7 @@ class _Entry(Struct):
     votes: int | None = None
     endorsed: bool | None = None
     accepted: bool | None = None
+    resolved: bool | None = None
     anonymous: bool | None = None
     url: str | None = None
     comments: list[_Fields] | None = None
@@ -57,6 +62,8 @@ class _Thread(_Entry, kw_only=True):
     answers: list[_Fields] | None = None
     accepted_id: Id | None = None
     reply_count: int | None = None
+    unresolved_count: int | None = None
+    answered: bool | None = None
     locked: bool | None = None
     is_megathread: bool | None = None
 
@@ -111,43 +118,70 @@ def _pieces(
     """The download gives posts no ids, so they are numbered as they are shown: 12-1, 12-2."""
     key = str(thread.number)
     kind = "megathread" if thread.is_megathread else KINDS.get(thread.type or "")
-    opening = _post(thread, fields, users, id=key)
-    head = Head(thread.title or "", kind, thread.category, thread.locked or None, url=thread.url)
-    accepts = text_id(thread.accepted_id)
-    yield Piece(thread=key, post=opening, head=head, opens=True, accepts=accepts)
+    opening, writers = _post(thread, fields, users, id=key)
+    head, accepts = _head(thread, kind), text_id(thread.accepted_id)
+    yield Piece(thread=key, post=opening, head=head, opens=True, accepts=accepts, writers=writers)
     remark = "comment" if kind == "question" else None
     waiting: list[tuple[_Fields, str, str | None]] = [
         *((answer, key, None) for answer in reversed(thread.answers or [])),
         *((comment, key, remark) for comment in reversed(thread.comments or [])),
     ]
-    count = 0
+    count, follow_ups = 0, set(map(id, thread.comments or []))
     while waiting:
         fields, parent, kind = waiting.pop()
         entry, count = msgspec.convert(_renamed(fields), _Entry, strict=False), count + 1
         post_id = text_id(entry.id) or f"{key}-{count}"
-        post = _post(entry, fields, users, id=post_id, parent=parent, kind=kind)
-        yield Piece(thread=key, post=stump(post, log) if entry.deleted_at else post)
+        # Every reply has the field, but only a comment on the thread waits to be resolved.
+        waits = id(fields) in follow_ups
+        solved = entry.resolved if entry.resolved or (waits and thread.unresolved_count) else None
+        post, writers = _post(
+            entry, fields, users, id=post_id, parent=parent, kind=kind, solved=solved
+        )
+        yield Piece(
+            thread=key, post=stump(post, log) if entry.deleted_at else post, writers=writers
+        )
         waiting += [(reply, post_id, None) for reply in reversed(entry.comments or [])]
+
+
+def _head(thread: _Thread, kind: str | None) -> Head:
+    answered = filter(None, (moment(each.get("created_at")) for each in thread.answers or []))
+    # The API says of every post and announcement that it is not answered.
+    solved = thread.answered if thread.type == "question" else None
+    return Head(
+        title=thread.title or "",
+        kind=kind,
+        category=thread.category,
+        closed=thread.locked or None,
+        url=thread.url,
+        solved=False if thread.unresolved_count else solved,
+        solved_at=min(answered, default=None),
+    )
 
 
 def _renamed(fields: _Fields) -> _Fields:
     return {_API_NAMES.get(key, key): item for key, item in fields.items()}
 
 
-def _post(entry: _Entry, fields: _Fields, users: Mapping[Id | None, _User], **place: Any) -> Post:
+def _post(
+    entry: _Entry, fields: _Fields, users: Mapping[Id | None, _User], **place: Any
+) -> tuple[Post, tuple[Writer]]:
     user = users.get(entry.user_id or 0) or entry.user or _User()
     name, role = None if user.name == "Anonymous" else user.name, user.course_role or user.role
-    return Post(
+    # The API gives 0 for a writer whom the token's holder may not know, and an alias.
+    author = text_id(
+        entry.user_id or (entry.anonymous_id and f"alias {entry.anonymous_id}") or name
+    )
+    post = Post(
         **place,
         text=entry.text or entry.document or "",
-        # The API gives 0 for a writer whom the token's holder may not know, and an alias.
-        author=text_id(entry.user_id or entry.anonymous_id or name),
+        author=author,
         created=moment(entry.created_at),
         votes=entry.votes,
-        staff=role.lower() in STAFF_ROLES if role else None,
+        staff=is_staff_role(role) if role else None,
         endorsed=entry.endorsed or None,
         accepted=entry.accepted or None,
         private=is_private(fields) or entry.approved_status not in (None, "approved") or None,
         anonymous=entry.anonymous or None,
         url=entry.url,
     )
+    return post, (Writer(author, (name, user.email, user.username, user.id)),)

@@ -18,6 +18,7 @@ from evenhand.threads.readers import (
     convokit,
     discourse,
     ed,
+    github,
     moodle,
     native,
     openedx,
@@ -29,7 +30,7 @@ from evenhand.threads.readers.pieces import Piece
 from evenhand.threads.records import Thread
 
 FAULTS = (InputError, ValueError, msgspec.ValidationError, RecursionError)
-_FORUMS = (native, discourse, openedx, reddit, convokit, piazza, ed, moodle)
+_FORUMS = (native, discourse, openedx, reddit, convokit, piazza, ed, moodle, github)
 _OBJECTS_TRIED = 20
 _MOST_HELD = 10_000
 """How many records may pass before one has text."""
@@ -59,8 +60,10 @@ def _from_objects(file: UnpackedFile, log: ReadLog) -> _Found:
         formats.unusable(error, file, log)
         return
     if forum := next(filter(None, (_forum(value) for _, _, value in first)), None):
-        found = _read(itertools.chain(first, objects), file, log)
+        found = _read(itertools.chain(first, objects), forum, file, log)
         yield from _with_text(found, forum.NAME, file, log)
+    elif file.start.strip() == "[]" and not file.named:
+        log.leave_out("empty list(s)")
     # If no line could be parsed, the log has the cause, and the format is not it.
     elif first or log.skipped == skipped:
         formats.refuse(file, "threads", log)
@@ -78,10 +81,13 @@ def _forum(value: Mapping[str, Any]) -> Any:
     return next((forum for forum in _FORUMS if forum.matches(value)), None)
 
 
-def _read(objects: Iterator[_Object], file: UnpackedFile, log: ReadLog) -> _Found:
+def _read(objects: Iterator[_Object], first: Any, file: UnpackedFile, log: ReadLog) -> _Found:
     for place, row, value in objects:
         try:
-            if (forum := _forum(value)) is native:
+            # GitHub saves only the fields that were asked for, so few records need show its mark.
+            if (forum := first if first is github else _forum(value)) is github:
+                yield from list(github.read(value, log, file, row))
+            elif forum is native:
                 log.numbered += value.get("id") is None
                 yield native.read(value, file.row_id(row), log)
             elif forum:

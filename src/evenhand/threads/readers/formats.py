@@ -15,6 +15,8 @@ _FORUM_KEYS = (
     ("discussion", "parent", "message"),
     ("kind", "children", "subreddit"),
     ("number", "answers|comments", "document|private|is_private|endorsed|staff_only"),
+    ("author_association|authorAssociation|issue_url|answerChosenAt",),
+    ("login", "title", "body", "number|comments"),
 )
 """For each forum's JSON, patterns of the keys that it has together."""
 
@@ -32,8 +34,8 @@ def _claim(file: UnpackedFile) -> Claim:
 
 FORMATS = Formats(
     contents="forum threads",
-    listed="an export of Stack Exchange, Discourse, Open edX, Ed, Piazza, Moodle, Reddit or "
-    "ConvoKit, or JSON Lines",
+    listed="an export of Stack Exchange, Discourse, Open edX, Ed, Piazza, Moodle, Reddit, "
+    "GitHub or ConvoKit, or JSON Lines",
     claim=_claim,
     outputs=[{"id", "status", "clarity", "priority"}],
 )

@@ -22,6 +22,7 @@ from evenhand.files.remote import (
     login_for,
     site_url,
 )
+from evenhand.threads.readers.discourse import solutions
 
 Json = dict[str, Any]
 
@@ -49,6 +50,11 @@ def parse_address(url: str) -> tuple[str, str | None, int | None]:
         raise InputError(
             f"{site_url(url)} is a wiki.",
             Hint("Give it to {kind}, or have the service follow it as a wiki.", {"kind": "edits"}),
+        )
+    if site_url(url).split("/")[2] in ("github.com", "www.github.com", "api.github.com"):
+        raise InputError(
+            "GitHub is read from saved files. Save its issues with: gh issue list --state all "
+            "--limit 1000 --json url,title,body,author,createdAt,state,closedAt,comments"
         )
     found = _ADDRESS.fullmatch(site_url(url))
     if not found or found["unnumbered"]:
@@ -199,8 +205,8 @@ class Forum:
             return None
         known = [post for post in old["post_stream"]["posts"] if post["id"] not in changed]
         # The topic's mark also holds an excerpt, which must not outlive its post.
-        solved = {"post_number": (topic.get("accepted_answer") or {}).get("post_number")}
-        if solved != old.get("accepted_answer"):
+        marks = [{"post_number": each} for each in solutions(topic)]
+        if solutions(topic) != solutions(old):
             known = [post for post in known if not post.get("accepted_answer")]
         posts = {post["id"]: post for post in (*known, *first)}
         missing = [each for each in ids if each not in posts]
@@ -210,7 +216,8 @@ class Forum:
         order = dict.fromkeys([*(post["id"] for post in first), *ids])
         stream = {"posts": [posts[each] for each in order if each in posts]}
         placed = self._placed(topic.get("category_id"))
-        return topic | placed | {"post_stream": stream, "accepted_answer": solved}
+        solved = {"accepted_answer": None, "accepted_answers": marks}
+        return topic | placed | solved | {"post_stream": stream}
 
     def checked(self, topic: Json, ids: Sequence[int]) -> tuple[Json | None, list[int]]:
         """The topic with the first of these posts as they now are, and the ids left over."""

@@ -8,9 +8,10 @@ from evenhand.files.json import id_text
 from evenhand.files.log import ReadLog
 from evenhand.files.tables import cell_text
 from evenhand.text.markup import plain_text
-from evenhand.threads.readers.pieces import Head, Piece, moment, stump
+from evenhand.threads.readers.pieces import Head, Piece, Writer, moment, stump
 from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post
+from evenhand.threads.staff import is_staff_role
 
 NAME = "a Moodle forum export"
 _NOTHING = ("", "0", "false", "no")
@@ -41,6 +42,8 @@ def read(value: Mapping[str, Any], log: ReadLog) -> Iterator[Piece]:
         text=plain_text(cells["message"]),
         author=given("userid") or given("userfullname"),
         created=created,
+        # Moodle's own export has no roles, but a report that joins them to it may.
+        staff=is_staff_role(given("role") or given("roles")) or None,
         private=is_private(value) or None,
     )
     opens = post.parent is None
@@ -49,4 +52,5 @@ def read(value: Mapping[str, Any], log: ReadLog) -> Iterator[Piece]:
         post=stump(post, log) if given("deleted") else post,
         head=Head(cells.get("subject", "")) if opens else None,
         opens=opens,
+        writers=(Writer(post.author, tuple(map(given, ("userfullname", "username", "email")))),),
     )

@@ -29,6 +29,8 @@ def read(value: Mapping[str, Any], row: int | str, log: ReadLog) -> Thread:
         **own_labels(value, log),
         "posts": posts,
         "private": is_private(value) or None,
+        "solved": None if value.get("solved") == "" else value.get("solved"),
+        "solved_at": moment(value.get("solved_at")) or value.get("solved_at") or None,
     }
     return to_record(fields, Thread, default_id=str(row))
 

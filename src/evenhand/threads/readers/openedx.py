@@ -1,15 +1,16 @@
 """Open edX forum exports (.mongo): one document a line."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from evenhand.files.log import ReadLog
-from evenhand.threads.readers.pieces import Head, Id, Piece, moment, text_id
+from evenhand.threads.readers.pieces import Head, Id, Piece, Writer, assemble, moment, text_id
 from evenhand.threads.readers.privacy import is_private
-from evenhand.threads.records import Post
+from evenhand.threads.records import Post, Thread
 
 NAME = "an Open edX forum export"
 
@@ -31,6 +32,7 @@ class _Document(Struct, rename={"id": "_id", "type": "_type"}):
     commentable_id: str | None = None
     thread_type: str | None = None
     endorsed: bool | None = None
+    endorsement: dict[str, Any] | None = None
     votes: _Votes | None = None
     anonymous: bool | None = None
     anonymous_to_peers: bool | None = None
@@ -61,11 +63,39 @@ def read(value: Mapping[str, Any], log: ReadLog) -> Iterator[Piece]:
         anonymous=document.anonymous or document.anonymous_to_peers or None,
     )
     # "discussion" is the form's default, which many a question is posted under.
-    kind = "question" if document.thread_type == "question" else None
+    asks = document.thread_type == "question"
+    kind = "question" if asks else None
     if value.get("pinned"):
         kind = "discussion"
     head = Head(document.title or "", kind, document.commentable_id, document.closed or None)
-    yield Piece(thread=thread, post=post, head=head if opens else None, opens=opens)
+    endorsement = (document.endorsed and document.endorsement) or {}
+    yield Piece(
+        thread=thread,
+        post=post,
+        head=replace(head, solved=False if asks else None) if opens else None,
+        opens=opens,
+        accepted_at=moment(_unwrapped(endorsement.get("time"))),
+        endorser=text_id(_unwrapped(endorsement.get("user_id"))),
+        writers=(Writer(post.author, (document.author_username,)),),
+        assembler=_assemble,
+    )
+
+
+def _assemble(thread_id: str, pieces: Sequence[Piece], log: ReadLog) -> Thread | None:
+    """In a question, to endorse a response is to mark it as the answer, as the asker can too."""
+    asked = next((each for each in pieces if each.head and each.head.solved is False), None)
+    if not (asked and asked.head and asked.post):
+        return assemble(thread_id, pieces, log)
+    marked = []
+    for piece in pieces:
+        if (post := piece.post) and post.endorsed and post.parent == thread_id:
+            by_asker = piece.endorser is not None and piece.endorser == asked.post.author
+            post = replace(post, endorsed=None if by_asker else True)
+            piece = replace(piece, post=post, accepts=post.id)
+        marked.append(piece)
+    if any(piece.accepts for piece in marked):
+        marked.insert(0, Piece(thread=thread_id, head=replace(asked.head, solved=True)))
+    return assemble(thread_id, marked, log)
 
 
 def _unwrapped(item: Any) -> Any:

@@ -1,11 +1,7 @@
-"""Threads that arrive a post at a time, in any order and across files, joined on disk."""
+"""Threads that arrive a post at a time, and how their pieces are put together."""
 
-import pickle
-import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
-from itertools import groupby
-from operator import itemgetter
 from typing import Any
 
 from msgspec import Struct
@@ -30,6 +26,19 @@ class Head(Struct, frozen=True):
     closed: bool | None = None
     private: bool | None = None
     url: str | None = None
+    solved: bool | None = None
+    """If it is None, an accepted post makes the thread solved."""
+    solved_at: datetime | None = None
+
+
+class Writer(Struct, frozen=True):
+    """What an export says of a person, beyond their posts."""
+
+    author: str | None
+    """As their posts name them."""
+    names: tuple[Id | None, ...] = ()
+    """Whatever else a list of staff may call them: a full name, an e-mail address, an id."""
+    staff: bool = False
 
 
 class MissingPosts(Struct, frozen=True):
@@ -57,6 +66,15 @@ class Piece(Struct, frozen=True, kw_only=True):
     gaps: tuple[MissingPosts, ...] = ()
     fills: tuple[str, ...] = ()
     """The keys of the gaps that it closes."""
+    replies: int | None = None
+    """How many replies the forum counts under this post, whether or not the file holds them."""
+    endorser: str | None = None
+    """Who endorsed the post, where only staff and the asker can."""
+    writers: tuple[Writer, ...] = ()
+    community: str = ""
+    """Where an export holds several, the one in which its marks of staff count."""
+    assembler: "Callable[[str, Sequence[Piece], ReadLog], Thread | None] | None" = None
+    """In place of `assemble`, for a forum with rules that need the whole thread."""
 
 
 def text_id(value: Id | None) -> str | None:
@@ -100,49 +118,20 @@ def assemble(thread_id: str, pieces: Sequence[Piece], log: ReadLog) -> Thread | 
     rest = (
         replace(post, parent=aliases.get(post.parent or "", post.parent)) for post in posts.values()
     )
-    return Thread(
-        id=thread_id, posts=(replace(first, parent=None), *rest), **asdict(head or Head())
-    )
+    head = _with_mark(head or Head(), list(posts.values()))
+    return Thread(id=thread_id, posts=(replace(first, parent=None), *rest), **asdict(head))
+
+
+def _with_mark(head: Head, replies: Sequence[Post]) -> Head:
+    """A thread was solved no earlier than any post was written that the mark rests on."""
+    if head.solved is False or not (head.solved or any(post.accepted for post in replies)):
+        return replace(head, solved_at=None)
+    marked = [post for post in replies if post.accepted or post.solved]
+    times = [head.solved_at, *(time for p in marked for time in (p.created, p.accepted_at))]
+    return replace(head, solved=True, solved_at=max(filter(None, times), default=None))
 
 
 def _count_gaps(pieces: Sequence[Piece], log: ReadLog) -> None:
     gaps = {gap.key: gap for piece in pieces for gap in piece.gaps}
     for key in gaps.keys() - {key for piece in pieces for key in piece.fills}:
         log.leave_out(gaps[key].what, gaps[key].size)
-
-
-class Join:
-    """Gives threads back in the order of their opening posts."""
-
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self.database = database
-        database.execute("CREATE TABLE pieces (thread TEXT, id TEXT, parent TEXT, opens, data)")
-
-    def add(self, piece: Piece) -> None:
-        post, parent = (piece.post.id, piece.post.parent) if piece.post else (None, piece.accepts)
-        row = piece.thread, post, parent, piece.opens, pickle.dumps(piece)
-        self.database.execute("INSERT INTO pieces VALUES (?, ?, ?, ?, ?)", row)
-
-    def drain(self, log: ReadLog) -> Iterator[Thread]:
-        if not self.database.execute("SELECT 1 FROM pieces").fetchone():
-            return
-        self.database.executescript("""
-            CREATE INDEX by_id ON pieces (id);
-            UPDATE pieces AS p SET thread = (SELECT thread FROM pieces WHERE id = p.parent)
-                WHERE thread IS NULL;
-            CREATE INDEX by_thread ON pieces (thread);
-            CREATE TABLE threads AS SELECT thread FROM pieces WHERE thread IS NOT NULL
-                GROUP BY thread ORDER BY coalesce(min(rowid) FILTER (WHERE opens), min(rowid));
-        """)
-        [[lost]] = self.database.execute("SELECT count(id) FROM pieces WHERE thread IS NULL")
-        log.leave_out("comment(s) on posts that are not in the export", lost)
-        rows = self.database.execute("""
-            SELECT thread, data FROM threads CROSS JOIN pieces USING (thread)
-            ORDER BY threads.rowid, pieces.rowid
-        """)
-        for thread_id, group in groupby(rows, itemgetter(0)):
-            if thread := assemble(thread_id, [pickle.loads(data) for _, data in group], log):
-                yield thread
-        self.database.executescript(
-            "DROP TABLE threads; DROP INDEX by_id; DROP INDEX by_thread; DELETE FROM pieces"
-        )

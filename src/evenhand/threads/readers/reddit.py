@@ -1,6 +1,7 @@
 """Reddit's JSON for a post: a listing with the post, and a listing of nested comments."""
 
 import html
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -14,6 +15,8 @@ from evenhand.threads.records import Post
 
 NAME = "Reddit posts"
 GONE = ("[deleted]", "[removed]")
+_BOT = "AutoModerator"
+_MARK = re.compile(r"\b(un-?|not (?:yet )?)?(?:(?:re)?solved|answered)\b", re.IGNORECASE)
 
 
 class _Thing(Struct):
@@ -58,16 +61,19 @@ def read(value: Mapping[str, Any], log: ReadLog) -> Iterator[Piece]:
         if not isinstance(thing, _Thing):
             continue
         data = msgspec.convert(thing.data, _Data, strict=False)
+        community = data.subreddit or ""
         if thing.kind == "Listing":
             waiting += reversed(data.children or [])
         elif thing.kind == "more":
             yield Piece(thread=thread or _bare(data.parent_id), gaps=(_gap(data),))
         elif thing.kind == "t3":
-            yield Piece(thread=data.id, post=_post(thing, data, log), head=_head(data), opens=True)
+            post, head = _post(thing, data, log), _head(data)
+            yield Piece(thread=data.id, post=post, head=head, opens=True, community=community)
         elif thing.kind == "t1":
             thread = _bare(data.link_id) or thread or _bare(data.parent_id)
             fills = data.id, f"under {data.parent_id}"
-            yield Piece(thread=thread, post=_post(thing, data, log), fills=fills)
+            post = _post(thing, data, log)
+            yield Piece(thread=thread, post=post, fills=fills, community=community)
             waiting.append(data.replies)
 
 
@@ -81,10 +87,12 @@ def _gap(more: _Data) -> MissingPosts:
 
 
 def _head(data: _Data) -> Head:
+    mark = _MARK.search(data.link_flair_text or "")
     return Head(
         title=html.unescape(data.title or ""),
         kind="discussion" if data.stickied else None,
-        category=data.link_flair_text or data.subreddit,
+        category=(None if mark else data.link_flair_text) or data.subreddit,
+        solved=not mark[1] if mark else None,
         closed=data.locked or data.archived or None,
         url=f"https://www.reddit.com{data.permalink}" if data.permalink else None,
     )
@@ -95,12 +103,12 @@ def _post(thing: _Thing, data: _Data, log: ReadLog) -> Post:
     post = Post(
         id=data.id,
         parent=_bare(data.parent_id),
-        kind="comment" if data.author == "AutoModerator" else None,
+        kind="comment" if data.author == _BOT else None,
         text=html.unescape(text),
         author=None if data.author in GONE else data.author,
         created=moment(data.created_utc),
         votes=data.score,
-        staff=data.distinguished in ("moderator", "admin") or None,
+        staff=(data.distinguished in ("moderator", "admin") and data.author != _BOT) or None,
         private=is_private(thing.data) or None,
     )
     return stump(post, log) if text in GONE or data.banned_by else post

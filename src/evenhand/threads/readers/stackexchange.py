@@ -8,7 +8,7 @@ from evenhand.files.log import ReadLog
 from evenhand.files.sniffing import xml_root
 from evenhand.files.xml import elements
 from evenhand.text.markup import html_to_text
-from evenhand.threads.readers.pieces import Head, Piece, moment, stump
+from evenhand.threads.readers.pieces import Head, Piece, Writer, moment, stump
 from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post
 
@@ -61,6 +61,12 @@ def read(file: UnpackedFile, log: ReadLog) -> Iterator[Piece]:
         except (KeyError, ValueError) as error:
             fault = f"no {error}" if isinstance(error, KeyError) else "the score is not a number"
             log.skip(f"{file.name}, line {element.sourceline}", fault)
+
+
+def writers(users: UnpackedFile, log: ReadLog) -> Iterator[Writer]:
+    """Posts name their writers by id alone. No table says who is a moderator."""
+    for row in elements(users, ["row"], log):
+        yield Writer(row.get("Id"), (row.get("DisplayName"),))
 
 
 def _question_or_answer(row: Mapping[str, str], site: str | None, log: ReadLog) -> Iterator[Piece]:
