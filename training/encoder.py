@@ -28,15 +28,12 @@ log = logging.getLogger(__name__)
 class Backbone(nn.Module):
     """The torch twin of ``evenhand.text.encoder.Encoder``."""
 
-    def __init__(self, base: str = BASE, *, layers: Sequence[int] | None = None) -> None:
-        """``layers`` keeps only those of the base's layers, for a quicker encoder."""
+    def __init__(self, base: str = BASE) -> None:
         super().__init__()
         # Eager: on a CPU, the fused attention kernel's bf16 backward pass is several times slower.
         self.bert = AutoModel.from_pretrained(
             base, add_pooling_layer=False, attn_implementation="eager"
         )
-        if layers is not None:
-            self.bert.encoder.layer = nn.ModuleList(self.bert.encoder.layer[n] for n in layers)
         # Frozen: half of all weights, and words that training never meets keep their neighbours.
         self.bert.embeddings.word_embeddings.requires_grad_(False)
         for layer in self.bert.encoder.layer:
@@ -58,7 +55,7 @@ class Backbone(nn.Module):
         padding would otherwise take nearly half of the work.
         """
         encoded = self.tokenizer.encode_batch(list(texts))
-        ids = [each.ids[:-1][: WINDOW_TOKENS + 1] + each.ids[-1:] for each in encoded]
+        ids = [_one_window(each.ids) for each in encoded]
         waiting = sorted(range(len(ids)), key=lambda index: -len(ids[index]))
         results: dict[int, tuple[Tensor, Tensor]] = {}
         while waiting:
@@ -81,8 +78,15 @@ class Backbone(nn.Module):
         """As ``Encoder.embed``."""
         return torch.stack([vectors.mean(dim=0) for vectors, _ in self(texts)])
 
-    def export(self, path: Path) -> None:
-        export(self.bert, self.tokenizer.to_str(), path)
+    def export(self, path: Path, typical: Sequence[str]) -> None:
+        """A sample of the ``typical`` texts sets the int8 scales."""
+        texts = random.Random(0).sample(typical, min(len(typical), 400))
+        samples = [_one_window(each.ids) for each in self.tokenizer.encode_batch(texts)]
+        export(self.bert, self.tokenizer.to_str(), samples, path)
+
+
+def _one_window(ids: list[int]) -> list[int]:
+    return ids[:-1][: WINDOW_TOKENS + 1] + ids[-1:]
 
 
 def _packed(longest_first: list[int], ids: list[list[int]]) -> tuple[list[Row], list[int]]:

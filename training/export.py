@@ -1,9 +1,11 @@
 """Write a fine-tuned BERT-style model as the int8 ONNX graph that ``Encoder`` runs."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from onnx import TensorProto, helper, numpy_helper
 
 from evenhand.files.atomic import atomic
@@ -11,12 +13,17 @@ from evenhand.files.atomic import atomic
 # Seven bits: on processors without VNNI, full-range int8 weights overflow the 16-bit sums.
 WEIGHT_LEVELS = 63
 FUSED = "com.microsoft"
+IN_RANGE = 0.99
+"""The share of texts in which no input of a layer is clipped."""
+
+Ranges = Mapping[Any, tuple[float, float]]
 
 
 class _Graph:
     """An ONNX graph under construction. Arrays given as inputs become its weights."""
 
-    def __init__(self) -> None:
+    def __init__(self, ranges: Ranges) -> None:
+        self.ranges = ranges
         self.nodes: list[Any] = []
         self.weights: list[Any] = []
 
@@ -35,9 +42,12 @@ class _Graph:
         """Torch linear layers side by side, with one int8 scale for each output."""
         rows, scales = _quantise(np.concatenate([_array(layer.weight) for layer in layers]))
         bias = np.concatenate([_array(layer.bias) for layer in layers])
-        return str(
-            self.add("DynamicQuantizeMatMul", x, rows.T.copy(), scales, "", bias, domain=FUSED)
-        )
+        low, high = self.ranges[layers[0]]
+        step = np.array((high - low) / 255, dtype=np.float32)
+        zero = np.array(round(-low / step), dtype=np.uint8)
+        levels = self.add("QuantizeLinear", x, step, zero)
+        inputs = levels, rows.T.copy(), step, scales, zero, "", bias
+        return str(self.add("MatMulIntegerToFloat", *inputs, domain=FUSED))
 
     def add_and_norm(self, x: str, skip: str, norm: Any) -> str:
         weight, bias = _array(norm.weight), _array(norm.bias)
@@ -55,9 +65,33 @@ def _quantise(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.round(rows / scales[:, None]).astype(np.int8), scales.astype(np.float32)
 
 
-def export(bert: Any, tokenizer_json: str, path: Path) -> None:
-    """Write ``bert`` (a ``transformers.BertModel``) and its tokenizer as one file."""
-    graph, config, tables = _Graph(), bert.config, bert.embeddings
+@torch.no_grad()
+def _ranges(bert: Any, samples: Sequence[Sequence[int]]) -> Ranges:
+    """The least and the greatest input that each linear layer is built to take."""
+    seen: dict[Any, list[list[float]]] = {}
+
+    def note(layer: Any, inputs: Any) -> None:
+        seen.setdefault(layer, []).append([min(inputs[0].min().item(), 0), inputs[0].max().item()])
+
+    linear = (each for each in bert.modules() if isinstance(each, torch.nn.Linear))
+    hooks = [each.register_forward_pre_hook(note) for each in linear]
+    for ids in samples:
+        bert.eval()(torch.tensor([ids], device=bert.device))
+    for hook in hooks:
+        hook.remove()
+    ends = {
+        layer: np.quantile(each, [1 - IN_RANGE, IN_RANGE], axis=0) for layer, each in seen.items()
+    }
+    return {layer: (float(each[0, 0]), float(each[1, 1])) for layer, each in ends.items()}
+
+
+def export(bert: Any, tokenizer_json: str, samples: Sequence[Sequence[int]], path: Path) -> None:
+    """Write ``bert`` (a ``transformers.BertModel``) and its tokenizer as one file.
+
+    The int8 scales are fixed here, from the tokens of some typical texts. Scales that were found
+    as the graph ran would let one text of a batch move another's vectors.
+    """
+    graph, config, tables = _Graph(_ranges(bert, samples)), bert.config, bert.embeddings
     words, scales = _quantise(_array(tables.word_embeddings.weight))
     x = graph.add("Cast", graph.add("Gather", words, "ids"), to=TensorProto.FLOAT)
     x = graph.add("Mul", x, graph.add("Gather", scales[:, None], "ids"))
@@ -70,7 +104,7 @@ def export(bert: Any, tokenizer_json: str, path: Path) -> None:
         packed = graph.linear(x, heads.query, heads.key, heads.value)
         parts = graph.add("Split", packed, outputs=3, axis=2)
         seen = graph.add(
-            "MultiHeadAttention", *parts, num_heads=config.num_attention_heads, domain=FUSED
+            "MultiHeadAttention", *parts, num_heads=heads.num_attention_heads, domain=FUSED
         )
         mixed = layer.attention.output
         x = graph.add_and_norm(graph.linear(seen, mixed.dense), x, mixed.LayerNorm)
@@ -80,10 +114,10 @@ def export(bert: Any, tokenizer_json: str, path: Path) -> None:
         helper.make_graph(
             graph.nodes,
             "encoder",
-            [helper.make_tensor_value_info("ids", TensorProto.INT64, [1, "tokens"])],
+            [helper.make_tensor_value_info("ids", TensorProto.INT64, ["texts", "tokens"])],
             [
                 helper.make_tensor_value_info(
-                    x, TensorProto.FLOAT, [1, "tokens", config.hidden_size]
+                    x, TensorProto.FLOAT, ["texts", "tokens", config.hidden_size]
                 )
             ],
             graph.weights,

@@ -73,7 +73,7 @@ def learn_clauses(data: Path, start: Path, folder: Path) -> None:
         learning_rate=1.2e-4,
         seed=int(not leave_out),
     )
-    backbone.export(folder.with_suffix(".onnx"))
+    backbone.export(folder.with_suffix(".onnx"), [text for text, _ in starred] + texts)
     np.savez(folder.with_suffix(".npz"), allow_pickle=False, **heads.arrays())
     torch.save(heads.state_dict(), folder.with_suffix(".heads"))
     save(backbone, folder)

@@ -1,4 +1,4 @@
-"""Fine-tune the `community` encoder."""
+"""Fine-tune a teacher on branches and then on turns too, and teach the `community` encoder."""
 
 import argparse
 import logging
@@ -8,14 +8,23 @@ from pathlib import Path
 import torch
 
 from evenhand.registry import assets_of
+from evenhand.text.encoder import Encoder
+from evenhand.threads.model.layers import encoder_input
 from training.encoder import Backbone, fine_tune
 from training.threads.data import Corpus, load, written
 from training.threads.emotions import EmotionTask
 from training.threads.heads import Heads
+from training.threads.student import teach
 from training.threads.task import ThreadTask
+from training.threads.turns import data as turn_data
+from training.threads.turns.data import Lesson
+from training.threads.turns.heads import TurnHeads
+from training.threads.turns.task import TurnTask
 
 EPOCHS = 4
 RATES = {"learning_rate": 1.5e-4, "head_learning_rate": 2e-3}
+
+Tasks = tuple[TurnTask, ThreadTask]
 
 
 def warm_up(corpus: Corpus, data: Path, work: Path) -> tuple[Backbone, Heads]:
@@ -44,6 +53,17 @@ def settle(backbone: Backbone, heads: Heads, corpus: Corpus, work: Path) -> None
     backbone.load_state_dict({name: (before[name] + after[name]) / 2 for name in before})
 
 
+def both_tasks(corpus: Corpus, lessons: Sequence[Lesson], width: int) -> Tasks:
+    """Turns and branches. Our written threads count double, being few and hard."""
+    torch.manual_seed(0)
+    shown = [each for each in lessons if not each.held_out]
+    shown += [each for each in shown if each.source == "written"]
+    return (
+        TurnTask(shown, TurnHeads(width)),
+        ThreadTask(corpus.given + corpus.ours, corpus.advice, Heads(width)),
+    )
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
@@ -56,7 +76,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     task = ThreadTask(corpus.given + corpus.ours, corpus.advice, heads)
     fine_tune(backbone, [task], epochs=EPOCHS, checkpoint=arguments.work / "community", **RATES)
     settle(backbone, heads, corpus, arguments.work)
-    backbone.export(arguments.output)
+    lessons = turn_data.load(arguments.data)
+    typical = [encoder_input(said)[0] for each in lessons for said in each.view.utterances]
+    tasks = both_tasks(corpus, lessons, backbone.width)
+    fine_tune(backbone, tasks, epochs=2, checkpoint=arguments.work / "community-teacher", **RATES)
+    backbone.export(teacher := arguments.work / "community-teacher.onnx", typical)
+    student = teach(backbone, Encoder(teacher.read_bytes()), tasks, arguments.work)
+    student.export(arguments.output, typical)
     return 0
 
 

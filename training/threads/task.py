@@ -49,9 +49,14 @@ class ThreadTask(Task):
             sentences = tuple(each.rstrip(".!").replace("'", "") or each for each in sentences)
         return role, sentences
 
+    def said(self, batch: Sequence[Example]) -> list[Utterance]:
+        return [utterance for each in batch for utterance in each.utterances]
+
+    def marked(self, replies: Sequence[Tensor], batch: Sequence[Example]) -> Tensor:
+        return self.heads.loss(replies, [Target.of(each) for each in batch])
+
     def loss(self, backbone: Backbone, batch: Sequence[Example]) -> Tensor:
-        said = [utterance for each in batch for utterance in each.utterances]
-        return self.heads.loss(sentence_vectors(backbone, said), [*map(Target.of, batch)])
+        return self.marked(sentence_vectors(backbone, self.said(batch)), batch)
 
 
 def sentence_vectors(backbone: Backbone, utterances: Sequence[Utterance]) -> list[Tensor]:

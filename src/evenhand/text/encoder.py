@@ -24,6 +24,9 @@ T = TypeVar("T")
 
 WINDOW_TOKENS = 254
 """A longer text is read in equal windows of at most this many tokens."""
+TOKENS_A_RUN = 512
+TEXTS_AT_ONCE = 2048
+"""How many texts are held as tokens, to find those of one length."""
 
 pulse: ContextVar[Callable[[], None]] = ContextVar("pulse", default=lambda: None)
 """Called before each window. Whoever set it can watch long work, and raise to give it up."""
@@ -50,11 +53,19 @@ class Encoding:
         return pooled
 
 
+@dataclass(frozen=True)
+class _Tokens:
+    text: str
+    ids: NDArray[np.int64]
+    offsets: NDArray[np.int64]
+
+
 class Encoder:
     """Turns texts into vectors.
 
-    Each text runs alone, with the cores shared among texts. Int8 arithmetic scales by everything in
-    a run, so this is what keeps a text's vectors the same, to the bit, in any batch.
+    Texts of one length run together, with no padding and under fixed int8 scales, so a text's
+    vectors are the same, to the bit, in any batch. A graph that finds its scales as it runs takes
+    one text at a time, for the same reason.
     """
 
     def __init__(self, data: bytes) -> None:
@@ -109,46 +120,67 @@ class Encoder:
     def reduce(self, texts: Sequence[str], keep: Callable[[str, Encoding], T]) -> list[T]:
         """``keep(text, encoding)`` for each text. A repeated text is encoded once."""
         distinct = list(dict.fromkeys(texts))
-        self.tokenizer  # noqa: B018 - loaded here, or the threads would each load their own
+        by_text: dict[str, T] = {}
 
-        def one(text: str) -> T:
-            return keep(text, self._encode(text))
+        def run(group: Sequence[_Tokens]) -> None:
+            for each, encoding in zip(group, self._encode(group), strict=True):
+                by_text[each.text] = keep(each.text, encoding)
 
-        by_text = _each(one, distinct)
+        for at in range(0, len(distinct), TEXTS_AT_ONCE):
+            _each(run, self._groups(distinct[at : at + TEXTS_AT_ONCE]))
         return [by_text[text] for text in texts]
 
-    def _encode(self, text: str) -> Encoding:
-        # A lone surrogate cannot reach the tokenizer; "?" takes its place and keeps the offsets.
-        tokens = self.tokenizer.encode(text.encode(errors="replace").decode())
-        start, *ids, end = tokens.ids
-        size = -(-len(ids) // -(-len(ids) // WINDOW_TOKENS)) if ids else 1
-        windows = [
-            self._window([start, *ids[at : at + size], end]) for at in range(0, len(ids) or 1, size)
-        ]
-        return Encoding(
-            vectors=np.concatenate([window[1:-1] for window in windows]),
-            offsets=np.array(tokens.offsets[1:-1], dtype=np.int64).reshape(-1, 2),
-            mean=np.concatenate(windows).mean(axis=0),
-        )
+    def _groups(self, texts: Sequence[str]) -> list[list[_Tokens]]:
+        """The texts that can run together, longest first so that the cores finish together."""
+        by_length: dict[int, list[_Tokens]] = {}
+        for text in texts:
+            # A lone surrogate cannot reach the tokenizer; "?" takes its place and keeps offsets.
+            found = self.tokenizer.encode(text.encode(errors="replace").decode())
+            offsets = np.array(found.offsets[1:-1], dtype=np.int64).reshape(-1, 2)
+            tokens = _Tokens(text, np.array(found.ids, dtype=np.int64), offsets)
+            by_length.setdefault(len(tokens.ids), []).append(tokens)
+        room = 0 if self._session.get_inputs()[0].shape[0] == 1 else TOKENS_A_RUN
+        groups = []
+        for length, alike in sorted(by_length.items(), reverse=True):
+            size = max(1, room // length)
+            groups += [alike[at : at + size] for at in range(0, len(alike), size)]
+        return groups
 
-    def _window(self, ids: list[int]) -> Any:
+    def _encode(self, group: Sequence[_Tokens]) -> list[Encoding]:
+        ids = np.stack([each.ids for each in group])
+        start, words, end = ids[:, :1], ids[:, 1:-1], ids[:, -1:]
+        count = words.shape[1] or 1
+        size = -(-count // -(-count // WINDOW_TOKENS))
+        windows = [
+            self._window(np.hstack([start, words[:, at : at + size], end]))
+            for at in range(0, count, size)
+        ]
+        return [
+            Encoding(
+                vectors=np.concatenate([window[row, 1:-1] for window in windows]),
+                offsets=each.offsets,
+                mean=np.concatenate([window[row] for window in windows]).mean(axis=0),
+            )
+            for row, each in enumerate(group)
+        ]
+
+    def _window(self, ids: NDArray[np.int64]) -> Any:
         pulse.get()()
-        return self._session.run(None, {"ids": np.array([ids], dtype=np.int64)})[0][0]
+        return self._session.run(None, {"ids": ids})[0]
 
     def __reduce__(self) -> tuple[type[Encoder], tuple[bytes]]:
         return Encoder, (self.data,)
 
 
-def _each(function: Callable[[str], T], texts: Sequence[str]) -> dict[str, T]:
-    """The caller works too, and so gets on while the pool is busy with another's texts."""
-    results: dict[str, T] = {}
-    left = iter(texts)
+def _each(function: Callable[[T], None], jobs: Sequence[T]) -> None:
+    """The caller works too, and so gets on while the pool is busy with another's jobs."""
+    left = iter(jobs)
 
     def work() -> None:
-        for text in left:
-            results[text] = function(text)
+        for job in left:
+            function(job)
 
-    more = range(min(cores(), len(texts)) - 1)
+    more = range(min(cores(), len(jobs)) - 1)
     helpers = [_pool(os.getpid()).submit(copy_context().run, work) for _ in more]
     try:
         work()
@@ -157,7 +189,6 @@ def _each(function: Callable[[str], T], texts: Sequence[str]) -> dict[str, T]:
         started = [helper for helper in helpers if not helper.cancel()]
     for helper in started:
         helper.result()
-    return results
 
 
 @cache

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 from torch import Tensor
 
+from evenhand.threads.model.layers import Utterance
 from evenhand.threads.model.turns import ACTS, UNREAD
 from training.encoder import Backbone, Task
 from training.threads.task import sentence_vectors
@@ -51,6 +52,8 @@ class TurnTask(Task):
     def batches(self, rng: random.Random) -> list[list[Lesson]]:
         return batches_of(self.lessons, rng, POSTS_A_BATCH)
 
+    def said(self, batch: Sequence[Lesson]) -> list[Utterance]:
+        return [utterance for each in batch for utterance in each.view.utterances]
+
     def loss(self, backbone: Backbone, batch: Sequence[Lesson]) -> Tensor:
-        said = [utterance for each in batch for utterance in each.view.utterances]
-        return self.heads.loss(sentence_vectors(backbone, said), batch)
+        return self.heads.loss(sentence_vectors(backbone, self.said(batch)), batch)

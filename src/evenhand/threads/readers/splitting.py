@@ -5,6 +5,7 @@ threads there are does not depend on the model that scores them.
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -110,7 +111,7 @@ def _after_solving(thread: Thread) -> Iterator[Thread]:
         return
     [moves] = _read([thread])
     after_mark = since_mark(thread, shape_of(thread), moves)[1:2] if marked else []
-    for before, move in zip(moves[1:], moves[2:], strict=False):
+    for before, move in pairwise(moves[1:]):
         settled = status_of(before.statuses) == "resolved" or any(move is m for m in after_mark)
         if settled and move.does("new_question") > NEW_QUESTION:
             yield from _with_label_on_last(thread, [*_parted_at(thread, move.post.id)])
