@@ -190,12 +190,6 @@ def test_each_question_in_a_megathread_stands_alone(read):
     assert (shape(first), shape(second)) == ({"3-2": ["3-3 asker"]}, {})
 
 
-def test_a_staff_notice_is_an_announcement_but_a_staff_question_is_not(read):
-    texts = ["The exam is in hall B.", "I get no sound from the lab machines."]
-    notice, question = read(*({"posts": [{"text": text, "staff": True}]} for text in texts))
-    assert (notice.kind, question.kind) == ("announcement", None)
-
-
 def test_a_bad_record_is_skipped_with_its_place(read, log):
     good = {"posts": [{"id": 1, "text": "Why?", "created": "2026-03-01"}]}
     threads = read(good, {"posts": []}, {"posts": [{"text": "Hm", "created": "soon"}]}, good)

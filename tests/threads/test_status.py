@@ -1,11 +1,11 @@
-"""From labels to a thread's status, clarity and priority."""
+"""A thread's status, need and clarity, from its words and its forum's marks."""
 
 from datetime import UTC, datetime, timedelta
 
 from hypothesis import given
 from hypothesis import strategies as st
 
-from evenhand.threads import Post, Thread
+from evenhand.threads import Post, Thread, read_threads
 from evenhand.threads.model.branches import shape_of
 
 WORKS = "That worked, thank you!"
@@ -46,10 +46,68 @@ def test_a_closed_thread_falls_behind_those_that_can_be_helped(after):
     assert after(("ana", FAILS), closed=True).priority < after().priority
 
 
-def test_an_accept_mark_resolves_unless_the_asker_contradicts_it(after):
-    assert after(answer=ACCEPTED).status == "resolved"
-    assert after(("cy", "This is simply wrong."), answer=ACCEPTED).status == "resolved"
-    assert after(("ana", FAILS), answer=ACCEPTED).status == "disputed"
+def test_a_solved_mark_resolves_until_later_words_speak_against_it(after):
+    marked = after(answer=ACCEPTED)
+    assert (marked.status, marked.mark, marked.deciding.post) == ("resolved", "solved", "1")
+    assert after(("cy", "Nice one."), answer=ACCEPTED).status == "resolved"
+    wrong = ("cy", "This answer is wrong, please do not follow it.", {"staff": True})
+    assert after(wrong, answer=ACCEPTED).status == "disputed"
+    back = after(("ana", WORKS), ("ana", FAILS), answer=ACCEPTED)
+    assert (back.status, back.mark, back.deciding.text) == ("disputed", "solved", FAILS)
+    assert back.reason.startswith("It is marked as solved, but the asker")
+
+
+def test_the_failure_of_a_rival_answer_does_not_undo_the_mark(after):
+    rival = ("cy", "Try adding an empty __init__.py.", TO_QUESTION)
+    assert after(rival, ("ana", FAILS, {"parent": "2"}), answer=ACCEPTED).status == "resolved"
+
+
+def test_a_mark_on_the_whole_thread_counts_from_its_time(after):
+    assert after(solved=True).status == "resolved"
+    early, late = (datetime(2026, 3, 1, 9, minute, 30, tzinfo=UTC) for minute in (1, 2))
+    assert after(("ana", FAILS), solved=True, solved_at=early).status == "disputed"
+    assert after(("ana", FAILS), solved=True, solved_at=late).status == "resolved"
+
+
+def test_a_forum_that_lists_a_thread_as_waiting_can_be_wrong(after):
+    score = after(("ana", WORKS), solved=False)
+    assert (score.status, score.mark) == ("resolved", "waiting")
+
+
+def test_staffs_final_answer_needs_no_thanks(scorer, thread_of):
+    ruling = "No, calculators are not allowed in the exam."
+    thread = thread_of(("ana", "May we bring a calculator?"), ("bo", ruling, {"staff": True}))
+    [score] = scorer.score([thread])
+    assert (score.status, score.deciding.text) == ("resolved", ruling)
+    assert score.need < 0.1
+
+
+def test_politeness_confirms_nothing(after):
+    assert after(("ana", "Thanks, I will try that tomorrow.")).status == "unconfirmed"
+
+
+def test_a_follow_up_waits_only_until_it_is_answered(after):
+    asked = ("ana", "Which folder do you mean?")
+    waiting, answered = after(asked), after(asked, ("bo", "Use the one that holds helper.py."))
+    assert (waiting.status, waiting.deciding.text) == ("open", asked[1])
+    assert waiting.need > 0.8 > 0.2 > answered.need
+
+
+def test_quoted_mail_and_signatures_are_not_the_writers_words(after):
+    for trailer in ("-- \n", "On Monday, Bo wrote:\n", "From: Bo\nSent: Monday\n"):
+        score = after(("ana", f"{FAILS}\n\n{trailer}{WORKS}"))
+        assert (score.status, score.deciding.text) == ("disputed", FAILS)
+
+
+def test_what_asks_nothing_needs_nobody(scorer, thread_of):
+    said = ("tutor", "Thursday's lecture has moved to hall B. See you there.")
+    [score] = scorer.score([thread_of(said, title="Room change")])
+    assert (score.status, score.announcement, score.clarity) == ("no_question", True, None)
+
+
+def test_a_score_is_the_same_alone_and_among_others(scorer, sample):
+    threads = list(read_threads(sample))
+    assert [scorer.score([thread])[0] for thread in threads] == scorer.score(threads)
 
 
 def test_an_objection_from_before_the_accept_mark_does_not_dispute_it(after):

@@ -1,5 +1,6 @@
 """What torch trains and what the package runs are the same functions, on tiny random networks."""
 
+import itertools
 import random
 import string
 
@@ -11,12 +12,20 @@ from transformers import BertConfig, BertModel, BertTokenizer
 from evenhand.reviews.model.clauses import TOPIC_SHARE, ClauseReader
 from evenhand.text.encoder import WINDOW_TOKENS, Encoder
 from evenhand.threads.model.heads import StanceHeads
+from evenhand.threads.model.layers import Texts, encoder_input, sentence_vectors
+from evenhand.threads.model.turns import UNREAD, TurnReader
 from training.encoder import Backbone, fine_tune, pool
 from training.reviews import tasks as reviews
 from training.reviews.passages import written_domains
+from training.student import cut_down
 from training.threads.data import Example, written
 from training.threads.heads import Heads, Target
+from training.threads.student import Taught
 from training.threads.task import ThreadTask
+from training.threads.turns import scripts
+from training.threads.turns.data import lesson_of
+from training.threads.turns.heads import TurnHeads
+from training.threads.turns.task import TurnTask
 
 WIDTH = 32
 TEXTS = ["a", "Lovely soup, slow staff.", "Café № 9?", "b " * WINDOW_TOKENS, "so so", "c " * 60]
@@ -54,18 +63,59 @@ def base(tmp_path_factory):
 def twins(base, tmp_path):
     """The encoder in torch, and as it ships."""
     backbone = Backbone(base).eval()
-    backbone.export(tmp_path / "encoder.onnx")
+    backbone.export(tmp_path / "encoder.onnx", TEXTS)
     with torch.no_grad():
         yield backbone, Encoder((tmp_path / "encoder.onnx").read_bytes())
 
 
 def test_the_exported_encoder_gives_torchs_vectors_but_for_rounding(twins):
     backbone, encoder = twins
-    # torch packs these texts into shared rows, and the package reads each alone.
+    # torch packs these texts into shared rows, and the package pads none.
     for (vectors, offsets), encoding in zip(backbone(TEXTS), encoder.encode(TEXTS), strict=True):
         assert encoding.offsets.tolist() == offsets[1:-1].tolist()
         assert error(encoding.vectors, vectors[1:-1]) < 0.07
     assert error(encoder.embed(TEXTS), backbone.embed(TEXTS)) < 0.07
+
+
+def test_a_text_has_the_same_vectors_to_the_bit_beside_others_of_its_length(twins):
+    texts = ["abc de", "zzz zz", "q u i z z"]
+    together = twins[1].encode(texts)
+    assert len({len(each.vectors) for each in together}) == 1
+    for text, encoding in zip(texts, together, strict=True):
+        assert np.array_equal(twins[1].encode([text])[0].vectors, encoding.vectors)
+
+
+def test_a_student_is_smaller_exports_and_grows_more_like_its_teacher(base, tmp_path):
+    def exported(backbone, name):
+        backbone.export(tmp_path / name, typical)
+        return Encoder((tmp_path / name).read_bytes())
+
+    lessons = [lesson_of(script) for script in itertools.islice(scripts.written(), 6)]
+    typical = [encoder_input(said)[0] for each in lessons for said in each.view.utterances]
+    backbone, task = Backbone(base), TurnTask(lessons, TurnHeads(WIDTH))
+    teacher = exported(backbone, "teacher")
+    student = cut_down(backbone, [(task, lessons)], layers=(0, 2), heads=2, neurons=WIDTH)
+    before = exported(student, "before")
+    fine_tune(student, [Taught(task, teacher, Texts())], epochs=12, checkpoint=tmp_path / "point")
+    after, wanted = exported(student, "after"), teacher.embed(typical)
+    assert len(after.data) < 0.75 * len(teacher.data)
+    assert error(after.embed(typical), student.embed(typical).detach()) < 0.07
+    assert error(after.embed(typical), wanted) < error(before.embed(typical), wanted)
+
+
+@torch.no_grad()
+def test_the_turn_reader_gives_torchs_acts_statuses_and_key_sentences(twins):
+    heads, encoder, rng = scrambled(TurnHeads(WIDTH)), twins[1], random.Random(0)
+    views = [lesson_of(script).view for script in rng.sample(list(scripts.written()), 5)]
+    views[0].parts[-1, UNREAD] = 1
+    reader = TurnReader(encoder, heads.arrays()).checked()
+    moves = [move for each in reader.read(views, Texts()) for move in each]
+    vectors = sentence_vectors(encoder, [said for view in views for said in view.utterances])
+    acts, statuses, keys, vague, _ = heads([*map(torch.tensor, vectors)], [v.parts for v in views])
+    np.testing.assert_allclose([move.acts for move in moves], acts.softmax(1), atol=1e-4)
+    np.testing.assert_allclose([move.statuses for move in moves], statuses.softmax(1), atol=1e-4)
+    np.testing.assert_allclose([move.vague for move in moves], vague.sigmoid(), atol=1e-4)
+    assert moves[-1].key_share == pytest.approx(keys[-1].softmax(0).max().item(), abs=1e-4)
 
 
 def test_both_pool_the_tokens_that_start_in_a_span(twins):

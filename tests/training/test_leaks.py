@@ -14,6 +14,7 @@ from training.edits.fit import Example, fit
 from training.reviews import public
 from training.reviews.passages import Clause, Domain, written_domains
 from training.threads import data as threads
+from training.threads.turns import scripts
 
 
 def write(path, text):
@@ -107,14 +108,19 @@ def test_no_development_thread_is_learnt_even_as_advice(tmp_path):
         labels = {} if name == "unlabelled" else {"label": "strong_agreement"}
         rows = (answered(f"{name}/{n}", f"{name}word", **labels) for n in range(count))
         write_lines(tmp_path / f"threads/{name}.jsonl.gz", rows)
+    for name in ("thunderbird", "openstreetmap", "ubuntu-chat"):
+        write_lines(tmp_path / f"threads/support/{name}.jsonl.gz", [])
+    write_lines(tmp_path / "threads/turns/forum.jsonl.gz", [answered("beer/1", "devword")])
     found = threads.load(tmp_path)
+    assert not any("devword" in repr(each) for each in scripts.labelled(tmp_path))
     assert [each.utterances for each in found.given] == [(("asker", ("trainword!",)),)]
     assert "unlabelledword" in repr(found.advice)
     assert "devword" not in repr(found)
 
 
-def test_none_of_our_own_labels_is_of_a_development_forum():
-    lines = (threads.HERE / "labels/stackexchange.txt").read_text("utf-8").splitlines()
+@pytest.mark.parametrize("folder", [threads.HERE, scripts.HERE])
+def test_none_of_our_own_labels_is_of_a_development_forum(folder):
+    lines = (folder / "labels/stackexchange.txt").read_text("utf-8").splitlines()
     forums = {line.partition("/")[0] for line in lines}
     assert "beer" in forums and not forums & {"ai", "urho3d-early"}
 
