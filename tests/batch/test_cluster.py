@@ -75,6 +75,15 @@ def test_a_cluster_writes_the_same_bytes(evenhand, cluster, shards, tmp_path, ki
     assert not kept(tmp_path)
 
 
+def test_a_list_of_staff_is_matched_against_all_the_files(evenhand, cluster, shards, tmp_path):
+    shards("threads", 3)
+    (tmp_path / "staff.txt").write_text("Nobody Here\n")
+    asked = "threads", "score", "threads", "--staff", "staff.txt", "--json"
+    here, there = evenhand(*asked), evenhand(*asked, "--cluster", cluster.address)
+    assert (there.stdout, there.stderr) == (here.stdout, here.stderr)
+    assert there.stderr.count('No writer matches "Nobody Here"') == 1
+
+
 @pytest.mark.parametrize("ending", ["html", "csv"])
 def test_a_page_that_spans_files_stays_whole(evenhand, cluster, histories, tmp_path, ending):
     evenhand("edits", "score", "histories", "-o", f"here.{ending}")

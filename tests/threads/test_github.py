@@ -95,6 +95,13 @@ def test_issues_without_an_address_are_kept_apart_by_their_file(folder, log):
     assert '2 issues came without "createdAt": save that field too.' in log.lines()
 
 
+def test_an_issue_saved_without_its_title_is_still_read(read, log):
+    issue = graph_issue(1, comments=[graph_comment(1, *SAID[0])])
+    del issue["title"]
+    assert [shape(each) for each in read([issue])] == [{"11": []}]
+    assert '1 issue came without "title": save that field too.' in log.lines()
+
+
 def test_a_maintainers_own_issue_is_staffs_though_gh_marks_only_comments(read):
     own = graph_issue(2, author={"login": "bo"})
     del own["authorAssociation"]

@@ -70,6 +70,15 @@ def test_eds_answered_questions_and_resolved_comments(read):
     assert [each.solved for each in threads[5].posts] == [None, True, False, None, None]
 
 
+def test_a_question_in_a_megathread_has_its_own_mark(read):
+    asked = "How do I run the tests for part 2?"
+    comments = [entry("Cy", asked, is_resolved=True), entry("Di", asked, is_resolved=False)]
+    notice = entry("Bo", "Please post your questions on lab 2 here.", number=3, type="post")
+    fields = {"is_megathread": True, "unresolved_count": 1, "comments": comments}
+    _, *questions = read([notice | fields])
+    assert [each.solved for each in questions] == [True, False]
+
+
 @pytest.mark.parametrize(
     ("fields", "answer", "expected"),
     [

@@ -159,9 +159,9 @@ def read(value: Mapping[str, Any], log: ReadLog, file: UnpackedFile, row: int) -
 def _issue(fields: Fields, comments: list[Any], thread: str, log: ReadLog) -> Iterator[Piece]:
     issue = msgspec.convert(_renamed(fields), _Issue, strict=False)
     count = count_of(fields.get("comments"))
-    if "title" in fields:
+    if "title" in fields or has_body(fields):
         given = _renamed(fields).keys() | ({"body"} if has_body(fields) else set())
-        for lacking in {"author", "body", "createdAt"} - given:
+        for lacking in {"author", "body", "createdAt", "title"} - given:
             log.count(f'issue(s) came without "{lacking}": save that field too')
         if isinstance(fields.get("comments"), list) and count == GH_LISTS_COMMENTS:
             log.count("issue(s) may have more comments than the 100 at which gh issue list stops")

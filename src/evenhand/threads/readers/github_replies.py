@@ -82,4 +82,4 @@ def count_of(connection: Any) -> int | None:
 
 
 def whole(number: Any) -> int | None:
-    return msgspec.convert(number, int | None, strict=False)  # type: ignore[no-any-return]
+    return msgspec.convert(number, int | None, strict=False)

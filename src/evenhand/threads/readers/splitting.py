@@ -152,6 +152,7 @@ def _alone(thread: Thread, question: Post, under: list[Post], category: str | No
         kind="question",
         category=category,
         closed=thread.closed,
+        solved=question.solved,
         private=thread.private,
         url=question.url or thread.url,
     )
