@@ -1,12 +1,15 @@
 """What a person is shown, as plain data. The terminal, the reports and the web app all draw it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Tone = Literal["bad", "warn", "good", "plain", "info"]
 Mark = Literal["", "inserted", "removed", "moved", "gap", "bad", "warn", "good", "plain", "info"]
+GROUPED_AMONG = 2000
+"""Groups are looked for among this many of the highest ranked items."""
 
 
 class Span(Struct, frozen=True, array_like=True, omit_defaults=True):
@@ -161,11 +164,53 @@ class Examples(_Panel, frozen=True):
     """Those after this many are folded away."""
 
 
+class Member(Struct, frozen=True, array_like=True):
+    """An item's id and title. Two files may each have an item with that id."""
+
+    id: str
+    title: str
+
+
+class Group(Struct, frozen=True):
+    """Items that one reply may settle."""
+
+    name: str
+    members: Sequence[Member]
+
+    @property
+    def tag(self) -> str:
+        return f"like: {self.name}"
+
+
+class Groups(_Panel, frozen=True):
+    """Every group, largest first, of which a few are shown. Their items are marked as alike."""
+
+    groups: Sequence[Group]
+
+
 class Heading(_Panel, frozen=True):
     """Starts a new section of panels."""
 
 
-Panel = Stats | Bars | Lines | Strips | Grid | Quotes | Examples | Heading
+Panel = Stats | Bars | Lines | Strips | Grid | Quotes | Examples | Groups | Heading
+
+
+def groups_in(panels: Iterable[Panel]) -> list[Group]:
+    return [group for panel in panels if isinstance(panel, Groups) for group in panel.groups]
+
+
+def grouping(groups: Iterable[Group]) -> Callable[[Item], Item]:
+    """Gives an item with its group's tag and size, which no score of one record can know."""
+    of = {member: group for group in groups for member in group.members}
+
+    def grouped(item: Item) -> Item:
+        if not (group := of.get(Member(item.id, item.title))):
+            return item
+        more = f"{len(group.members) - 1:,} more like this"
+        tags = [*item.tags, Tag(group.tag, "info")]
+        return replace(item, tags=tags, facts=[*item.facts, more], gist=f"{more} · {item.gist}")
+
+    return grouped
 
 
 def shorten(text: str, length: int) -> str:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_SHOWN_GROUPS, _SHOWN_MEMBERS = 5, 8
 _COLOURS = {"bad": "red", "warn": "yellow", "good": "green", "info": "cyan", "plain": ""}
 # Contributed text must not move the cursor, retitle the window or reorder the line.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -118,11 +119,11 @@ def show_panels(panels: Iterable[Panel]) -> None:
     """Print the panels that are made of words and numbers. Charts are for the report."""
     from rich.text import Text
 
-    from evenhand.evidence import Grid, Heading, Quotes, Stats
+    from evenhand.evidence import Grid, Groups, Heading, Quotes, Stats
 
     console = _console()
     for panel in panels:
-        if not isinstance(panel, Stats | Grid | Quotes | Heading):
+        if not isinstance(panel, Stats | Grid | Quotes | Groups | Heading):
             continue
         if panel.title:
             console.print(Text(printable(panel.title), "bold"))
@@ -139,6 +140,14 @@ def show_panels(panels: Iterable[Panel]) -> None:
                 console.print(Text(printable(f"- {quote.heading}"), _COLOURS[quote.tone]))
                 for text in quote.texts:
                     console.print(Text(printable(f"    {text}")))
+        elif isinstance(panel, Groups):
+            table = _table(["Count", "Like", "Ids"])
+            for group in panel.groups[:_SHOWN_GROUPS]:
+                ids = [member.id for member in group.members[:_SHOWN_MEMBERS]]
+                ids += ["…"] * (len(group.members) > _SHOWN_MEMBERS)
+                cells = f"{len(group.members):,}", group.name, ", ".join(ids)
+                table.add_row(*(Text(printable(cell)) for cell in cells))
+            console.print(table)
         if panel.caption:
             console.print(Text(printable(panel.caption), "dim"))
         console.print()

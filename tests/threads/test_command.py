@@ -19,10 +19,13 @@ def test_json_follows_the_contract_and_counts_up_to_the_newest_post(evenhand, sa
     assert piped == scores_of(evenhand("threads", "score", sample, "--json", "--now", newest))
 
 
-def test_the_table_puts_the_disputed_crowd_first(evenhand, sample):
-    first_row = evenhand("threads", "score", sample).stdout.splitlines()[2]
-    assert "disputed" in first_row
-    assert "Autograder gives 0" in first_row
+def test_the_table_leads_with_todays_questions_and_ends_with_their_groups(evenhand, sample):
+    table = evenhand("threads", "score", sample, "--top", 4).stdout
+    assert "2 more like this · waiting 30 h, overdue" in table and "35, 37, 39" in table
+    assert "Maximum recursion depth" not in table
+    assert "1 marked solved, but someone came back" in table
+    patient = evenhand("threads", "score", sample, "--response-time", "2d").stdout
+    assert "waiting 30 h ·" in patient
 
 
 def test_the_report_shows_why_and_names_nobody(evenhand, sample, tmp_path, page):

@@ -156,10 +156,10 @@ def test_clarity_is_the_share_who_understood_with_the_asker_counting_double(afte
 def test_priority_follows_status_me_too_and_waiting(after, scorer):
     disputed, crowd = after(("ana", FAILS)), after(("ana", FAILS), ("cy", "Same problem here."))
     assert crowd.priority > disputed.priority > after().priority > after(("ana", WORKS)).priority
-    later = scorer.tuned(now=scorer.now + timedelta(days=1))
-    waited = after(("ana", FAILS), using=later)
-    assert waited.priority > disputed.priority
-    assert waited.waiting_hours - disputed.waiting_hours == 24
+    earlier = scorer.tuned(now=scorer.now - timedelta(days=2))
+    fresher = after(("ana", FAILS), using=earlier)
+    assert fresher.priority < disputed.priority
+    assert disputed.waiting_hours - fresher.waiting_hours == 48
 
 
 def test_an_announcement_stays_out_of_the_queue(after):

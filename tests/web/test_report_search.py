@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from evenhand.reports import search
 from evenhand.reports.page import STATIC, joined
+from evenhand.text.stems import stems
 
 TEXTS = [
     "A clean room with a view.",
@@ -69,4 +70,4 @@ def test_a_query_is_cut_into_the_terms_that_sqlite_makes(page):
         f"([words, each]) => {{ {script} return words.map((w) => wantedTerms(w, each)[0]); }}",
         [words, search.UNSPACED.pattern],
     )
-    assert [each or " " for each in cut] == search.terms(map(search.spaced, words))
+    assert [each or " " for each in cut] == stems(map(search.spaced, words))

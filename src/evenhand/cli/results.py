@@ -14,7 +14,7 @@ import typer
 from evenhand import verbs
 from evenhand.cores import THREADS_VARIABLE
 from evenhand.errors import InputError, NoRecords
-from evenhand.evidence import Item
+from evenhand.evidence import Item, grouping, groups_in
 from evenhand.files.atomic import check_output
 from evenhand.files.log import ReadLog
 from evenhand.options import File, Options, verbs_of
@@ -62,9 +62,11 @@ def score(
         elif output:
             _write(scored, output, _source_of(inputs))
         else:
-            show_ranking(heapq.nlargest(top, _tallied(scored), key=lambda item: item.rank))
+            first = heapq.nlargest(top, _tallied(scored), key=lambda item: item.rank)
+            panels = scored.summary.briefly()
+            show_ranking(list(map(grouping(groups_in(panels)), first)))
             print()
-            show_panels(scored.summary.briefly())
+            show_panels(panels)
             say("For all of them, with their evidence, add: -o report.html")
     show_log(log)
 

@@ -10,7 +10,7 @@ import gzip
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,10 +19,11 @@ from typing import IO
 import msgspec
 
 from evenhand import __version__
-from evenhand.evidence import Item, Panel
+from evenhand.evidence import Item, Panel, grouping, groups_in
 from evenhand.files.disk import temporary_database
 from evenhand.learning.scorer import batched
 from evenhand.reports import search
+from evenhand.text.stems import stems
 
 STATIC = Path(__file__).parent / "static"
 CHUNK_ITEMS = 500
@@ -72,12 +73,15 @@ def write_page(
 
     style = joined(STATIC / f"{name}.css" for name in ("base", "evidence", "panels", "report"))
     script = joined(STATIC / f"{name}.js" for name in _SCRIPTS)
+    groups = groups_in(panels)
+    tags = ranking.tags + Counter({g.tag: len(g.members) for g in groups}) if ranking else Counter()
+    grouped = grouping(groups)
     page = {
         "panels": panels,
         "about": about,
         "noun": noun,
         "count": ranking.count if ranking else 0,
-        "tags": ranking.tags.most_common(MAX_TAGS) if ranking else [],
+        "tags": tags.most_common(MAX_TAGS),
         "chunk_items": CHUNK_ITEMS,
         "unspaced": search.UNSPACED.pattern,
     }
@@ -93,17 +97,16 @@ def write_page(
         style_hash=_base64(hashlib.sha256(style.encode()).digest()),
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
         page=msgspec.json.decode(msgspec.json.encode(page, enc_hook=lambda x: x.tolist())),
-        chunks=map(_packed, chunks),
+        chunks=(_packed(chunk, grouped) for chunk in chunks),
     ):
         file.write(piece.encode(errors="replace"))
 
 
-def _packed(chunk: Sequence[bytes]) -> list[str]:
+def _packed(chunk: Sequence[bytes], grouped: Callable[[Item], Item]) -> list[str]:
     """Some items, and their search terms."""
-    items = b"[%b]" % b",".join(chunk)
-    texts = map(search.searched_text, msgspec.json.decode(items, type=list[Item]))
-    terms = msgspec.json.encode(search.terms(texts))
-    return [_base64(gzip.compress(each, 4, mtime=0)) for each in (items, terms)]
+    items = msgspec.json.decode(b"[%b]" % b",".join(chunk), type=list[Item])
+    parts = list(map(grouped, items)), stems(map(search.searched_text, items))
+    return [_base64(gzip.compress(msgspec.json.encode(each), 4, mtime=0)) for each in parts]
 
 
 def joined(files: Iterable[Path]) -> str:

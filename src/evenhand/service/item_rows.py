@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from sqlalchemy import Row
+from sqlalchemy import ColumnElement, Row
 
 from evenhand.evidence import Item
 from evenhand.files.dates import utc
@@ -45,9 +45,9 @@ def unpacked(source: Source, row: Row[Any]) -> tuple[Any, Any]:
     return items.unpack(row.record, kind.record_type), score
 
 
-def scored(store: Store, source: Source) -> Iterator[tuple[Any, Any]]:
+def scored(store: Store, source: Source, *where: ColumnElement[bool]) -> Iterator[tuple[Any, Any]]:
     """Every record of a source with its score, put right by the verdict in force."""
-    for row in items.scan(store, source.id):
+    for row in items.scan(store, source.id, *where):
         (record, score), verdict = unpacked(source, row), verdict_on(source, row)
         yield record, verdict.over(record, score) if verdict else score
 

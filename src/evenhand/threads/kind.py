@@ -16,6 +16,7 @@ from evenhand.threads.readers.preparation import ready_to_score
 from evenhand.threads.records import Thread, ThreadScore, ThreadVerdict
 from evenhand.threads.retraining import ThreadRetraining
 from evenhand.threads.scorer import ThreadScorer
+from evenhand.threads.summary import ThreadSummary
 
 
 class Threads(Kind[Thread, ThreadScore]):
@@ -32,7 +33,7 @@ class Threads(Kind[Thread, ThreadScore]):
     evaluate = staticmethod(evaluate)
     item = staticmethod(display.item)
     rows = staticmethod(display.rows)
-    summary = staticmethod(display.ThreadSummary)
+    summary = staticmethod(ThreadSummary)
     identity = staticmethod(records.identity_of)
     content = staticmethod(records.content_of)
     active = staticmethod(records.newest_post)

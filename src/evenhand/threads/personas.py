@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from evenhand.evidence import Block, Item, Span, shorten
 from evenhand.personas import AuditPlan, Case, Outcome, Persona, Terms, checked_fields, plain_item
-from evenhand.threads.display import WRITERS
+from evenhand.threads.excerpts import WRITERS
 from evenhand.threads.model.branches import same_author, shape_of
 from evenhand.threads.records import BranchLabel, Post, Thread, ThreadScore
 

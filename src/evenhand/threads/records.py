@@ -11,7 +11,7 @@ from evenhand.errors import InputError
 from evenhand.files.dates import utc
 from evenhand.identity import Identity, identify
 from evenhand.threads.model.prose import is_nudge
-from evenhand.threads.priority import RESPONSE_TIME, priority
+from evenhand.threads.priority import ASKER, NOBODY, RESPONSE_TIME, STAFF, priority
 
 BranchLabel = Literal[
     "strong_agreement",
@@ -154,7 +154,7 @@ class ThreadScore(Struct, frozen=True, kw_only=True):
     waiting_hours: float | None = None
     """How long it has been the turn of staff or of the asker, if its times are known."""
     idle_hours: float | None = None
-    """Since anyone last pressed for an answer, or else since the last post."""
+    """Since the last post that was neither side talk nor a nudge of ours."""
     response_hours: float = RESPONSE_TIME / timedelta(hours=1)
     """The time within which staff mean to respond."""
     mark: Mark | None = None
@@ -180,10 +180,10 @@ class ThreadScore(Struct, frozen=True, kw_only=True):
     def ranked(self, thread: Thread) -> Self:
         """With the priority that follows from its other fields. Unknown times count as fresh."""
         waited = self.waiting_hours or 0
+        over = thread.closed or self.status in ("resolved", "no_question")
         rank = priority(
             self.need or 0,
-            waits=self.needs_staff,
-            closed=bool(thread.closed),
+            band=NOBODY if over else STAFF if self.needs_staff else ASKER,
             me_too=self.me_too,
             waiting_hours=waited,
             idle_hours=waited if self.idle_hours is None else self.idle_hours,

@@ -14,14 +14,14 @@ from evenhand.threads.model.branches import person, shape_of
 from evenhand.threads.model.conversation import Conversation
 from evenhand.threads.model.labeller import StanceLabeller
 from evenhand.threads.model.layers import Texts
-from evenhand.threads.model.marks import REOPENING, mark_of
+from evenhand.threads.model.marks import mark_of
 from evenhand.threads.model.mediator import Rules, nudge
 from evenhand.threads.model.status import standing
 from evenhand.threads.model.training import train
 from evenhand.threads.model.turns import TurnReader, shipped_reader
 from evenhand.threads.model.views import view_of
 from evenhand.threads.priority import RESPONSE_TIME
-from evenhand.threads.records import TURNS, BranchScore, Thread, ThreadScore, newest
+from evenhand.threads.records import BranchScore, Thread, ThreadScore, newest
 
 
 @dataclass
@@ -108,10 +108,8 @@ class ThreadScorer(TimedScorer[Thread, ThreadScore]):
         stands, last = standing(talk), newest(talk.shape.posts)
         me_too = len(set(map(person, talk.me_too)))
         now, over = self.now or last, stands.status in ("resolved", "no_question")
-        waits = stands.status is not None and TURNS[stands.status] == "staff"
         waited = None if over else _hours(stands.since.created or last, now)
-        pressing = [move.post for move in talk.moves if move.act in REOPENING]
-        pressed = newest([stands.since, *pressing] if waits else [talk.moves[-1].post])
+        spoken = [move.post for move in talk.moves if move.does("aside") < 0.5]
         return ThreadScore(
             id=talk.thread.id,
             status=stands.status,
@@ -124,7 +122,7 @@ class ThreadScorer(TimedScorer[Thread, ThreadScore]):
             deciding=stands.passage,
             me_too=me_too,
             waiting_hours=waited,
-            idle_hours=_hours(pressed or last, now),
+            idle_hours=_hours(newest([stands.since, *spoken]) or last, now),
             response_hours=self.response_time / timedelta(hours=1),
             mark=mark_of(talk.thread),
             announcement=stands.status == "no_question",

@@ -1,8 +1,9 @@
 // Draws the summary panels of evidence.py.
-import { caption, el } from "./dom.js";
+import { button, caption, el, number } from "./dom.js";
 import { drawItem } from "./evidence.js";
 
 const PALETTE_SIZE = 6;
+const [SHOWN_GROUPS, SHOWN_MEMBERS] = [5, 4];
 const amount = (panel, value) =>
   value.toLocaleString("en", {
     style: panel.percent ? "percent" : "decimal",
@@ -163,6 +164,32 @@ function drawExamples({ items, unfolded }) {
   ];
 }
 
+function drawGroups({ groups }, _, onGroup) {
+  const draw = (group) =>
+    el(
+      "div.quote.colour-info",
+      el(
+        "p.quote-heading",
+        el("bdi", group.name),
+        " ",
+        onGroup &&
+          button(`Show these ${number(group.members.length)}`, () => onGroup(group), {
+            class: "tag tone-info",
+          }),
+      ),
+      group.members
+        .filter(([, title]) => title !== group.name)
+        .slice(0, SHOWN_MEMBERS)
+        .map(([, title]) => el("p.caption", { dir: "auto" }, title)),
+    );
+  const folded = groups.slice(SHOWN_GROUPS);
+  return [
+    groups.slice(0, SHOWN_GROUPS).map(draw),
+    folded.length > 0 &&
+      el("details.folded", el("summary", `${number(folded.length)} more`), folded.map(draw)),
+  ];
+}
+
 function drawGrid(panel) {
   const heads = panel.columns.map((name) => el(name ? "th" : "td", name));
   const drawCell = (cell) => el("td", { class: /^[+-]?\d.{0,32}$/.test(cell) && "figure" }, cell);
@@ -194,6 +221,7 @@ const PANEL_BODIES = {
       ),
     ),
   examples: drawExamples,
+  groups: drawGroups,
   heading: () => null,
 };
 
@@ -225,15 +253,18 @@ const classesOf = ({ type, wide }) => [
   !UNFRAMED.includes(type) && "card",
 ];
 
-/** `onTag(...names)` is called with the tags that a clicked bar may stand for, likeliest first. */
-export function drawPanels(panels, { onTag } = {}) {
+/**
+ * `onTag(...names)` is called with the tags that a clicked bar may stand for, likeliest first, and
+ * `onGroup(group)` with a group whose items are wanted.
+ */
+export function drawPanels(panels, { onTag, onGroup } = {}) {
   const drawn = coloured(panels).map((panel) =>
     el(
       "section",
       { class: classesOf(panel).filter(Boolean).join(" ") },
       panel.title && el("h2", panel.title),
       panel.caption && caption(panel.caption),
-      PANEL_BODIES[panel.type](panel, onTag),
+      PANEL_BODIES[panel.type](panel, onTag, onGroup),
     ),
   );
   return el("div.panels", drawn);

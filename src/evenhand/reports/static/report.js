@@ -88,7 +88,8 @@ function showTag(...names) {
   ranking.scrollIntoView();
 }
 
-summary.append(drawPanels(page.panels, { onTag: page.count > 0 && showTag }));
+const onGroup = ({ name }) => showTag(`like: ${name}`);
+summary.append(drawPanels(page.panels, page.count > 0 ? { onTag: showTag, onGroup } : {}));
 about.append(drawPanels(page.about));
 about.hidden = page.about.length === 0;
 if (page.count > 0) {

@@ -7,15 +7,17 @@ import msgspec
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import StreamingResponse
 from msgspec.structs import replace
+from sqlalchemy import select
 
 from evenhand.errors import InputError
+from evenhand.evidence import GROUPED_AMONG, Group, groups_in
 from evenhand.kind import kind_named
 from evenhand.registry import kind_names
 from evenhand.service import item_rows, judging
 from evenhand.service.api.replies import Body, Number, decoded, reply, saved_as, shaped
 from evenhand.service.refusals import Conflict, NotFound
 from evenhand.service.service import CurrentService, Service
-from evenhand.service.store import items, queue, sources, verdicts
+from evenhand.service.store import items, queue, sources, tables, verdicts
 from evenhand.service.store.items import Status
 from evenhand.service.store.queue import Filter
 from evenhand.service.store.sources import Source
@@ -111,6 +113,18 @@ def get_counts(service: CurrentService, source: str, wanted: Wanted) -> Response
     """How many items of every status pass a queue's filters, and how many of them have each tag."""
     with service.store.read() as db:
         return reply(queue.tally(db, sources.get(db, source).id, replace(wanted, status="all")))
+
+
+@router.get("/sources/{source}/groups")
+@shaped(gives=list[Group])
+def list_groups(service: CurrentService, source: str) -> Response:
+    """The items near the head of the queue that are about one matter, largest group first."""
+    target, item = service.source(source), tables.items.c
+    ranked = select(item.key).where(item.source == target.id).order_by(item.rank.desc(), item.key)
+    head, summary = item.key.in_(ranked.limit(GROUPED_AMONG)), kind_named(target.kind).summary()
+    for pair in item_rows.scored(service.store, target, head):
+        summary.add(*pair)
+    return reply(groups_in(summary.briefly()))
 
 
 @router.get("/sources/{source}/items/{id:path}")

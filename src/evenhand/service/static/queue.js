@@ -11,7 +11,7 @@ import { judgeOf } from "./kinds.js";
 import { overview, refreshSoon, sourceNamed, watch } from "./overview.js";
 import { drawEmpty, drawEnd } from "./queue-states.js";
 import { action, copy, failed, loading, toast } from "./states.js";
-import { sourceLink, total } from "./words.js";
+import { sourceApi, sourceLink, total } from "./words.js";
 
 const FETCH_AHEAD = 20;
 const NO_SUCH_ITEM = [400, 404];
@@ -19,14 +19,17 @@ const ONE_PANE = matchMedia("(max-width: 860px)");
 
 export async function queuePage({ source, query, signal }) {
   const queue = new Queue(source, await judgeOf(source), query, signal);
-  const linked = query.get("item");
-  await queue.restart(linked && (await linkedItems(source, linked)));
+  const linked = [
+    ...query.getAll("item").map((key) => `/api/items/${encodeURIComponent(key)}`),
+    ...query.getAll("id").map((id) => sourceApi(source, `/items/${encodeURIComponent(id)}`)),
+  ];
+  await queue.restart((await Promise.all(linked.map((url) => linkedItems(source, url)))).flat());
   return queue.node;
 }
 
-/** The item of a link, or none if the link is cut short or out of date. */
-async function linkedItems(source, key) {
-  const item = await get(`/api/items/${encodeURIComponent(key)}`).catch((error) => {
+/** An item of a link, or none if the link is cut short or out of date. */
+async function linkedItems(source, url) {
+  const item = await get(url).catch((error) => {
     if (!NO_SUCH_ITEM.includes(error.status)) throw error;
   });
   if (item?.source === source.id) return [item];

@@ -6,7 +6,7 @@ import { follow, unfinished } from "./jobs.js";
 import { sourceNamed } from "./overview.js";
 import { drawPanels } from "./panels.js";
 import { failed } from "./states.js";
-import { counted, sourceApi, sourceLink, when } from "./words.js";
+import { counted, groupLink, sourceApi, sourceLink, when } from "./words.js";
 
 export async function summaryPage({ source, signal }) {
   const node = el("div.sheet.stack");
@@ -16,6 +16,8 @@ export async function summaryPage({ source, signal }) {
     const tag = names.find((name) => known.includes(name)) ?? names[0];
     location.hash = sourceLink(source, "queue", { status: "all", tag });
   }
+
+  const onGroup = ({ members }) => (location.hash = groupLink(source, members));
 
   async function show(job) {
     try {
@@ -33,7 +35,7 @@ export async function summaryPage({ source, signal }) {
       fill(
         node,
         el("div.row", made, again, report),
-        drawPanels(result.panels, { onTag: drillDown }),
+        drawPanels(result.panels, { onTag: drillDown, onGroup }),
       );
     } catch (error) {
       fill(

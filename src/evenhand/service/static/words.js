@@ -12,6 +12,14 @@ export const when = (seconds) =>
 
 const sourcePath = (source) => `/sources/${encodeURIComponent(source.id)}`;
 export const sourceApi = (source, rest = "") => `/api${sourcePath(source)}${rest}`;
+const LINKED_MEMBERS = 50;
+/** The queue, with a group's items before it. */
+export const groupLink = (source, members) =>
+  sourceLink(
+    source,
+    "queue",
+    members.slice(0, LINKED_MEMBERS).map(([id]) => ["id", id]),
+  );
 export function sourceLink(source, page = "queue", query = {}) {
   const search = String(new URLSearchParams(query));
   return `#${sourcePath(source)}/${page}${search && "?"}${search}`;
