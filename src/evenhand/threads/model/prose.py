@@ -87,7 +87,7 @@ def own_words(text: str) -> str:
 
 
 def own_text(text: str) -> str:
-    """`text` with each character of its quotes, code blocks, logs and signature made a line break."""
+    """`text` with line breaks in place of its quotes, code blocks, logs and signature."""
     own = _FENCED.sub(lambda match: "\n" * len(match[0]), text)
     if (end := own.rfind(_QUOTE_END)) >= 0:
         # A closing tag is left over from nested quotes, or one whose opening tag the export lost.

@@ -104,7 +104,7 @@ def _by_words(talk: Conversation) -> FloatArray:
     """The model's last probabilities, less what the forum's own facts rule out."""
     thread, odds = talk.thread, np.ones(len(STATUSES))
     if thread.kind == "announcement":
-        return np.eye(len(STATUSES))[_NO_QUESTION]
+        return np.isin(STATUSES, "no_question").astype(float)
     if len(talk.moves) == 1:
         odds *= np.isin(STATUSES, ("unanswered", "resolved", "no_question"))
     if thread.kind == "question":

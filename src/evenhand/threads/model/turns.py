@@ -98,13 +98,14 @@ class TurnReader(Layers):
             if not unread
         ]
         found = iter(texts.vectors(self.encoder, wanted))
-        blank = np.zeros((1, self.encoder.width), dtype=np.float32)
-        return [
-            self._moves(
-                view, [blank if unread else next(found) for unread in view.parts[:, UNREAD]]
-            )
-            for view in views
-        ]
+
+        def vectors(view: View) -> list[FloatArray]:
+            return [
+                np.zeros((len(own) or 1, self.encoder.width), np.float32) if unread else next(found)
+                for own, unread in zip(view.sentences, view.parts[:, UNREAD], strict=True)
+            ]
+
+        return [self._moves(view, vectors(view)) for view in views]
 
     def _moves(self, view: View, vectors: Sequence[FloatArray]) -> list[Move]:
         counts = [len(rows) for rows in vectors]

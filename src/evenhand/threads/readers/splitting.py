@@ -42,7 +42,7 @@ def split(thread: Thread) -> Iterator[Thread]:
         else:
             kept += [head, *under]
     whole = replace(thread, posts=tuple(kept), kind="announcement" if notice else thread.kind)
-    yield from _with_label_on_last(thread, [whole, *questions])
+    yield from _shared_out(thread, [whole, *questions])
 
 
 def _placed(posts: tuple[Post, ...], asking: set[str] | None = None) -> tuple[Post, ...]:
@@ -74,7 +74,7 @@ def _gives_notice(thread: Thread) -> bool:
     if not (others and likely):
         return False
     [[move]] = _read([replace(thread, posts=thread.posts[:1])])
-    return move.does("invitation", *["notice"] * (thread.kind != "question")) > 0.5
+    return move.does("invitation") + move.does("notice") * (thread.kind != "question") > 0.5
 
 
 def _is_crowded(thread: Thread) -> bool:
@@ -114,7 +114,7 @@ def _after_solving(thread: Thread) -> Iterator[Thread]:
     for before, move in pairwise(moves[1:]):
         settled = status_of(before.statuses) == "resolved" or any(move is m for m in after_mark)
         if settled and move.does("new_question") > NEW_QUESTION:
-            yield from _with_label_on_last(thread, [*_parted_at(thread, move.post.id)])
+            yield from _shared_out(thread, [*_parted_at(thread, move.post.id)])
             return
     yield thread
 
@@ -158,10 +158,12 @@ def _alone(thread: Thread, question: Post, under: list[Post], category: str | No
     )
 
 
-def _with_label_on_last(thread: Thread, parts: Sequence[Thread]) -> Iterator[Thread]:
-    """A thread's label says how it stands after its last post, so it follows that post."""
+def _shared_out(thread: Thread, parts: Sequence[Thread]) -> Iterator[Thread]:
+    """A label speaks of the last post, and "waiting" of some question, so each follows its own."""
     for part in parts:
         last = any(post.id == thread.posts[-1].id for post in part.posts)
+        if part.id == thread.id and part.solved is False:
+            part = replace(part, solved=None)
         yield replace(
             part, turn=thread.turn if last else None, label=thread.label if last else None
         )
