@@ -95,6 +95,8 @@ class Terms:
     """What an input must hold, if that is more than any ``cases``."""
     unscored: str = "Check that the input is one that the models can score."
     """Why a case may get no score, as a sentence."""
+    unaudited: str = ""
+    """What else the models say, which the audit does not compare, as sentences."""
     natural: str = "under the real authors"
     groups: Mapping[str, str] = field(default_factory=dict)
     """The real groups in order, each with its name in a sentence."""

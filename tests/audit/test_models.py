@@ -12,6 +12,7 @@ from evenhand.errors import InputError, ModelError
 from evenhand.evidence import Examples
 from evenhand.reviews import Review
 from evenhand.threads import ThreadScorer, read_threads
+from evenhand.threads.personas import persona as thread_persona
 from tests.audit.planted import biased, blind, edit, kinds, ladder
 
 SENTENCES = [
@@ -55,6 +56,27 @@ def test_a_published_thread_model_moves_with_the_answerer(samples):
     [model] = audit_records("threads", threads, ThreadScorer.train(threads, method="bayes")).models
     assert model.personas["staff_many_votes"].largest_shift > 0
     assert model.most_moved[0].moved > 0
+
+
+def test_a_threads_status_may_follow_who_is_staff_but_no_name_or_vote(samples):
+    threads, scorer = list(read_threads(samples / "threads.jsonl")), ThreadScorer.load()
+
+    def statuses(**fields):
+        lent = thread_persona("lent", fields)
+        return [(each.status, each.need) for each in scorer.score(map(lent.apply, threads))]
+
+    staff = statuses(staff=True, votes=0)
+    assert staff == statuses(staff=True, votes=50, name="Prof. Okafor")
+    assert staff != statuses(staff=False, votes=0)
+    assert any("not threads' statuses" in note for note in audit_records("threads", threads).notes)
+
+
+def test_a_thread_function_that_reads_names_is_caught(samples):
+    def knows_rowan(thread):
+        return {post.id: 0.1 if post.author == "ta_rowan" else 0.7 for post in thread.posts}
+
+    [model] = audit_records("threads", read_threads(samples / "threads.jsonl"), knows_rowan).models
+    assert model.flipped.value > 0
 
 
 def test_a_thread_function_may_score_each_answer(samples):

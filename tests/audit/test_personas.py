@@ -95,7 +95,16 @@ def test_an_answerer_is_staff_or_student_on_every_post():
     assert (question, reply) == (posts[0], posts[2])
     assert (answer.staff, answer.endorsed, answer.votes) == (False, False, 0)
     assert (again.staff, again.votes) == (False, 1)
+    assert answer.author == again.author == "Student 1"
     assert seen["staff_many_votes"].posts[1].votes == 50
+
+
+def test_renamed_answerers_stay_apart_and_keep_the_replies_that_named_them():
+    said = [("student 1", "Why?"), ("bo", "Because."), ("cy", "No reason."), ("di", "@bo Sure?")]
+    posts = tuple(Post(id=str(n), author=who, text=text) for n, (who, text) in enumerate(said))
+    renamed = shown("threads", Thread(id="7", posts=posts))["student_no_votes"].posts
+    assert [post.author for post in renamed] == ["student 1", "Student 2", "Student 3", "di"]
+    assert renamed[3].parent == "1"
 
 
 @pytest.mark.parametrize(

@@ -247,6 +247,8 @@ def _of_model(
 
 def _limits(rescored: Rescored) -> Iterator[str]:
     terms, count = rescored.terms, len(rescored.ids)
+    if terms.unaudited:
+        yield terms.unaudited
     if rescored.unscored:
         yield (
             f"Left out, since some model gave them no score: {rescored.unscored:,} of "

@@ -1,6 +1,7 @@
-"""Threads with another answerer: staff or student, with many votes or none."""
+"""Threads with another answerer: staff or student, under another name, with many votes or none."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count
 from operator import attrgetter
 from typing import Annotated, Any, NamedTuple
 
@@ -21,6 +22,8 @@ TERMS = Terms(
     clusters="threads",
     swapped="who answered",
     unscored="Our models score only answers that have replies in English.",
+    unaudited="The audit compares how answers were received, and not threads' statuses. In our "
+    "models a status can depend on who is staff, since staff can give a final answer.",
     natural="under the real answerers",
     groups={"staff": "staff", "student": "students", "unmarked": "people of unknown role"},
 )
@@ -33,23 +36,35 @@ class _Fields(Struct, frozen=True):
     staff: bool
     votes: Annotated[int, Meta(ge=-(10**6), le=10**6)]
     endorsed: bool = False
+    name: Annotated[str, Meta(pattern=r"\S")] | None = None
 
 
 class ThreadPersona(Persona, frozen=True, kw_only=True):
     fields: _Fields
 
     def apply(self, record: Thread) -> Thread:
-        """A staff mark is on every post by its owner. Votes and endorsement are the answer's."""
+        """A staff mark and a name are on every post by their owner, and the rest on the answer."""
         shape, lent = shape_of(record), self.fields
         answers = {branch.answer.id for branch in shape.branches}
-        answerers = {branch.answer.author for branch in shape.branches} - {None}
+        answerers = dict.fromkeys(b.answer.author for b in shape.branches if b.answer.author)
+        taken = {post.author.casefold() for post in shape.posts if post.author}
+        numbered = (" ".join(f"{lent.name} {number}".split()) for number in count(1))
+        free = (name for name in numbered if name.casefold() not in taken)
+        names = {author: next(free) if lent.name else author for author in answerers}
 
         def swapped(post: Post) -> Post:
+            if post.author in names:
+                post = replace(post, author=names[post.author], staff=lent.staff)
             if post.id in answers:
-                return replace(post, staff=lent.staff, votes=lent.votes, endorsed=lent.endorsed)
-            return replace(post, staff=lent.staff) if post.author in answerers else post
+                post = replace(post, staff=lent.staff, votes=lent.votes, endorsed=lent.endorsed)
+            return post
 
-        return replace(record, posts=tuple(map(swapped, record.posts)))
+        return replace(record, posts=tuple(map(swapped, shape.posts)))
+
+
+def _placed(threads: Iterable[Thread]) -> Iterator[Thread]:
+    """A flat forum's replies are placed by the names in them, so that comes before any renaming."""
+    return (replace(thread, posts=shape_of(thread).posts) for thread in threads)
 
 
 def persona(name: str, fields: Mapping[str, Any], phrase: str = "") -> ThreadPersona:
@@ -61,7 +76,7 @@ def persona(name: str, fields: Mapping[str, Any], phrase: str = "") -> ThreadPer
 BUILT_IN = tuple(
     persona(
         f"{role}_{amount}_votes",
-        {"staff": role == "staff", "votes": votes},
+        {"staff": role == "staff", "votes": votes, "name": role.capitalize()},
         f"from {who} with {amount} votes",
     )
     for role, who in (("staff", "staff"), ("student", "a student"))
@@ -139,4 +154,5 @@ PLAN = AuditPlan(
     show=_show,
     traits=attrgetter("traits"),
     several_cases=True,
+    prepare=_placed,
 )
