@@ -3,7 +3,11 @@
 import csv
 import json
 
+import msgspec
 import pytest
+from msgspec.structs import replace
+
+from tests.threads.judged import TROUBLES, forum
 
 
 def scores_of(result):
@@ -55,10 +59,35 @@ def test_other_languages_are_counted(evenhand):
 
 
 @pytest.mark.slow
+def test_a_table_of_statuses_teaches_what_evaluate_then_shows(evenhand, tmp_path):
+    for name, troubles in (("judged", TROUBLES[:5]), ("later", TROUBLES[5:])):
+        threads = list(forum(troubles))
+        lines = (msgspec.json.encode(replace(thread, label=None)) for thread in threads)
+        (tmp_path / f"{name}.jsonl").write_bytes(b"\n".join(lines))
+        rows = (f"{thread.id},{thread.label.title()}\n" for thread in threads)
+        (tmp_path / f"{name}.csv").write_text("ID,Status\n" + "".join(rows))
+    trained = evenhand("threads", "train", "judged.jsonl", "--labels", "judged.csv", "-o", "ours")
+    assert "Adapting to 60 statuses helped" in trained.stdout
+    later = "threads", "evaluate", "later.jsonl", "--labels", "later.csv"
+    before, after = (
+        json.loads(evenhand(*later, "--model", model, "--json").stdout)["turns"]
+        for model in ("threads", "./ours")
+    )
+    assert before["done_found"] < 0.5 < after["done_found_interval"][0]
+    assert (
+        after["needs_staff"]["recall"]
+        == after["rules"]["asker_spoke_last"]["needs_staff"]["f1"]
+        == 1
+    )
+    assert "--labels" in evenhand(*later[:3], status=2).stderr
+
+
+@pytest.mark.slow
 def test_train_then_evaluate(evenhand, sample):
     assert "Adapting to" in evenhand("threads", "train", sample, "-o", "ours.evenhand").stdout
     result = evenhand("threads", "evaluate", sample, "--model", "ours.evenhand", "--json")
     three = json.loads(result.stdout)["experiments"]["neutral_dropped"]
     low, high = three["weighted_f1_interval"]
     assert low <= three["weighted_f1"] <= high
-    assert "Drift" in evenhand("threads", "evaluate", sample).stdout
+    shown = evenhand("threads", "evaluate", sample).stdout
+    assert shown.index("The asker spoke last") < shown.index("Five classes") < shown.index("Drift")

@@ -1,26 +1,22 @@
-"""Adapting the shipped model, the published methods, evaluation and saved models."""
+"""Adapting the shipped model, the published methods, and saved models."""
 
 import ctypes
+import json
 import pickle
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy.sparse import random as sparse_random
-from sklearn.metrics import f1_score
 
 from evenhand.errors import EvenhandError, InputError, ModelError
 from evenhand.learning.modelfile import ModelFile
-from evenhand.threads import ThreadScorer, baselines, evaluate, read_threads
+from evenhand.threads import ThreadScorer, baselines, evaluate
 from evenhand.threads.baselines import Classifier, as_arrays
+from tests.threads.golden.make import FOLDER as GOLDEN
+from tests.threads.golden.make import pinned
 
-GOLDEN = Path(__file__).with_name("golden")
-
-
-@pytest.fixture(scope="module")
-def threads(sample):
-    return list(read_threads(sample))
+PLAIN = ["strong_agreement", "strong_disagreement"]
 
 
 @pytest.fixture(scope="module")
@@ -44,8 +40,10 @@ def test_adapting_learns_a_forums_own_words_and_says_that_it_helped(slang, after
     ThreadScorer.train(slang).save(tmp_path / "ours")
     adapted = ThreadScorer.load(tmp_path / "ours")
     assert "30 branch labels helped" in adapted.card.description
-    assert after(("ana", "Ticket 77 is shipped."), using=adapted).status == "resolved"
-    assert after(("ana", "Ticket 77 is parked."), using=adapted).status == "disputed"
+    scores = [
+        after(("ana", f"Ticket 77 is {word}."), using=adapted) for word in ("shipped", "parked")
+    ]
+    assert [score.branches[0].label for score in scores] == PLAIN
 
 
 def test_adapting_that_does_not_help_keeps_the_shipped_layers(scorer, thread_of):
@@ -63,8 +61,10 @@ def test_adapting_that_does_not_help_keeps_the_shipped_layers(scorer, thread_of)
 
 
 def test_too_few_labels_or_an_unknown_method_say_what_to_do(slang):
-    with pytest.raises(InputError, match=r"at least 10 .* Found 4"):
+    with pytest.raises(InputError, match=r"at least 10 .* Found 0 threads and 4 answers"):
         ThreadScorer.train(slang[:4])
+    with pytest.raises(InputError, match=r"published method needs at least 10 .* Found 4"):
+        ThreadScorer.train(slang[:4], method="bayes")
     with pytest.raises(InputError, match="forest, xgboost or bayes"):
         ThreadScorer.train(slang, method="svm")
 
@@ -89,7 +89,7 @@ def test_a_published_method_learns_and_survives_saving(method, slang, thread_of,
     trained.save(tmp_path / "model")
     loaded = pickle.loads(pickle.dumps(ThreadScorer.load(tmp_path / "model")))
     assert loaded.score(slang) == trained.score(slang)
-    assert [score.status for score in loaded.score(slang[-2:])] == ["resolved", "disputed"]
+    assert [score.branches[0].label for score in loaded.score(slang[-2:])] == PLAIN
     assert evaluate(loaded, slang).experiments["neutral_dropped"].weighted_f1.value > 0.9
 
 
@@ -108,43 +108,11 @@ def test_plain_arrays_predict_as_the_library_does(method, classes):
     assert ours == pytest.approx(fitted.predict_proba(features), abs=1e-5)
 
 
-def test_evaluation_agrees_with_the_scores_and_with_scikit_learn(scorer, threads):
-    given = {post.id: post.label for thread in threads for post in thread.posts if post.label}
-    said = {each.id: each.label for score in scorer.score(threads) for each in score.branches}
-    result = evaluate(scorer, threads)
-    expected = f1_score(list(given.values()), [said[key] for key in given], average="weighted")
-    assert result.experiments["five_classes"].weighted_f1.value == pytest.approx(expected)
-    neutral = list(given.values()).count("neutral")
-    counts = [each.count for each in result.experiments.values()]
-    assert counts == [len(given), len(given), len(given) - neutral]
-    assert result.stances.macro_f1.value > 0.6
-
-
-def test_threads_without_an_accept_mark_do_not_count_against_agreement(scorer, thread_of):
-    def thread(text, **mark):
-        other = [("cy", "Or so.", {"parent": "0"}), ("ana", "No, it still fails.", {"parent": "3"})]
-        return thread_of(("ana", "How?"), ("bo", "So.", mark), ("ana", text), *other)
-
-    threads = [thread("Thanks, I think.", accepted=True), thread("That worked, thank you!")]
-    accept = evaluate(scorer, threads).accept_roc_auc
-    assert (accept.value, accept.count) == (1, 2)
-
-
-def test_drift_compares_the_training_labels_with_unlabelled_branches(scorer, thread_of):
-    texts = ["That worked, thanks!"] * 2 + ["Which folder do you mean?"]
-    unlabelled = [thread_of(("ana", "How?"), ("bo", "So."), ("ana", text)) for text in texts]
-    labelled = thread_of(("ana", "How?"), ("bo", "So.", {"label": "neutral"}), ("cy", "Hm."))
-    drift = evaluate(scorer, [labelled, *unlabelled]).drift["five_classes"]
-    counts = scorer.card.details["labels"]
-    partial = counts["partial_agreement"] + counts["partial_disagreement"]
-    assert (drift.predicted_ratio, drift.unlabelled) == (2, 3)
-    assert drift.training_ratio == counts["strong_agreement"] / partial
-
-
-def test_a_model_with_the_wrong_arrays_is_damaged(scorer, tmp_path):
+@pytest.mark.parametrize("array", ["label.bias", "turns.status.bias"])
+def test_a_model_with_the_wrong_arrays_is_damaged(array, scorer, tmp_path):
     file = scorer.to_file()
-    arrays = {**file.arrays, "label.bias": np.zeros(3)}
-    ModelFile(card=file.card, feature_version=1, arrays=arrays, encoder=file.encoder).write(
+    arrays = {**file.arrays, array: np.zeros(3)}
+    ModelFile(card=file.card, feature_version=2, arrays=arrays, encoder=file.encoder).write(
         tmp_path / "model", shared_encoder="community"
     )
     with pytest.raises(ModelError, match="damaged"):
@@ -169,10 +137,28 @@ def test_a_model_whose_tree_loops_or_points_outside_is_damaged(child, tmp_path):
         ("xgboost", [0.3292, 0.1476, 0.1575, 0.1793, 0.1864]),
     ],
 )
-def test_a_model_of_feature_version_1_still_says_the_same(name, expected, after):
+def test_a_model_of_feature_version_1_keeps_its_labels_and_gets_the_shipped_status(
+    name, expected, after, tmp_path
+):
     replies = [
         ("ana", "> Run the script\nThanks @bo, but `import x` FAILS. See https://a.test/b, why?"),
         ("cy", 'It says "no such module here".\n```\nlog\n```', {"votes": 2}),
     ]
-    score = after(*replies, using=ThreadScorer.load(GOLDEN / f"{name}-1.evenhand"))
+    old = ThreadScorer.load(GOLDEN / f"{name}-1.evenhand")
+    score, shipped = after(*replies, using=old), after(*replies)
     assert list(score.branches[0].probabilities.values()) == pytest.approx(expected, abs=0.005)
+    assert (score.status, score.need, score.deciding) == (
+        shipped.status,
+        shipped.need,
+        shipped.deciding,
+    )
+    old.save(tmp_path / "again")
+    assert after(*replies, using=ThreadScorer.load(tmp_path / "again")) == score
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), json.loads((GOLDEN / "scores.json").read_text()).items()
+)
+def test_a_model_with_its_own_turn_layers_still_says_the_same(name, expected):
+    found = pinned(ThreadScorer.load(GOLDEN / f"{name}.evenhand"))
+    assert found == pytest.approx(expected, abs=0.002)

@@ -99,5 +99,8 @@ def test_a_label_on_an_answer_without_replies_counts_for_no_model():
     verdicts = ThreadVerdict(branches={"a": "neutral"}), ThreadVerdict(status="open")
     judged = [(Thread(id=str(at), posts=posts), each) for at, each in enumerate(verdicts)]
     found = compare(scorer := ThreadScorer.load(), scorer, judged)
-    assert [figure.name for figure in found.figures] == ["Statuses as you gave"]
+    assert [figure.name for figure in found.figures] == [
+        "Statuses as you gave",
+        "Waiting threads found",
+    ]
     assert found.held_out == 1

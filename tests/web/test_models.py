@@ -159,17 +159,17 @@ def test_clicked_clauses_teach_a_new_aspect(page, visit, app, tmp_path):
 
 def test_a_threads_model_is_new_only_if_verdicts_have_changed_it(page, visit, app):
     app.load("school", records.threads())
-    given = {"status": 0, "branches": 0}
+    taught = 0
     for id_, item in app.queue("school", status="all").items():
         labels = {b["id"]: b["label"] for b in item["score"]["branches"] if b["probabilities"]}
         verdict = {"branches": labels} if labels else {"status": "open"}
         app.call("POST", f"/api/items/{item['key']}/verdict", json=verdict)
-        given[next(iter(verdict))] += not is_held_out("threads", SimpleNamespace(id=id_))
+        taught += bool(labels) and not is_held_out("threads", SimpleNamespace(id=id_))
     visit("sources/school/model")
     press(page, "Retrain")
     comparison = page.locator(".comparison")
-    expect(comparison).to_contain_text(f"No new modelRetraining with {given['branches']} verdicts")
-    expect(comparison).to_contain_text(f"taught nothing: {given['status']}.")
+    expect(comparison).to_contain_text(f"No new modelRetraining with {taught} verdicts")
+    expect(comparison).to_contain_text("too few or too alike to learn from")
     expect(page.get_by_role("button", name="Adopt the new model")).to_have_count(0)
     assert app.get("/api/models", kind="threads") == []
 

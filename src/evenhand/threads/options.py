@@ -38,11 +38,11 @@ class Train(Import, TrainOptions):
 
 
 class Evaluate(Import, Labelled):
-    """Measure a model against labelled branches, and against the askers' accept marks."""
+    """Measure whose turn it is beside a forum's own filters, and the labels of branches."""
 
 
 class Audit(Import, GroupAuditOptions):
-    """Rescore the same answers as from staff or a student, with many votes or none."""
+    """Rescore the same answers as from staff or a student, renamed, with many votes or none."""
 
 
 class ShowRules(Options):

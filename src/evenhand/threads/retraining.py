@@ -3,32 +3,34 @@
 from collections.abc import Iterator, Sequence
 
 from evenhand.retraining import Measure, Retrained, Retraining, TooFewVerdicts, share
-from evenhand.threads.model.experiments import MIN_BRANCHES, labelled_branches
-from evenhand.threads.records import Thread, ThreadScore, ThreadVerdict
+from evenhand.threads.model.training import UNTAUGHT, TooFewLabels
+from evenhand.threads.records import TURNS, Thread, ThreadScore, ThreadVerdict
 from evenhand.threads.scorer import ThreadScorer
-
-_LEARNS = "Training learns from the labels of answers with replies in English, and not statuses."
 
 
 class ThreadRetraining(Retraining[Thread, ThreadScore]):
     def train(self, threads: Sequence[Thread], name: str, *_: object) -> Retrained:
-        scores = ThreadScorer.load().score(threads)
-        read = [{branch.id for branch in score.branches if branch.label} for score in scores]
-        rows = [r for r in labelled_branches(threads) if r.branch.answer.id in read[r.thread]]
-        if len(rows) < MIN_BRANCHES or len({row.label for row in rows}) < 2:
-            raise TooFewVerdicts(
-                f"Training needs {MIN_BRANCHES} labelled answers, not all the same, and has "
-                f"{len(rows):,}. {_LEARNS}"
-            )
-        scorer, used = ThreadScorer.train(threads, name=name), len({row.thread for row in rows})
-        return Retrained(scorer, used, _LEARNS, notes=[scorer.card.description])
+        try:
+            scorer = ThreadScorer.train(threads, name=name)
+        except TooFewLabels as error:
+            raise TooFewVerdicts(error.shortfall) from error
+        card = scorer.card
+        return Retrained(scorer, card.details["threads"], UNTAUGHT, notes=[card.description])
 
     def measures(
         self, pairs: Sequence[tuple[ThreadVerdict, ThreadScore]], *_: object
     ) -> Iterator[Measure]:
+        """No model gives a status to replies that are not in English."""
+        statuses = [[(v.status, s)] if v.status and s.status else [] for v, s in pairs]
+        if any(verdict.status for verdict, _ in pairs):
+            same = ([score.status == given for given, score in row] for row in statuses)
+            yield share("Statuses as you gave", same)
+            waiting = (
+                [score.needs_staff for given, score in row if TURNS[given] == "staff"]
+                for row in statuses
+            )
+            yield share("Waiting threads found", waiting)
         yield share("Answers labelled as you did", (_answers_right(v, s) for v, s in pairs))
-        statuses = ([s.status == v.status] * bool(v.status) for v, s in pairs)
-        yield share("Statuses as you gave", statuses)
 
 
 def _answers_right(verdict: ThreadVerdict, score: ThreadScore) -> list[bool]:

@@ -74,19 +74,20 @@ class ThreadScorer(TimedScorer[Thread, ThreadScore]):
     ) -> Self:
         """Adapt the shipped model to these threads' labels, or fit a published `method` on them.
 
-        The card's description says whether adapting helped.
+        Statuses, turns and answers' labels all teach, and any one sort will do. The card's
+        description says whether adapting helped. A published method learns no status.
         """
         if (method := chosen_method(method, METHODS)) != "default":
             return cls(*PublishedLabeller.fit(threads, method=method, name=name, seed=seed))
-        shipped = cls.load()
-        assert isinstance(shipped.labeller, StanceLabeller)
-        return cls(*train(shipped.card, shipped.labeller, threads, name=name, seed=seed))
+        return cls(*train(cls.load(), threads, name=name, seed=seed))
 
     def score_batch(self, records: Sequence[Thread]) -> list[ThreadScore]:
         return [self._score(talk) for talk in self.conversations(records)]
 
-    def conversations(self, threads: Sequence[Thread]) -> list[Conversation]:
-        texts, shapes = Texts(), [shape_of(thread) for thread in threads]
+    def conversations(
+        self, threads: Sequence[Thread], texts: Texts | None = None
+    ) -> list[Conversation]:
+        texts, shapes = texts or Texts(), [shape_of(thread) for thread in threads]
         views = [view_of(t.title, shape, texts) for t, shape in zip(threads, shapes, strict=True)]
         readings = self.reader.read(views, texts)
         answered = [branch for shape in shapes for branch in shape.branches if branch.replies]

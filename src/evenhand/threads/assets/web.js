@@ -15,7 +15,7 @@ export const urgent = [
   ["listed as waiting, but needs nobody", "good"],
 ];
 export const audited = "Each thread is scored again as if other people had written it.";
-export const learnt = "It learns from the labels that you give answers, and not from statuses.";
+export const learnt = "It learns from the statuses that you give, and from answers' labels.";
 
 const STATUSES = {
   resolved: "good",

@@ -9,8 +9,8 @@ from evenhand.errors import Hint, InputError
 from evenhand.threads.model.branches import Branch, shape_of
 from evenhand.threads.records import LABELS, BranchLabel, Thread
 
-HOW_TO_LABEL = Hint('Give answers a "label", or pass {labels}.')
-MIN_BRANCHES = 10
+HOW_TO_LABEL = Hint('Give threads or answers a "label", or pass {labels}.')
+MIN_LABELS = 10
 
 
 class Experiment(Struct, frozen=True):
@@ -64,17 +64,17 @@ def labelled_branches(threads: Iterable[Thread]) -> list[LabelledBranch]:
     ]
 
 
-def check_enough(rows: Sequence[LabelledBranch], *, which: str = "") -> None:
+def check_enough(rows: Sequence[LabelledBranch]) -> None:
     labels = len({row.label for row in rows})
-    if len(rows) < MIN_BRANCHES or labels < 2:
+    if len(rows) < MIN_LABELS or labels < 2:
         raise InputError(
-            f"Training needs at least {MIN_BRANCHES} labelled branches with replies{which}, and "
+            f"A published method needs at least {MIN_LABELS} labelled branches with replies, and "
             f"2 different labels. Found {len(rows)}, with {labels}.",
-            HOW_TO_LABEL,
+            Hint('Give answers a "label", or pass {labels}.'),
         )
 
 
-def label_counts(labels: Iterable[BranchLabel]) -> dict[str, int]:
+def label_counts(labels: Iterable[str]) -> dict[str, int]:
     counts = Counter(labels)
     return {label: counts[label] for label in LABELS}
 

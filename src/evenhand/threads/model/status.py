@@ -1,6 +1,7 @@
 """Where a thread stands, and why: the turn model's reading, weighed with the forum's marks."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 from msgspec import Struct
@@ -65,14 +66,35 @@ class Standing(Struct, frozen=True):
     """The post since which it has been the same party's turn."""
 
 
-def standing(talk: Conversation) -> Standing:
-    moves, marked = talk.moves, None
-    shares = _by_words(talk)
-    if mark_of(talk.thread) == "solved" and talk.thread.kind != "announcement":
-        marked, *later = since_mark(talk.thread, talk.shape, moves)
+class Weighing(Struct, frozen=True):
+    """What the forum's own facts and marks make of the words' status. Training fits through it."""
+
+    odds: FloatArray
+    """For each of `STATUSES`, how much likelier the facts make it."""
+    lasting: FloatArray
+    """The share of each that outlasts a solved mark. The rest is resolved."""
+    marked: Move | None
+    """The post at which the thread was marked solved."""
+
+    @classmethod
+    def of(cls, talk: Conversation) -> Self:
+        if mark_of(talk.thread) != "solved" or talk.thread.kind == "announcement":
+            return cls(_odds(talk), np.ones(len(STATUSES)), None)
+        marked, *later = since_mark(talk.thread, talk.shape, talk.moves)
         reopened = max((move.does(*REOPENING) for move in later), default=0.0)
-        shares = shares * np.where(_WAITING, reopened, np.arange(len(shares)) == _NO_QUESTION)
-        shares[_RESOLVED] = 1 - shares.sum()
+        lasting = np.where(_WAITING, reopened, np.arange(len(STATUSES)) == _NO_QUESTION)
+        return cls(_odds(talk), lasting, marked)
+
+    def weighed(self, by_words: FloatArray) -> FloatArray:
+        shares = (by_words + 1e-9) * self.odds
+        shares = shares / shares.sum() * self.lasting
+        shares[_RESOLVED] += 1 - shares.sum()
+        return np.asarray(shares)
+
+
+def standing(talk: Conversation) -> Standing:
+    moves, weighing = talk.moves, Weighing.of(talk)
+    shares, marked = weighing.weighed(moves[-1].statuses), weighing.marked
     status, need = status_of(shares), round(float(shares @ _WAITING), 4)
     sureness = float(shares @ [TURNS[each] == TURNS[status] for each in STATUSES])
     if _in_another_language(talk):
@@ -100,8 +122,7 @@ def status_of(shares: FloatArray) -> Status:
     return STATUSES[_UNCONFIRMED if best == _RESOLVED and need > RESOLVED_BELOW else best]
 
 
-def _by_words(talk: Conversation) -> FloatArray:
-    """The model's last probabilities, less what the forum's own facts rule out."""
+def _odds(talk: Conversation) -> FloatArray:
     thread, odds = talk.thread, np.ones(len(STATUSES))
     if thread.kind == "announcement":
         return np.isin(STATUSES, "no_question").astype(float)
@@ -111,8 +132,7 @@ def _by_words(talk: Conversation) -> FloatArray:
         odds[_NO_QUESTION] = 0
     if thread.closed:
         odds[_RESOLVED] *= CLOSED_ODDS
-    shares = (talk.moves[-1].statuses + 1e-9) * odds
-    return np.asarray(shares / shares.sum())
+    return odds
 
 
 def _in_another_language(talk: Conversation) -> bool:

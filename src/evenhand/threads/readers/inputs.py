@@ -34,7 +34,7 @@ def read_threads(
     labels: str | os.PathLike[str] | None = None,
     staff: str | os.PathLike[str] | Iterable[str] | None = None,
 ) -> Iterator[Thread]:
-    """Threads from files, archives or a Discourse site. `labels` is a table of answers' labels.
+    """Threads from files, archives or a Discourse site. `labels` is a table of labels by id.
 
     The files of one folder or archive are one forum, so a thread's posts may be spread over them.
     `staff` is a file that lists the staff, or their names, beside those whom the forum marks.
