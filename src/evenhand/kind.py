@@ -13,7 +13,7 @@ from evenhand.formats import Formats, formats_of
 from evenhand.identity import Identity
 from evenhand.learning.modelfile import card_panels
 from evenhand.learning.scorer import Scorer
-from evenhand.options import Verbs, verbs_of
+from evenhand.options import File, Options, Verbs, verbs_of
 from evenhand.registry import module_of
 from evenhand.retraining import Retraining
 
@@ -72,6 +72,30 @@ class StewardVerdict(Protocol[R, S]):
         ...
 
 
+class QueueSettings(Options):
+    """What stewards set for a queue, which keeps it. A kind that has any gives a subclass.
+
+    Each is named after an option of ``score``, and stands for it in all that the queue reads and
+    scores. The app's Settings tab shows it under its ``label``.
+    """
+
+    reading_only: ClassVar[tuple[str, ...]] = ()
+    """Those that change no stored record's score."""
+
+    def over(self, options: Options, /) -> Any:
+        """The options, with these in the place of their namesakes."""
+        own = {name: getattr(self, name) for name in self.fields.keys() & options.fields.keys()}
+        return type(options)(**vars(options) | own)
+
+    def with_file(self, name: str, file: File, log: ReadLog, /) -> Any:
+        """For a setting whose option is a file: its value once an import has brought this one."""
+        raise NotImplementedError
+
+    def applied(self, record: Any, /) -> Any:
+        """For a setting that changes records: one that was read under others, as these have it."""
+        return record
+
+
 class Kind(ABC, Generic[R, S]):
     """``KIND`` in a kind's ``kind.py``, for records ``R`` and scores ``S``.
 
@@ -90,6 +114,9 @@ class Kind(ABC, Generic[R, S]):
     retraining: Retraining[R, S]
     handled: Callable[[R, S], str | None] | None = None
     """How its own site shows an item as dealt with, for a kind whose records can say so."""
+    private: Callable[[R], bool] | None = None
+    """Whether any of a record is for staff alone, for a kind that has such records."""
+    settings_type: type[QueueSettings] = QueueSettings
     sample_source: ClassVar[str] = ""
     """What the demo calls the queue of its sample, if not "sample-NAME"."""
     bulk: ClassVar[int] = 1

@@ -9,7 +9,7 @@ from tests.web.checks import sound
 def test_a_feature_adds_its_tab_only_for_its_kinds(page, visit, course, diner):
     visit(f"sources/{course}/queue")
     tabs = page.locator(".tabs a")
-    expect(tabs).to_have_text(["Queue", "Summary", "Model", "Audit", "Studies"])
+    expect(tabs).to_have_text(["Queue", "Summary", "Model", "Audit", "Studies", "Settings"])
     page.get_by_role("link", name=diner).click()
     expect(tabs).to_have_text(["Queue", "Summary", "Aspects", "Model", "Audit", "Studies"])
 

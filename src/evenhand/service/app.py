@@ -23,6 +23,7 @@ from evenhand.service.api import (
     status,
     verbs,
 )
+from evenhand.service.api import settings as queue_settings
 from evenhand.service.aspects import routes as aspects
 from evenhand.service.bot import routes as bot
 from evenhand.service.guard import Guard, failure
@@ -31,11 +32,19 @@ from evenhand.service.ores import routes as ores
 from evenhand.service.refusals import bad_parameter
 from evenhand.service.service import Service
 from evenhand.service.settings import Settings
+from evenhand.service.staff import routes as staff
 from evenhand.service.studies import routes as studies
 from evenhand.service.writing import routes as writing
 
-FEATURES = [ores.feature, bot.feature, aspects.feature, studies.feature, writing.feature]
-ROUTES = [scores, verbs, queues, jobs, models, status, sessions, reports, pages]
+FEATURES = [
+    ores.feature,
+    bot.feature,
+    staff.feature,
+    aspects.feature,
+    studies.feature,
+    writing.feature,
+]
+ROUTES = [scores, verbs, queues, queue_settings, jobs, models, status, sessions, reports, pages]
 
 
 def create_app(settings: Settings) -> FastAPI:

@@ -90,6 +90,15 @@ def put(db: Connection, source: Source, entries: Iterable[dict[str, Any]]) -> in
     return settle(db, source, items.put(db, entries))
 
 
+def refresh(
+    db: Connection, source: Source, rows: Sequence[Row[Any]], entries: Iterable[dict[str, Any]]
+) -> None:
+    """Store new scores for items that were read as ``rows``, but for any that has changed since."""
+    for row, entry in zip(rows, entries, strict=True):
+        items.refresh(db, row, entry)
+    settle(db, source, [row.key for row in rows])
+
+
 def settle(db: Connection, source: Source, keys: Sequence[int]) -> int:
     """Call it when items' texts or scores have changed. Gives how many lost a verdict's force."""
     judged = select(_item.key).where(_item.key.in_(keys), _item.verdict.is_not(None))

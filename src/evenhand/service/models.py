@@ -6,7 +6,7 @@ then the one given for its kind, then the shipped one that its kind chose for it
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import groupby
@@ -19,7 +19,9 @@ from evenhand.kind import kind_named
 from evenhand.learning.modelfile import ModelFile, locate, shipped_models
 from evenhand.learning.scorer import Scorer, TimedScorer
 from evenhand.registry import kind_names
+from evenhand.service import queue_settings
 from evenhand.service.kept_models import KeptModels, digest
+from evenhand.service.queue_settings import Kept
 from evenhand.service.refusals import Conflict
 from evenhand.service.store import Store, notes, sources
 from evenhand.service.store.sources import Source
@@ -37,6 +39,27 @@ Teach = Callable[["Models", Source], object]
 class LoadedModel:
     id: str
     scorer: Scorer[Any, Any]
+    settings: Kept | None = None
+    """Those of the queue that it scores."""
+
+    @property
+    def stamp(self) -> str:
+        return self.settings.stamp if self.settings else ""
+
+    def under(self, settings: Kept) -> "LoadedModel":
+        kind, scorer = kind_named(settings.kind), self.scorer
+        if settings.stamp:
+            scorer = kind.tuned(scorer, settings.values.over(kind.verbs.score.parse({})))
+        return LoadedModel(self.id, scorer, settings)
+
+    def at(self, now: datetime | None) -> "LoadedModel":
+        if isinstance(self.scorer, TimedScorer):
+            return replace(self, scorer=self.scorer.tuned(now=now))
+        return self
+
+    def prepared(self, record: Any) -> Any:
+        """The record as the queue's settings have it, to be scored and stored."""
+        return self.settings.values.applied(record) if self.settings else record
 
 
 class Models(KeptModels):
@@ -109,14 +132,18 @@ class Models(KeptModels):
         return next((name for name, id_ in self._shipped.items() if id_ == model), None)
 
     def of(self, source: Source) -> LoadedModel:
-        """Waiting counts up to now on a live site, and up to the latest change in imports."""
+        """Its model, under its settings and at its time.
+
+        Waiting counts up to now on a live site, and up to the latest change in imports.
+        """
         model = self.get(source.kind, self.in_use(source))
-        if not isinstance(model.scorer, TimedScorer):
+        if not (
+            isinstance(model.scorer, TimedScorer) or kind_named(source.kind).settings_type.fields
+        ):
             return model
         with self.store.read() as db:
-            newest = notes.get(db, f"{source.id}:newest")
-        now = datetime.fromisoformat(newest) if newest else datetime.now(UTC)
-        return LoadedModel(model.id, model.scorer.tuned(now=now))
+            newest, kept = notes.get(db, f"{source.id}:newest"), queue_settings.get(db, source)
+        return model.under(kept).at(datetime.fromisoformat(newest) if newest else datetime.now(UTC))
 
     def get(self, kind: str, model: str | None = None) -> LoadedModel:
         """A model by its id or its shipped name, or else the one that serves its whole kind."""

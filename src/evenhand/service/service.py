@@ -12,7 +12,7 @@ from fastapi import Depends, Request
 
 from evenhand.errors import InputError, NoRoom
 from evenhand.files.atomic import clear_drafts
-from evenhand.service import data_folder
+from evenhand.service import data_folder, item_rows
 from evenhand.service.access import SIGN_IN, STEWARDS
 from evenhand.service.feature import Feature, Follow
 from evenhand.service.follower import Follower
@@ -25,7 +25,7 @@ from evenhand.service.refusals import explain
 from evenhand.service.scoring import Scoring
 from evenhand.service.sessions import Sessions
 from evenhand.service.settings import Settings
-from evenhand.service.store import Store, items, scrub, sources
+from evenhand.service.store import Store, scrub, sources
 from evenhand.service.store.sources import Source
 
 _HOUSEKEEPING_SECONDS = 2.0
@@ -98,10 +98,10 @@ class Service:
             return sources.get(db, normalised(name))
 
     def rescore(self, source: Source) -> Job | None:
-        """Start scoring the source's items again, if any has another model's score."""
+        """Start scoring the source's items again, if its model or its settings have changed."""
         model = self.models.in_use(source)
         with self.store.read() as db:
-            if not items.scored_by_others(db, source.id, model):
+            if not item_rows.out_of_date(db, source, model):
                 return None
         return self.jobs.start("rescore", source.id, importing.rescore, source=source)
 

@@ -86,6 +86,11 @@ class Sessions:
             return same(given.strip(), self._token)
         return (session := self._session(request)) is not None and session not in self._ended
 
+    def key_to(self, subject: str) -> str:
+        """For a link that opens one thing without the token. It lasts as long as sessions can."""
+        # A cookie starts with a number, so no key can stand for one.
+        return self._signed(f"key to {subject}").rpartition(".")[2][:32]
+
     def _session(self, request: HTTPConnection) -> str | None:
         cookie = request.cookies.get(COOKIE, "")
         session = cookie.rpartition(".")[0]

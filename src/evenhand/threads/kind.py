@@ -16,6 +16,8 @@ from evenhand.threads.readers.preparation import ready_to_score
 from evenhand.threads.records import Thread, ThreadScore, ThreadVerdict
 from evenhand.threads.retraining import ThreadRetraining
 from evenhand.threads.scorer import ThreadScorer
+from evenhand.threads.settings import ThreadSettings
+from evenhand.threads.staff import relisted
 from evenhand.threads.summary import ThreadSummary
 
 
@@ -27,6 +29,7 @@ class Threads(Kind[Thread, ThreadScore]):
     scorer_type = ThreadScorer
     verdict_type = ThreadVerdict
     retraining = ThreadRetraining()
+    settings_type = ThreadSettings
     sample_source = "sample-forum"
 
     ties = staticmethod(ties)
@@ -38,6 +41,7 @@ class Threads(Kind[Thread, ThreadScore]):
     content = staticmethod(records.content_of)
     active = staticmethod(records.newest_post)
     handled = staticmethod(records.handled)
+    private = staticmethod(records.holds_private)
 
     def read(self, inputs: Inputs, asked: options.Import, log: ReadLog) -> Iterator[Thread]:
         return read_threads(
@@ -60,6 +64,9 @@ class Threads(Kind[Thread, ThreadScore]):
     ) -> list[Thread]:
         """A megathread gives several, and a private thread none."""
         thread = native.read(value, row, log)
+        # A request brings no file: its staff are a queue's setting, or names in its query.
+        if isinstance(asked.staff, tuple) and asked.staff:
+            thread = relisted(thread, asked.staff)
         threads = list(ready_to_score(thread, log, include_private=asked.include_private))
         if log.skipped:
             raise TooLarge(log.examples[0])

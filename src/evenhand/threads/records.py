@@ -50,6 +50,8 @@ class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """`comment` marks a remark on the question, which is no answer; `deleted`, a post's stump."""
     votes: int | None = None
     staff: bool | None = None
+    listed: str | None = None
+    """If only a list of staff makes it `staff`: the name on that list."""
     endorsed: bool | None = None
     """Staff marked this post as right. It counts as a solved mark."""
     accepted: bool | None = None
@@ -177,6 +179,16 @@ class ThreadScore(Struct, frozen=True, kw_only=True):
     def overdue(self) -> bool:
         return self.needs_staff and (self.waiting_hours or 0) > self.response_hours
 
+    def later(self, thread: Thread, hours: float) -> Self:
+        """So many hours on, with nothing said meanwhile. Its nudge stays as it was."""
+        if self.need is None:
+            return self
+        waited, idle = (
+            None if each is None else round(each + hours, 2)
+            for each in (self.waiting_hours, self.idle_hours)
+        )
+        return replace(self, waiting_hours=waited, idle_hours=idle).ranked(thread)
+
     def ranked(self, thread: Thread) -> Self:
         """With the priority that follows from its other fields. Unknown times count as fresh."""
         waited = self.waiting_hours or 0
@@ -278,6 +290,11 @@ def identity_of(thread: Thread) -> Identity:
 def content_of(thread: Thread) -> list[tuple[str, str]]:
     """What people wrote. Our own nudge reopens nothing."""
     return sorted((post.id, post.text) for post in thread.posts if not is_nudge(post.text))
+
+
+def holds_private(thread: Thread) -> bool:
+    """One private post is enough, since the thread's status and evidence may rest on it."""
+    return bool(thread.private) or any(post.private for post in thread.posts)
 
 
 def newest(posts: Sequence[Post]) -> datetime | None:

@@ -1,7 +1,8 @@
 """Who is staff: the writers whom a list names, and those whose role says so."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from unicodedata import normalize
 
 from msgspec.structs import replace
@@ -14,6 +15,7 @@ _ROLE = re.compile(
     r"|mentor|moderator|admin|administrator|maintainer|core dev(?:eloper)?"
     r"|(?:^|core |course |support )team(?=$))s?\b"
 )
+_OR = " | "
 _FORMER = re.compile(r"\b(?:former|ex|past|retired|alumn\w+|emerit\w+)\b")
 
 
@@ -30,6 +32,49 @@ def with_staff(thread: Thread, names: Iterable[str]) -> Thread:
         for post in thread.posts
     )
     return replace(thread, posts=tuple(posts))
+
+
+def with_listed(thread: Thread, names: Mapping[str, str]) -> Thread:
+    """Marks these authors' posts as staff's in a way that `relisted` can undo.
+
+    `names` has the name by which the list knows each author.
+    """
+    posts = (
+        replace(post, staff=True, listed=names[post.author])
+        if post.author and post.author in names and not post.staff
+        else post
+        for post in thread.posts
+    )
+    return replace(thread, posts=tuple(posts))
+
+
+def relisted(thread: Thread, entries: tuple[str, ...]) -> Thread:
+    """The thread under another list of staff. The forum's own marks stay."""
+    known = entries_by_key(entries)
+    posts = tuple(
+        replace(post, staff=None, listed=None)
+        if post.listed and name_key(post.listed) not in known
+        else post
+        for post in thread.posts
+    )
+    authors = {post.author for post in posts if post.author} if known else set()
+    names = {author: author for author in authors if name_key(author) in known}
+    return with_listed(replace(thread, posts=posts), names)
+
+
+def entry_of(names: Iterable[str]) -> str:
+    """One person on a list, by all their names, as in "Ana Ruiz | ana@example.org"."""
+    return _OR.join(dict.fromkeys(names))
+
+
+def names_in(entry: str) -> tuple[str, ...]:
+    """A name can hold the separator itself, so the whole entry is one too."""
+    return tuple(dict.fromkeys([*entry.split(_OR), entry]))
+
+
+@lru_cache(maxsize=16)
+def entries_by_key(entries: tuple[str, ...]) -> Mapping[str, str]:
+    return {key: entry for entry in entries for key in map(name_key, names_in(entry)) if key}
 
 
 def name_key(name: str) -> str:

@@ -15,6 +15,7 @@ from starlette.datastructures import FormData, ImmutableMultiDict, UploadFile
 
 from evenhand.errors import InputError
 from evenhand.files.inputs import InputFile, input_files
+from evenhand.kind import kind_named
 from evenhand.options import Field, File, Options, Several, verbs_of
 from evenhand.registry import kind_names
 from evenhand.service.service import Service
@@ -109,7 +110,9 @@ def described(verb: str) -> Iterator[tuple[Field, dict[str, Any]]]:
     takers: dict[str, dict[str, Field]] = {}
     for kind in kind_names():
         for name, field in getattr(verbs_of(kind), verb).fields.items():
-            takers.setdefault(name, {})[kind] = field
+            # `score` takes no file, but it takes what a queue keeps of one.
+            kept = kind_named(kind).settings_type.fields if verb == "score" else {}
+            takers.setdefault(name, {})[kind] = kept.get(name, field)
     for by_kind in takers.values():
         field = next(iter(by_kind.values()))
         if field.option.label and any(each.type != field.type for each in by_kind.values()):
@@ -118,4 +121,8 @@ def described(verb: str) -> Iterator[tuple[Field, dict[str, Any]]]:
                 f"{' and '.join(by_kind)} must give it one type. Rename it in one of them."
             )
         said = " ".join(f"For {kind}: {each.option.help}" for kind, each in by_kind.items())
-        yield field, _SCHEMAS.get(field.type, {"type": "string"}) | {"description": said}
+        yield field, schema_of(field) | {"description": said}
+
+
+def schema_of(field: Field) -> dict[str, Any]:
+    return _SCHEMAS.get(field.type, {"type": "string"})

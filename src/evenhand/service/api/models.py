@@ -7,7 +7,6 @@ from typing import Any
 from fastapi import APIRouter, Response, UploadFile
 from fastapi.responses import FileResponse
 from msgspec import Struct
-from sqlalchemy import func, select
 
 from evenhand.errors import InputError
 from evenhand.files.inputs import InputFile
@@ -27,8 +26,8 @@ from evenhand.service.jobs.analyses import drawable
 from evenhand.service.models import version_of
 from evenhand.service.refusals import NotFound
 from evenhand.service.service import CurrentService, Service
+from evenhand.service.store import items
 from evenhand.service.store.sources import Source
-from evenhand.service.store.tables import items
 
 router = APIRouter(prefix="/api", tags=["Models"])
 
@@ -165,10 +164,9 @@ def list_choices(service: CurrentService, source: str) -> Response:
             "needed": uses.get(model),
         }
 
-    item = items.c
-    judged = item.source == target.id, item.verdict.is_not(None), item.record.is_not(None)
     with service.store.read() as db:
-        verdicts = db.scalar(select(func.count()).where(*judged))
+        verdicts = items.count(db, target.id, items.JUDGED)
+        private = items.count(db, target.id, items.JUDGED, items.PRIVATE)
     shipped = shipped_for(target.kind)
     in_use = models.get(target.kind, history[-1]).scorer
     return reply(
@@ -179,6 +177,7 @@ def list_choices(service: CurrentService, source: str) -> Response:
             "spare": [choice(m) for m in kept if m in spare],
             "labellers": shipped if len(shipped) > 1 else [],
             "verdicts": verdicts,
+            "private_verdicts": private,
             "description": in_use.card.description,
             "card": drawable(card_panels(in_use.card)),
         }

@@ -9,9 +9,10 @@ from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse, HTMLResponse
 
 from evenhand.formats import formats_of
+from evenhand.kind import kind_named
 from evenhand.registry import assets_of, kind_names
 from evenhand.reports.page import STATIC as SHARED
-from evenhand.service.api.forms import described
+from evenhand.service.api.forms import described, schema_of
 from evenhand.service.api.models import shipped_for
 from evenhand.service.names import BARRED, ENDING, LONGEST_NAME
 from evenhand.service.refusals import NotFound
@@ -42,7 +43,9 @@ _FILES = _served({"": SHARED}) | _served({"": _OWN}) | _FEATURES | _KINDS
 
 @router.get("/")
 def app_page() -> Response:
-    return HTMLResponse(_page())
+    """A feature's script is named after its folder, and adds its pages before app.js runs."""
+    scripts = [name for name in _FEATURES if name.endswith(f"/{Path(name).parent}.js")]
+    return HTMLResponse(page_of(*scripts, "app.js"))
 
 
 @router.get("/static/{name:path}")
@@ -53,14 +56,13 @@ def app_file(name: str) -> Response:
 
 
 @cache
-def _page() -> str:
-    """A feature's script is named after its folder, and adds its pages before app.js runs."""
+def page_of(*scripts: str) -> str:
+    """The app's frame and styles, for these scripts to fill. It holds nothing of any source."""
     styles = [name for name in _FEATURES if name.endswith(".css")]
-    scripts = [name for name in _FEATURES if name.endswith(f"/{Path(name).parent}.js")]
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(_OWN), autoescape=True)
     return templates.get_template("index.html").render(
         styles=[*(f"{name}.css" for name in _STYLES), *styles],
-        scripts=[*scripts, "app.js"],
+        scripts=scripts,
         setup=_setup(),
     )
 
@@ -73,6 +75,11 @@ def _setup() -> dict[str, Any]:
             "contents": formats_of(kind).contents,
             "shipped": shipped_for(kind),
             "styled": f"kinds/{kind}/web.css" in _KINDS,
+            "settings": [
+                {"name": name, "label": field.option.label, "help": field.option.help}
+                | schema_of(field)
+                for name, field in kind_named(kind).settings_type.fields.items()
+            ],
         }
         for kind in kind_names()
     ]

@@ -14,7 +14,8 @@ from evenhand.evidence import GROUPED_AMONG, Group, groups_in
 from evenhand.kind import kind_named
 from evenhand.registry import kind_names
 from evenhand.service import item_rows, judging
-from evenhand.service.api.replies import Body, Number, decoded, reply, saved_as, shaped
+from evenhand.service.api.downloads import Download
+from evenhand.service.api.replies import Body, Number, decoded, reply, shaped
 from evenhand.service.refusals import Conflict, NotFound
 from evenhand.service.service import CurrentService, Service
 from evenhand.service.store import items, queue, sources, tables, verdicts
@@ -32,12 +33,13 @@ _QUEUE_OPTIONS = ("status", "tag", "without", "search", "since", "until", "after
 
 def _described(service: Service, source: Source) -> dict[str, Any]:
     with service.store.read() as db:
-        tally = queue.tally(db, source.id)
+        tally, private = queue.tally(db, source.id), items.count(db, source.id, items.PRIVATE)
     *earlier, model = [None] if source.error else service.models.history(source)
     follower = service.followers.get(source.id)
     return msgspec.structs.asdict(source) | {
         "counts": tally.counts,
         "tags": tally.tags,
+        "private": private,
         "model": model,
         "earlier_models": earlier,
         "following": follower.health() if follower else None,
@@ -196,11 +198,20 @@ def list_verdicts(service: CurrentService, source: str) -> Response:
 
 
 @router.get("/sources/{source}/labels.jsonl")
-def export_labelled(service: CurrentService, source: str) -> Response:
-    """The judged records, labelled by their verdicts, as `train` and `evaluate` read them."""
-    judged = item_rows.judged(service.store, service.source(source))
+def export_labelled(
+    service: CurrentService, source: str, include_private: bool = False
+) -> Response:
+    """The judged records, labelled by their verdicts, as `train` and `evaluate` read them.
+
+    Private ones are left out unless they are asked for. `Evenhand-Notes` counts them.
+    """
+    target = service.source(source)
+    with service.store.read() as db:
+        private = items.count(db, target.id, items.PRIVATE, items.JUDGED)
+    download = Download(target.kind, private, include_private)
+    judged = item_rows.judged(service.store, target, download.wanted)
     return StreamingResponse(
         (msgspec.json.encode(record) + b"\n" for record, _ in judged),
-        headers=saved_as(f"{source}-labels.jsonl"),
+        headers=download.headers(f"{source}-labels", ".jsonl"),
         media_type="application/jsonl",
     )

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Annotated, Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
@@ -44,9 +44,9 @@ def saved_as(name: str) -> dict[str, str]:
     return {"Content-Disposition": f'attachment; filename="{plain}"{exact}'}
 
 
-def csv_reply(rows: Rows, name: str) -> Response:
+def csv_reply(rows: Rows, headers: Mapping[str, str]) -> Response:
     write_csv(file := io.BytesIO(), rows)
-    return Response(file.getvalue(), media_type="text/csv", headers=saved_as(name))
+    return Response(file.getvalue(), media_type="text/csv", headers=headers)
 
 
 def shaped(**shape: Any) -> Callable[[F], F]:

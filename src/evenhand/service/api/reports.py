@@ -19,13 +19,15 @@ from evenhand.files.limits import MEGABYTE
 from evenhand.kind import kind_named
 from evenhand.learning.modelfile import card_panels
 from evenhand.reports.page import ranked, write_page
+from evenhand.service import item_rows
+from evenhand.service.api.downloads import Download
 from evenhand.service.api.jobs import job_reply
-from evenhand.service.api.replies import Body, decoded, reply, saved_as, shaped
+from evenhand.service.api.replies import Body, decoded, reply, shaped
 from evenhand.service.jobs import analyses, retraining
 from evenhand.service.jobs.runner import Job
 from evenhand.service.refusals import Conflict
 from evenhand.service.service import CurrentService, Service
-from evenhand.service.store import items, queue, tables
+from evenhand.service.store import items, tables
 from evenhand.service.store.sources import Source
 
 router = APIRouter(prefix="/api/sources/{source}", tags=["Summaries, audits and retraining"])
@@ -111,16 +113,18 @@ async def start_retraining(
 
 
 @router.get("/report.html")
-async def export_report(service: CurrentService, source: str) -> Response:
+async def export_report(
+    service: CurrentService, source: str, include_private: bool = False
+) -> Response:
     """The standalone report of every item, with its summary, as they stand at one moment.
 
-    After an adoption, it comes once every item has the new model's score.
+    Private items are left out of both unless they are asked for. After an adoption or a change of
+    settings, it comes once every item is scored again.
     """
     target = await run_in_threadpool(service.source, source)
     if rescoring := await run_in_threadpool(_rescoring, service, target):
         await job_reply(service, rescoring, wait=True)
-    pieces = await run_in_threadpool(_report, service, target)
-    return StreamingResponse(pieces, media_type="text/html", headers=saved_as(f"{source}.html"))
+    return await run_in_threadpool(_report, service, target, include_private)
 
 
 def _rescoring(service: Service, source: Source) -> Job | None:
@@ -130,13 +134,16 @@ def _rescoring(service: Service, source: Source) -> Job | None:
     return service.rescore(source)
 
 
-def _report(service: Service, source: Source) -> Iterator[bytes]:
+def _report(service: Service, source: Source, include_private: bool) -> Response:
     """It is whole before the reply begins, so that a failure is an error and not half a file."""
     with ExitStack() as stack:
         file = stack.enter_context(tempfile.TemporaryFile(dir=service.uploads))
-        analyses.without_hidden_text(service.store, source, partial(_write, file, service, source))
+        write = partial(_write, file, service, source, include_private)
+        headers = analyses.without_hidden_text(service.store, source, write).headers(
+            source.id, ".html"
+        )
         stack.pop_all()
-    return _pieces(file)
+    return StreamingResponse(_pieces(file), media_type="text/html", headers=headers)
 
 
 def _pieces(file: IO[bytes]) -> Iterator[bytes]:
@@ -145,38 +152,45 @@ def _pieces(file: IO[bytes]) -> Iterator[bytes]:
         yield from iter(partial(file.read, MEGABYTE), b"")
 
 
-def _write(file: IO[bytes], service: Service, source: Source) -> None:
+def _write(file: IO[bytes], service: Service, source: Source, include_private: bool) -> Download:
     file.seek(0)
     file.truncate()
     model, item = service.models.of(source), tables.items.c
-    views = select(item.view).where(item.source == source.id).order_by(item.key)
     with service.store.read() as db:
-        if items.scored_by_others(db, source.id, model.id):
-            raise Conflict("The items are being scored by another model. Download it again.")
+        if item_rows.out_of_date(db, source, model.id):
+            raise Conflict("The items are being scored again. Download it again.")
+        download = Download(source.kind, items.count(db, source.id, items.PRIVATE), include_private)
+        views = (
+            select(item.view).where(item.source == source.id, download.wanted).order_by(item.key)
+        )
         with ranked(msgspec.json.decode(view, type=Item) for view in db.scalars(views)) as ranking:
             write_page(
                 file,
                 title=kind_named(source.kind).title,
                 subtitle=f"{source.id}, {datetime.now(UTC):%Y-%m-%d}",
-                panels=_summary(db, source, model.id),
+                panels=_summary(db, source, model.id, download),
                 ranking=ranking,
                 noun=source.kind,
-                notes=list(_notes(db, source)),
+                notes=list(_notes(db, source, download)),
                 about=card_panels(model.scorer.card),
             )
+    return download
 
 
-def _summary(db: Connection, source: Source, model: str) -> list[Panel]:
+def _summary(db: Connection, source: Source, model: str, download: Download) -> list[Panel]:
+    if download.private and not download.include_private:
+        return analyses.summary_panels(db, source, download.wanted)
     kept = analyses.latest_done(db, source, "summary")
     if kept and kept.result.get("basis") == analyses.basis(db, source, model):
         return msgspec.convert(kept.result["panels"], list[Panel])
     return analyses.summary_panels(db, source)
 
 
-def _notes(db: Connection, source: Source) -> Iterator[str]:
+def _notes(db: Connection, source: Source, download: Download) -> Iterator[str]:
+    yield from download.notes
     if (imported := analyses.latest_done(db, source, "import")) and imported.result["notes"]:
         yield f"The latest import: {imported.result['notes'][0]}"
-    if judged := queue.totals(db, source.id)["judged"]:
+    if judged := items.count(db, source.id, tables.items.c.verdict.is_not(None), download.wanted):
         yield (
             f"People have judged {judged:,} of these {source.kind}, which are tagged “judged”. "
             "Those show the person's verdict, and the summary counts it. The rest show the "

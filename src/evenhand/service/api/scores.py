@@ -3,7 +3,7 @@
 import codecs
 import json
 from collections.abc import Generator, Iterator
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 from fastapi import APIRouter, Request, Response
@@ -17,9 +17,11 @@ from evenhand.files.log import ReadLog
 from evenhand.kind import Kind, kind_named
 from evenhand.options import Options
 from evenhand.registry import kind_names
+from evenhand.service import queue_settings
 from evenhand.service.api.forms import KindName, form_options
 from evenhand.service.api.replies import decoded, reply, shaped
 from evenhand.service.models import LoadedModel
+from evenhand.service.queue_settings import Kept
 from evenhand.service.scoring import TURN_BYTES
 from evenhand.service.service import CurrentService, Service
 from evenhand.service.wording import as_field
@@ -76,13 +78,27 @@ def _records(kind: Kind[Any, Any], values: list[Any], asked: Options, log: ReadL
     return records
 
 
+def _asked(service: Service, kind: Kind[Any, Any], query: QueryParams) -> Options:
+    """What a queue could keep is read as its setting is, so names can stand for a file of them."""
+    takes, keeps = kind.verbs.score, kind.settings_type
+    others = {"source", "model", *keeps.fields}
+    asked = takes.parse(form_options(query, takes, None, besides=others))
+    if not keeps.fields:
+        return asked
+    kept = Kept(kind.name, {})
+    if source := query.get("source"):
+        with service.store.read() as db:
+            kept = queue_settings.get(db, service.source(source))
+    given = form_options(query, keeps, None, besides=query.keys() - keeps.fields.keys())
+    return cast(Options, kept.changed(given).values.over(asked))
+
+
 def _prepared(
     service: Service, kind: Kind[Any, Any], query: QueryParams, body: bytes, log: ReadLog
 ) -> tuple[LoadedModel, list[Any], str]:
     """We read the query ourselves: FastAPI would take a tenth of a request's time over it."""
-    takes = kind.verbs.score
-    asked = takes.parse(form_options(query, takes, None, besides=("source", "model")))
     model = chosen_model(service, kind.name, query.get("source"), query.get("model"))
+    asked = _asked(service, kind, query)
     values, shape = _values(body)
     records = _records(kind, values, asked, log)
     first = Lookahead(iter(records)).first
@@ -103,9 +119,9 @@ def _prepared(
 async def score(service: CurrentService, request: Request, kind: KindName) -> Response:
     """Score one record, a JSON list or JSON Lines. The reply has the same form; nothing is stored.
 
-    `source` picks that source's model, and `model` a saved or shipped one. The other options are
-    the command's, and its notes are in the header `Evenhand-Notes`. One record that gives several
-    scores, or none, gets a list.
+    `source` picks that source's model and settings, and `model` a saved or shipped one. The other
+    options are the command's, and its notes are in the header `Evenhand-Notes`. One record that
+    gives several scores, or none, gets a list.
     """
     of, body, log = kind_named(kind), await request.body(), ReadLog(as_field)
 

@@ -10,7 +10,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from evenhand.errors import InputError
 from evenhand.reviews.records import aspect_name, checked_aspect
-from evenhand.service.api.replies import Body, Number, csv_reply, decoded, reply, shaped
+from evenhand.service.api.replies import Body, Number, csv_reply, decoded, reply, saved_as, shaped
 from evenhand.service.aspects import seeds
 from evenhand.service.feature import Feature
 from evenhand.service.service import CurrentService, Service
@@ -98,4 +98,4 @@ def export_seeds(service: CurrentService, source: str) -> Response:
     """The labeller's seeds and those that people picked, as `reviews train --seeds` reads them."""
     every = seeds.every(service.models, service.source(source))
     rows = (asdict(seed) | {"from": origin} for seed, origin in every)
-    return csv_reply(rows, f"{source}-seeds.csv")
+    return csv_reply(rows, saved_as(f"{source}-seeds.csv"))

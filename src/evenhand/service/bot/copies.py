@@ -21,6 +21,8 @@ class Copy(Struct, frozen=True):
     """When it is next checked, however many posts come before then."""
     unchecked: list[int]
     """The posts that the check under way has yet to look at."""
+    private: bool = False
+    """Whether private posts were read."""
 
 
 class _Categories(Struct, frozen=True):
@@ -38,8 +40,14 @@ def put(
     """It keeps no text that `threads` lack. A short topic comes in one request, and needs none."""
     name, kept = f"{source}:topic {number}", None
     if copy and threads and len(copy.topic["post_stream"]["posts"]) > FIRST_PAGE:
-        public = {post.id for thread in threads for post in thread.posts}
-        kept = msgspec.to_builtins(copy) | {"topic": essentials(copy.topic, public)}
+        posts = {post.id: post for thread in threads for post in thread.posts}
+        topic = essentials(copy.topic, posts)
+        # The fields that made any of it private are not among the essentials.
+        topic |= {"private": True} if any(thread.private for thread in threads) else {}
+        for fields in topic["post_stream"]["posts"]:
+            if (post := posts.get(str(fields["id"]))) and post.private:
+                fields["private"] = True
+        kept = msgspec.to_builtins(copy) | {"topic": topic}
     if kept or notes.get(db, name):
         notes.put(db, name, kept)
 

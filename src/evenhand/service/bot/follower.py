@@ -4,14 +4,14 @@ import math
 import time
 from collections.abc import Callable, Container, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from sqlalchemy import Connection, Row
 
 from evenhand.errors import InputError
 from evenhand.files.remote import SiteError
-from evenhand.service import item_rows, judging
-from evenhand.service.bot import copies, nudges
+from evenhand.service import item_rows, judging, queue_settings
+from evenhand.service.bot import clock, copies, nudges
 from evenhand.service.bot.copies import Copy
 from evenhand.service.bot.posting import Bot
 from evenhand.service.follower import LONGEST_BACKOFF, Follower
@@ -23,6 +23,7 @@ from evenhand.service.store import Store, items, scrub, tracking
 from evenhand.service.store.sources import Source
 from evenhand.threads import Thread, discourse_threads, newest_post
 from evenhand.threads.readers.live import FIRST_PAGE, LATEST, Forum, Json, parse_address
+from evenhand.threads.settings import ThreadSettings
 
 _POLLS_A_ROUND = 4
 """A round, a minute by default, has one request for new posts and one at most to check a topic."""
@@ -58,6 +59,7 @@ class ForumFollower(Follower):
         self.forum, self._urls = Forum(urls, stopping=self.stopping), sorted(urls)
         self.bot = Bot(self.forum, source, store, settings)
         self._round_seconds = _POLLS_A_ROUND * settings.poll_seconds
+        self._advanced = -math.inf
         self._hints: set[tuple[int, int | None]] = set()
         self._broken: dict[int, tuple[float, str]] = {}
         """For each topic that we failed to read: when to try it again, and what went wrong."""
@@ -72,6 +74,10 @@ class ForumFollower(Follower):
         return self.forum.waiting
 
     def poll(self) -> str | None:
+        # First, so that the order moves on while the site is down.
+        if time.monotonic() - self._advanced >= self._round_seconds:
+            clock.advance(self.store, self.source, self.models.of(self.source))
+            self._advanced = time.monotonic()
         with self.store.write() as db:
             copies.renew_categories(db, self.source.id, self.forum.categories)
         self._note_new_posts()
@@ -112,13 +118,23 @@ class ForumFollower(Follower):
     def _note_new_posts(self) -> None:
         """Once a round. The topics to read are stored with the cursor, so a crash skips none."""
         followed, asked = self.recall("followed"), self.recall("asked") or 0
-        if followed == self._urls and abs(time.time() - asked) < self._round_seconds:
+        private = self._queue_settings().include_private
+        switched = private != bool(self.recall("private"))
+        if (
+            followed == self._urls
+            and not switched
+            and abs(time.time() - asked) < self._round_seconds
+        ):
             return
         seen, unread = self.recall("posts") or [], self.recall("unread") or []
         posts = self.forum.posts_since(max(seen, default=0) if followed else None)
         # A post can appear after one with a higher id, so the newest ids are all remembered.
         new = [post for post in posts if post["id"] not in seen and post["id"] > min(seen or [0])]
-        if followed != self._urls:
+        if switched:
+            unread += [
+                int(row.place) for row in items.scan(self.store, self.source.id, items.PRIVATE)
+            ]
+        if followed != self._urls or (switched and private):
             unread += self.forum.latest_topics(LATEST)
         unread += [
             post["topic_id"]
@@ -129,12 +145,19 @@ class ForumFollower(Follower):
             posts=sorted([*seen, *(post["id"] for post in new)])[-_POSTS_REMEMBERED:],
             unread=list(dict.fromkeys(unread)),
             followed=self._urls,
+            private=private,
             asked=time.time(),
         )
 
     def _copy(self, number: int) -> Copy | None:
+        """One that was kept without its private posts is of no use once they are wanted."""
         with self.store.read() as db:
-            return copies.get(db, self.source.id, number)
+            copy = copies.get(db, self.source.id, number)
+        return copy if copy and copy.private == self._queue_settings().include_private else None
+
+    def _queue_settings(self) -> ThreadSettings:
+        with self.store.read() as db:
+            return cast(ThreadSettings, queue_settings.get(db, self.source).values)
 
     def _reread(self, number: int) -> Json | None:
         """Fetch every post."""
@@ -167,14 +190,20 @@ class ForumFollower(Follower):
     ) -> Json | None:
         """Store a topic's threads, with the nudges that they call for."""
         place, source, model = str(number), self.source, self.models.of(self.source)
-        threads: list[Thread] = []
+        asked, threads = self._queue_settings(), list[Thread]()
         if topic:
-            category = topic.get("category_name")
-            threads = discourse_threads(topic, site=self.forum.url, category=category)
+            threads = discourse_threads(
+                topic,
+                site=self.forum.url,
+                category=topic.get("category_name"),
+                include_private=asked.include_private,
+                staff=asked.staff,
+            )
+        threads = list(map(model.prepared, threads))
         scores = [self.bot.score(model.scorer, thread) for thread in threads]
         entries = [
             item_rows.entry(
-                source, thread, score, model.id, place=place, site={"active": _active(thread)}
+                source, thread, score, model, place=place, site={"active": _active(thread)}
             )
             for thread, score in zip(threads, scores, strict=True)
         ]
@@ -187,7 +216,7 @@ class ForumFollower(Follower):
             changed = time.time() if unchecked else max([gone, *map(_active, threads)])
             due = min(due_by, tracking.next_look(changed, self._round_seconds))
             tracking.make_due(db, source.id, place, due)
-            copy = Copy(topic, due, list(unchecked)) if topic else None
+            copy = Copy(topic, due, list(unchecked), asked.include_private) if topic else None
             copies.put(db, source.id, number, copy, threads)
             copies.renew_categories(db, source.id, self.forum.categories)
         return topic

@@ -10,9 +10,10 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import msgspec
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from evenhand.audit import Audit, audit_records
+from evenhand.errors import InputError
 from evenhand.evidence import Panel
 from evenhand.kind import kind_named
 from evenhand.learning.metrics import to_json
@@ -86,12 +87,15 @@ def latest_done(db: Connection, source: Source, name: str) -> Job | None:
 
 
 def summary_panels(
-    db: Connection, source: Source, progress: Callable[[str, float], None] = lambda *_: None
+    db: Connection,
+    source: Source,
+    *where: ColumnElement[bool],
+    progress: Callable[[str, float], None] = lambda *_: None,
 ) -> list[Panel]:
     """Of the items as ``db`` sees them, with verdicts in place of the model's scores."""
     total = sum(queue.totals(db, source.id).values())
     summary = kind_named(source.kind).summary()
-    for done, pair in enumerate(item_rows.scored(_Snapshot(db), source)):
+    for done, pair in enumerate(item_rows.scored(_Snapshot(db), source, *where)):
         progress(f"Read {done:,} of {total:,} {source.kind}", done / total)
         summary.add(*pair)
     return summary.panels()
@@ -102,11 +106,11 @@ def summarise(work: JobContext, *, source: Source) -> None:
         while True:
             model = work.models.in_use(source)
             with work.store.read() as db:
-                if not items.scored_by_others(db, source.id, model):
+                if not item_rows.out_of_date(db, source, model):
                     return {
                         "basis": basis(db, source, model),
                         "judged": queue.totals(db, source.id)["judged"],
-                        "panels": drawable(summary_panels(db, source, work.progress)),
+                        "panels": drawable(summary_panels(db, source, progress=work.progress)),
                     }
             _help_rescoring(work, source)
 
@@ -119,7 +123,7 @@ def _help_rescoring(work: JobContext, source: Source) -> None:
     with work.store.read() as db:
         under_way = db.scalar(running)
     if under_way:
-        work.progress("Waiting until every item has the new model's score")
+        work.progress("Waiting until every item is scored again")
         time.sleep(_WAIT_SECONDS)
     else:
         importing.rescore(work, source=source)
@@ -153,7 +157,13 @@ def audit_source(
     item = tables.items.c
     with_text = select(item.key).where(item.source == source.id, item.record.is_not(None))
     with work.store.read() as db:
-        keys = sorted(db.scalars(with_text))
+        keys = sorted(db.scalars(with_text.where(~items.PRIVATE)))
+        private = items.count(db, source.id, items.PRIVATE)
+    if private and not keys:
+        raise InputError(
+            f"An audit quotes its {source.kind}, so it leaves private ones out, and this queue has "
+            "no others. Audit a queue that has some."
+        )
     chosen = random.Random(0).sample(keys, min(most, len(keys)))
     record_type, judged = kind_named(source.kind).record_type, 0
 
@@ -170,6 +180,8 @@ def audit_source(
     found, notes = audit_records(source.kind, records(), scorers), []
     if len(chosen) < len(keys):
         notes.append(f"This is a random sample of {len(chosen):,} of {len(keys):,} {source.kind}.")
+    if private:
+        notes.append(f"Private {source.kind} are left out: {private:,}.")
     if judged:
         notes.append(
             f"Verdicts are the labels of {judged:,} {source.kind}. They come mostly from the top "

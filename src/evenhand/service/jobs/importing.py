@@ -17,11 +17,11 @@ from evenhand.files.log import ReadLog
 from evenhand.kind import kind_named
 from evenhand.learning.scorer import TimedScorer, batched
 from evenhand.registry import kind_names, sample_of
-from evenhand.service import item_rows, judging
+from evenhand.service import item_rows, judging, queue_settings
 from evenhand.service.jobs.staging import StagedImport
 from evenhand.service.jobs.worker import JobContext
 from evenhand.service.models import LoadedModel
-from evenhand.service.store import items, notes, queue, scrub, sources, tables, tracking
+from evenhand.service.store import items, notes, queue, scrub, sources, tracking
 from evenhand.service.store.sources import Source
 from evenhand.service.wording import told
 
@@ -44,19 +44,26 @@ def import_files(
 ) -> None:
     """Score an export, and store it in one transaction. ``options`` go to the kind's reader.
 
+    The queue's settings stand for those that are not given, and keep those that are.
+
     A ``sample`` does not end the job, and closes none of its items, so there is more to judge.
     """
     kind, log = kind_named(source.kind), ReadLog()
     handles, handled = kind.watch_handling(), dict[str, str]()
     work.progress("Reading", force=True)
+    with work.store.read() as db:
+        kept = queue_settings.get(db, source)
+    kept = kept.changed(changes := kept.changes_by_import(options, log))
     with temporary_database() as waiting:
         export = StagedImport(waiting, kind)
-        records = kind.read(inputs, kind.verbs.importing.parse(options), log)
+        records = kind.read(inputs, kept.values.over(kind.verbs.importing.parse(options)), log)
         _read(work, source, export, records, log)
         count = len(export)
         model, noted = _model_for(work, source, export, log)
-        for done, (record, score) in enumerate(score_all(model.scorer, export.records())):
-            export.stage(item_rows.entry(source, record, score, model.id))
+        model = model.under(kept)
+        records = map(model.prepared, export.records())
+        for done, (record, score) in enumerate(score_all(model.scorer, records)):
+            export.stage(item_rows.entry(source, record, score, model))
             handled |= {} if sample else handles(record)
             work.progress(f"Scored {done:,} {source.kind}", 0.1 + 0.9 * done / len(export))
         work.progress("Storing them", force=True)
@@ -64,6 +71,8 @@ def import_files(
             if log.private and sources.find(db, source.id):
                 scrub.drop_results(db, source.id)
             sources.ensure(db, source)
+            if changes:
+                queue_settings.change(db, source, changes)
             for name, value in noted.items():
                 notes.put(db, f"{source.id}:{name}", value)
             for entries in batched(export.staged(), _STORED_AT_ONCE):
@@ -111,7 +120,7 @@ def _model_for(
         # A queue has one clock: the latest change in all its imports.
         if now != before:
             export.add_the_rest(items.scan(work.store, source.id))
-        return LoadedModel(model.id, model.scorer.tuned(now=now)), noted | {"newest": now}
+        return model.at(now), noted | {"newest": now}
     return model, noted
 
 
@@ -132,19 +141,14 @@ def rescore(work: JobContext, *, source: Source) -> dict[str, Any]:
     read: deque[Row[Any]] = deque()
 
     def records() -> Iterator[Any]:
-        for row in items.scan(work.store, source.id, tables.items.c.model != model.id):
+        for row in items.scan(work.store, source.id, ~items.scored_by(model.id, model.stamp)):
             read.append(row)
-            yield items.unpack(row.record, record_type)
+            yield model.prepared(items.unpack(row.record, record_type))
 
     for batch in batched(score_all(model.scorer, records()), _STORED_AT_ONCE):
-        entries = [item_rows.entry(source, *pair, model.id) for pair in batch]
+        entries = [item_rows.entry(source, *pair, model) for pair in batch]
         with work.store.write() as db:
-            rows = [read.popleft() for _ in entries]
-            for row, entry in zip(rows, entries, strict=True):
-                items.refresh(db, row, entry)
-            judging.settle(db, source, [row.key for row in rows])
+            judging.refresh(db, source, [read.popleft() for _ in entries], entries)
         count += len(batch)
-        work.progress(
-            f"Scored {count:,} {source.kind} with the new model", count / max(total, count)
-        )
+        work.progress(f"Scored {count:,} {source.kind} again", count / max(total, count))
     return {"items": count}

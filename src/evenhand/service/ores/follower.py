@@ -119,7 +119,7 @@ class WikiFollower(Follower):
                 columns["site"] = {"time": created, "base": live.base, "marks": _marks(live.raw)}
                 columns["closed"] = closed.get(id_) or _as_tagged(live.raw)
                 entries.append(
-                    item_rows.entry(self.source, live.edit, scores[id_], model.id, **columns)
+                    item_rows.entry(self.source, live.edit, scores[id_], model, **columns)
                 )
             else:
                 # A lagging replica can lack a new revision. It is taken in when a check finds it.

@@ -37,7 +37,7 @@ function drawSource(source) {
   const { open, judged, closed } = source.counts;
   const all = total(source.counts);
   const kind = kindOf(source);
-  const urgent = kind.urgent
+  const urgent = [...kind.urgent, ["private", "warn"]]
     .filter(([tag]) => source.tags.open[tag])
     .map(([tag, tone]) =>
       el(

@@ -19,6 +19,7 @@ const PATHS = {
   keys: "M2.5 5.5h15v9h-15zM6 8.5h.01M10 8.5h.01M14 8.5h.01M7 11.5h6",
   alert: "M10 3.5l7.5 13h-15zM10 8.5v3.2M10 14.1v.01",
   scales: "M10 3.5v13M6.5 16.5h7M4.5 6h11M4.5 6l-2.3 5.5h4.6zM15.5 6l-2.3 5.5h4.6z",
+  lock: "M5 9h10v7.5H5zM7 9V6.5a3 3 0 016 0V9",
   sheet: "M5 3h10v14H5zM7.5 7h5M7.5 10h5M7.5 13h3",
 };
 

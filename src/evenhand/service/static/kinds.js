@@ -4,7 +4,7 @@ import { el } from "./dom.js";
 /** What stays as it is while the service runs. api/pages.py writes it into the page. */
 export const setup = JSON.parse(document.getElementById("setup").textContent);
 
-/** A kind's {name, contents, shipped, styled}. */
+/** A kind's {name, contents, shipped, styled, settings}. */
 export const kindNamed = (kind) => setup.kinds.find(({ name }) => name === kind);
 
 const loading = new Map();

@@ -7,6 +7,7 @@ import { follow } from "./jobs.js";
 import { kindOf } from "./kinds.js";
 import { refresh } from "./overview.js";
 import { drawPanels } from "./panels.js";
+import { guardedDownload } from "./private.js";
 import { action, complain, confirmed, toast } from "./states.js";
 import { counted, sourceApi, sourceLink, when } from "./words.js";
 
@@ -160,7 +161,13 @@ export async function modelPage({ source, signal, reload }) {
         el(
           "div.row",
           retrain,
-          choices.verdicts > 0 && download(sourceApi(source, "/labels.jsonl"), "Export as labels"),
+          choices.verdicts > 0 &&
+            guardedDownload(
+              sourceApi(source, "/labels.jsonl"),
+              "Export as labels",
+              choices.private_verdicts,
+              source.kind,
+            ),
         ),
       ),
       el(

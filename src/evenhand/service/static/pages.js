@@ -2,8 +2,10 @@
 // A `page` is an async function of {source, id, query, signal, reload} that gives its content.
 import { auditPage } from "./audit.js";
 import { homePage } from "./home.js";
+import { setup } from "./kinds.js";
 import { modelPage } from "./model.js";
 import { queuePage } from "./queue.js";
+import { settingsPage } from "./settings.js";
 import { summaryPage } from "./summary.js";
 
 const tabs = [
@@ -11,6 +13,11 @@ const tabs = [
   { name: "summary", page: summaryPage },
   { name: "model", page: modelPage },
   { name: "audit", page: auditPage },
+  {
+    name: "settings",
+    kinds: setup.kinds.filter(({ settings }) => settings.length > 0).map(({ name }) => name),
+    page: settingsPage,
+  },
 ];
 export const pages = [{ name: "", title: "Overview", page: homePage }];
 

@@ -9,6 +9,7 @@ import { Judging, drawHandling, drawMark } from "./judging.js";
 import { bindKeys, kbd } from "./keys.js";
 import { judgeOf } from "./kinds.js";
 import { overview, refreshSoon, sourceNamed, watch } from "./overview.js";
+import { privateMark, privateNote } from "./private.js";
 import { drawEmpty, drawEnd } from "./queue-states.js";
 import { action, copy, failed, loading, toast } from "./states.js";
 import { sourceApi, sourceLink, total } from "./words.js";
@@ -216,7 +217,7 @@ class Queue {
     const [title, gist] = this.judge.row(item, this.filters.query.getAll("tag"));
     return [
       drawBadge(item.view),
-      el("span.row-title.clipped", el("bdi", title || "Untitled")),
+      el("span.row-title.clipped", item.private && privateMark(), el("bdi", title || "Untitled")),
       drawMark(item, this.judge, this.ledger),
       el("span.row-gist.clipped", el("bdi", gist)),
     ];
@@ -290,6 +291,7 @@ class Queue {
       this.detail,
       item
         ? [
+            item.private && privateNote(),
             drawHandling(item, this.judge, this.ledger.troubleOf(item), undo),
             drawItem(this.opened.view ?? item.view, {
               heading: "h2",

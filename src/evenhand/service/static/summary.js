@@ -1,10 +1,10 @@
 // A source's summary, whose bars lead to the items behind them.
 import { get, post } from "./api.js";
 import { button, el, fill } from "./dom.js";
-import { download } from "./icons.js";
 import { follow, unfinished } from "./jobs.js";
 import { sourceNamed } from "./overview.js";
 import { drawPanels } from "./panels.js";
+import { guardedDownload } from "./private.js";
 import { failed } from "./states.js";
 import { counted, groupLink, sourceApi, sourceLink, when } from "./words.js";
 
@@ -24,7 +24,12 @@ export async function summaryPage({ source, signal }) {
       job ??= await post(sourceApi(source, "/summary"));
       const { result, created } = await follow(job, node, signal);
       const again = button("Summarise again", () => show(), { class: "quiet" });
-      const report = download(sourceApi(source, "/report.html"), "Download the report");
+      const report = guardedDownload(
+        sourceApi(source, "/report.html"),
+        "Download the report",
+        sourceNamed(source.id).private,
+        source.kind,
+      );
       const made = el(
         "p.caption.grow",
         `Every item, as of ${when(created)}. `,

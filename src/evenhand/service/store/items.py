@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 import msgspec
 import zstandard
 from msgspec import Raw, Struct
-from sqlalchemy import ColumnElement, Connection, Row, func, select, update
+from sqlalchemy import ColumnElement, Connection, Row, func, select, true, update
 from sqlalchemy.dialects.sqlite import insert
 
 from evenhand.service.refusals import NotFound
@@ -18,6 +18,9 @@ from evenhand.service.store.tables import items, sources
 T = TypeVar("T")
 Status = Literal["open", "judged", "closed"]
 _NULL = b"null"
+PRIVATE = items.c.private == true()
+JUDGED = items.c.verdict.is_not(None) & items.c.record.is_not(None)
+"""Those that labels are made of."""
 
 
 class Stored(Struct, frozen=True):
@@ -31,6 +34,8 @@ class Stored(Struct, frozen=True):
     """Judged if a verdict is in force, closed if it was handled on the site, and otherwise open."""
     closed: str | None
     """How it was handled: "reverted", "patrolled", "deleted", "resolved" and the like."""
+    private: bool
+    """It is for staff alone: no study has it, and no download unless that is asked for."""
     version: int
     """It rises when the item's text changes. A verdict names the version that was seen."""
     verdict: dict[str, Any] | None
@@ -115,6 +120,10 @@ def by_ids(db: Connection, source: str, ids: Sequence[str]) -> list[Stored]:
     return shown(db, items.c.source == source, items.c.id.in_(ids))
 
 
+def count(db: Connection, source: str, *where: ColumnElement[bool]) -> int:
+    return db.execute(select(func.count()).where(items.c.source == source, *where)).scalar_one()
+
+
 def revision(db: Connection, source: str) -> int:
     """It rises whenever one of the source's items, scores or verdicts changes."""
     return db.scalar(select(sources.c.revision).where(sources.c.id == source)) or 0
@@ -147,7 +156,17 @@ def scan(store: Store, source: str, *where: ColumnElement[bool]) -> Iterator[Row
         yield from rows
 
 
-def scored_by_others(db: Connection, source: str, model: str) -> bool:
-    """Whether any item's score comes from another model."""
-    ends = (select(end(items.c.model)) for end in (func.min, func.max))
-    return any(db.scalar(end.where(items.c.source == source)) not in (None, model) for end in ends)
+def scored_by_others(db: Connection, source: str, model: str, settings: str) -> bool:
+    """Whether any item's score comes from another model, or from other settings."""
+    own = [items.c.source == source]
+    for column, value in ((items.c.model, model), (items.c.settings, settings)):
+        # Each end of the index is one step away.
+        ends = (db.scalar(select(end(column)).where(*own)) for end in (func.min, func.max))
+        if any(end not in (None, value) for end in ends):
+            return True
+        own.append(column == value)
+    return False
+
+
+def scored_by(model: str, settings: str) -> ColumnElement[bool]:
+    return (items.c.model == model) & (items.c.settings == settings)

@@ -3,7 +3,7 @@
 import time
 from typing import Any
 
-from sqlalchemy import JSON, Column, Float, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import JSON, Boolean, Column, Float, Integer, LargeBinary, MetaData, Table, Text
 
 metadata = MetaData()
 Json = JSON(none_as_null=True)
@@ -50,6 +50,8 @@ items = table(
     status=Text,
     position=Integer,
     terms=Text,
+    private=Boolean,
+    settings=Text,
 )
 counts = table("counts", source=Text, status=Text, tag=Text, items=Integer)
 verdicts = table(

@@ -15,7 +15,7 @@ from evenhand.service.refusals import NotFound
 from evenhand.service.store import items
 from evenhand.service.store.tables import Json, table
 from evenhand.threads.model.branches import same_author, shape_of
-from evenhand.threads.records import BranchLabel, Thread
+from evenhand.threads.records import BranchLabel, Thread, holds_private
 
 _EXAMPLES = 3
 
@@ -127,10 +127,10 @@ def of_study(db: Connection, study: Study) -> dict[int, Row[Any]]:
 
 
 def blocks(db: Connection, case: Row[Any]) -> list[Block] | None:
-    """None once the forum has hidden any of the posts that the model read."""
+    """None once the forum has hidden any of the posts that the model read, or made any private."""
     if case.text is not None:
         return [Block([Span(case.text)])]
-    if (thread := items.record(db, case.item, Thread)) is None:
+    if (thread := items.record(db, case.item, Thread)) is None or holds_private(thread):
         return None
     shape = shape_of(thread)
     posts = {post.id: post for post in thread.posts if post.kind != "deleted"}

@@ -101,7 +101,7 @@ def draw(
 
 
 def _branches(work: JobContext, source: Source, model: str) -> Iterator[StudyCase]:
-    for row in items.scan(work.store, source.id, tables.items.c.model == model):
+    for row in items.scan(work.store, source.id, tables.items.c.model == model, ~items.PRIVATE):
         for branch in msgspec.json.decode(row.score, type=ThreadScore).branches:
             if branch.label is not None and branch.label != "silent":
                 posts = (branch.id, *(reply.id for reply in branch.replies))

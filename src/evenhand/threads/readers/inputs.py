@@ -24,6 +24,7 @@ from evenhand.threads.readers.preparation import ready_to_score
 from evenhand.threads.readers.rosters import read_roster
 from evenhand.threads.readers.staffing import ExportStaff, Roster
 from evenhand.threads.records import Thread
+from evenhand.threads.staff import names_in
 
 
 def read_threads(
@@ -43,7 +44,7 @@ def read_threads(
     if isinstance(staff, str | os.PathLike):
         roster = Roster(read_roster(staff, log), Path(staff))
     else:
-        roster = Roster([(name,) for name in staff or ()])
+        roster = Roster([names_in(entry) for entry in staff or ()])
     threads: Iterable[Thread] = (
         finished
         for thread in _joined(inputs, roster, log)
@@ -60,6 +61,7 @@ def discourse_threads(
     site: str | None = None,
     category: str | None = None,
     include_private: bool = False,
+    staff: Iterable[str] = (),
     log: ReadLog | None = None,
 ) -> list[Thread]:
     """A Discourse topic, with all its posts in `post_stream.posts`, as it is to be scored.
@@ -69,7 +71,7 @@ def discourse_threads(
     """
     log = log or ReadLog()
     placed = {**topic, "category_name": category}
-    thread = _topic(placed, site and site.rstrip("/"), Roster([]), log)
+    thread = _topic(placed, site and site.rstrip("/"), Roster(list(map(names_in, staff))), log)
     return list(ready_to_score(thread, log, include_private=include_private)) if thread else []
 
 

@@ -56,6 +56,8 @@ def _unnamed(posts: tuple[Post, ...]) -> tuple[Post, ...]:
     hidden = dict.fromkeys(post.author for post in posts if post.anonymous and post.author)
     aliases = {author: f"anonymous {number}" for number, author in enumerate(hidden, 1)}
     return tuple(
-        replace(post, author=aliases[post.author]) if post.author in aliases else post
+        replace(post, author=alias, listed=post.listed and alias)
+        if (alias := aliases.get(post.author or ""))
+        else post
         for post in posts
     )

@@ -8,7 +8,7 @@ from evenhand.files.inputs import UnpackedFile
 from evenhand.files.log import MAX_EXAMPLES, ReadLog
 from evenhand.threads.readers.pieces import Piece, Writer
 from evenhand.threads.records import Thread
-from evenhand.threads.staff import name_key, with_staff
+from evenhand.threads.staff import name_key, with_listed, with_staff
 
 
 class Roster:
@@ -71,11 +71,11 @@ class ExportStaff:
 
     def marked(self, thread: Thread, community: str = "") -> Thread:
         authors = {post.author for post in thread.posts if post.author}
-        listed = set()
+        listed = {}
         for author in authors:
             if people := self._roster.find(author) | self._listed.get(author, set()):
                 self._roster.met |= people
-                listed.add(author)
+                listed[author] = next(filter(name_key, self._roster.people[min(people)]))
         self._roster.posts += sum(post.author in listed for post in thread.posts)
         known = {author for author in authors if (community, author) in self._marked}
-        return with_staff(thread, listed | known)
+        return with_listed(with_staff(thread, known), listed)

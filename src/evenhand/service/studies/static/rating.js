@@ -68,7 +68,7 @@ function labelOf(guide, at, saved) {
   return answers.every(Boolean) ? answers.join(": ") : null;
 }
 
-function drawSheet({ id, guide }, sheet, onDone, signal) {
+function drawSheet({ id, guide }, api, sheet, onDone, signal) {
   const memory = `sitting:${id}:${sheet.sitting}`;
   const saved = JSON.parse(sessionStorage[memory] ?? "{}");
   const cases = sheet.items.map((blocks, at) => drawCase(guide, blocks, at, saved));
@@ -101,9 +101,7 @@ function drawSheet({ id, guide }, sheet, onDone, signal) {
       cases[missing].querySelector("fieldset:not(:has(:checked)) input").focus();
       throw new Error(`Answer item ${missing + 1} first.`);
     }
-    const reply = await request("PUT", `/api/studies/${id}/sittings/${sheet.sitting}`, {
-      answers: labels(),
-    });
+    const reply = await request("PUT", `${api}/sittings/${sheet.sitting}`, { answers: labels() });
     sessionStorage.removeItem(memory);
     onDone(reply.status);
   }
@@ -114,7 +112,7 @@ function drawSheet({ id, guide }, sheet, onDone, signal) {
     show();
   }
 
-  const clock = setInterval(() => (signal.aborted || !show()) && clearInterval(clock), 500);
+  const clock = setInterval(() => (signal?.aborted || !show()) && clearInterval(clock), 500);
   show();
   return el(
     "div.with-aside",
@@ -123,8 +121,15 @@ function drawSheet({ id, guide }, sheet, onDone, signal) {
   );
 }
 
+/** For a steward who rates, and can go on to the results. */
 export async function ratingPage({ id, signal }) {
-  const { study } = await get(`/api/studies/${encodeURIComponent(id)}`);
+  const api = `/api/studies/${encodeURIComponent(id)}`;
+  const { study } = await get(api);
+  const href = sourceLink({ id: study.source }, `studies/${study.id}`);
+  return drawRating(study, api, { results: el("a.button", { href }, "See the results"), signal });
+}
+
+export function drawRating(study, api, { results, signal } = {}) {
   const node = el("div.sheet");
   const name = el("input", {
     required: true,
@@ -133,12 +138,6 @@ export async function ratingPage({ id, signal }) {
     autocomplete: "off",
   });
   const other = () => button("Change rater", () => fill(node, welcome));
-  const results = () =>
-    el(
-      "a.button",
-      { href: sourceLink({ id: study.source }, `studies/${study.id}`) },
-      "See the results",
-    );
 
   function onDone(status) {
     fill(
@@ -151,14 +150,14 @@ export async function ratingPage({ id, signal }) {
   const nextSheet = () =>
     load(node, "your sheet", async () => {
       sessionStorage.rater = name.value;
-      const sheet = await post(`/api/studies/${study.id}/sittings`, { rater: name.value });
-      if (sheet) return drawSheet(study, sheet, onDone, signal);
+      const sheet = await post(`${api}/sittings`, { rater: name.value });
+      if (sheet) return drawSheet(study, api, sheet, onDone, signal);
       return state(
         "check",
         "No sheets are left for you",
         "You have done yours, or other raters hold the rest. You can close this page.",
         other(),
-        results(),
+        results,
       );
     });
 

@@ -112,8 +112,10 @@ async function studiesPage({ source, signal }) {
 }
 
 async function studyPage({ source, id }) {
-  const { study, results, panels } = await get(`/api/studies/${encodeURIComponent(id)}`);
-  const link = new URL(`#/rate/${study.id}`, location).href;
+  const { study, results, panels, raters_link } = await get(
+    `/api/studies/${encodeURIComponent(id)}`,
+  );
+  const link = new URL(raters_link, location).href;
   const setAside = Object.entries(SET_ASIDE)
     .filter(([status]) => results.sheets[status])
     .map(
@@ -145,14 +147,14 @@ async function studyPage({ source, id }) {
       caption(`${sheetsDone(results)}, by ${counted(results.raters, "raters")}.`, setAside),
       overview.signed_in &&
         caption(
-          "Raters sign in with the service's token, then open this link. Ask them to keep away from the queue, which shows the model's labels.",
+          "The link opens this study's sheets and nothing else. Do not give raters the service's token, which opens every queue.",
         ),
       accepted(results) < results.sheets_needed &&
         el(
           "div.row",
           el("input.grow", { readonly: true, value: link, "aria-label": "Link for raters" }),
           action([icon("link"), "Copy the raters' link"], () => copy(link, "link")),
-          el("a.button.primary", { href: link }, "Rate a sheet"),
+          el("a.button.primary", { href: `#/rate/${study.id}` }, "Rate a sheet"),
         ),
     ),
     panels.length > 0

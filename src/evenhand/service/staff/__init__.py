@@ -1,0 +1,1 @@
+"""Help a steward to say who is staff in a queue of threads."""

@@ -1,0 +1,36 @@
+"""Items say whether they are private, and under which settings they were scored."""
+
+from alembic import op
+from sqlalchemy import text
+
+from evenhand.kind import kind_named
+from evenhand.registry import kind_names
+from evenhand.service.store.items import unpack
+
+revision = "0004"
+down_revision = "0003"
+
+_STATEMENTS = (
+    "ALTER TABLE items ADD COLUMN private BOOLEAN NOT NULL DEFAULT 0",
+    "ALTER TABLE items ADD COLUMN settings TEXT NOT NULL DEFAULT ''",
+    "CREATE INDEX items_private ON items (source) WHERE private = 1",
+    "DROP INDEX items_by_model",
+    "CREATE INDEX items_by_model ON items (source, model, settings)",
+)
+_RECORDS = text(
+    "SELECT key, record FROM items JOIN sources ON sources.id = source "
+    "WHERE kind = :kind AND record IS NOT NULL"
+)
+# No queue has these settings, so the item is scored again, and gets its tag then.
+_MARK = text("UPDATE items SET private = 1, settings = 'untagged' WHERE key = :key")
+
+
+def upgrade() -> None:
+    db = op.get_bind()
+    for statement in _STATEMENTS:
+        db.exec_driver_sql(statement)
+    for kind in map(kind_named, kind_names()):
+        if kind.private:
+            rows = db.execute(_RECORDS, {"kind": kind.name})
+            for key in [row.key for row in rows if kind.private(unpack(row[1], kind.record_type))]:
+                db.execute(_MARK, {"key": key})
