@@ -90,7 +90,7 @@ class Discourse:
         question = f"My {subject} runs forever and I do not see why. What should I change?"
         title = f"Why does my {subject} never end?"
         number = self.ask(title, question, hours_ago=hours_ago + 10, **fields)
-        answer = "You never change the counter, so add one to it at the end of the body."
+        answer = "Try adding one to the counter at the end of the body, and run it again."
         self.say(number, "bo", answer, hours_ago=hours_ago)
         return number
 

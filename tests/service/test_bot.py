@@ -290,7 +290,7 @@ def test_a_nudge_for_a_thread_that_has_changed_since_it_was_seen_is_refused(site
     forum, served = site
     topic = forum.answered()
     old, seen = nudge_of(served, topic, "proposed"), served.item("help", topic)["version"]
-    forum.thread(topic)[1]["cooked"] = "<p>Stop the loop when the list is empty.</p>"
+    forum.thread(topic)[1]["cooked"] = "<p>Try stopping the loop when the list is empty.</p>"
     hook(served, {"post": {"topic_id": topic}})
     served.item("help", topic, version=seen + 1)
     new, words = nudge_of(served, topic, "proposed"), {"text": old["text"]}
@@ -304,7 +304,7 @@ def test_a_staff_coloured_answer_stops_a_nudge_that_says_there_is_none(site):
     forum, served = site
     topic = forum.ask("Why does my loop never end?", "What should I change?", hours_ago=60)
     nudge = nudge_of(served, topic, "proposed")
-    forum.say(topic, "mod", "Add one to it at the end of the body.", post_type=2, hours_ago=30)
+    forum.say(topic, "mod", "Try adding one to the counter.", post_type=2, hours_ago=30)
     served.call("POST", f"/api/nudges/{nudge['id']}/approve")
     nudge_of(served, topic, "stale")
     assert served.item("help", topic)["score"]["status"] == "unconfirmed"

@@ -24,6 +24,7 @@ _CODE_OR_COMMENT = re.compile(
     r"|(?P<comment>^ {0,3}<!--.*?(?:-->|\Z))|<!--.*?(?:(?P<closed>-->)|\Z)",
     re.DOTALL | re.MULTILINE,
 )
+_PICTURE = re.compile(r"!\[|<(?:img|image|video)\b(?![^<>]{0,500}emoji)", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,31};")
 
 
@@ -39,6 +40,11 @@ def without_comments(markdown: str) -> str:
     if "<!--" not in markdown:
         return markdown
     return _CODE_OR_COMMENT.sub(lambda it: "" if it["comment"] or it["closed"] else it[0], markdown)
+
+
+def shows_picture(markup: str) -> bool:
+    """Whether HTML or Markdown holds a picture that is more than an emoji."""
+    return bool(_PICTURE.search(markup))
 
 
 def html_to_text(html: str) -> str:

@@ -1,6 +1,6 @@
 from .evaluation import Evaluation, evaluate
 from .kind import KIND
-from .model.mediator import Rules
+from .model.rules import Rules
 from .readers.inputs import discourse_threads, read_threads
 from .readers.labels import with_labels
 from .records import BranchScore, Nudge, Post, Thread, ThreadScore, newest_post

@@ -1,6 +1,6 @@
 """``evenhand threads rules``."""
 
-from evenhand.threads.model.mediator import DEFAULT_RULES
+from evenhand.threads.model.rules import DEFAULT_RULES
 from evenhand.threads.options import ShowRules
 
 

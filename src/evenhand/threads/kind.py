@@ -9,7 +9,7 @@ from evenhand.files.log import ReadLog
 from evenhand.kind import Kind
 from evenhand.threads import display, options, records
 from evenhand.threads.evaluation import evaluate
-from evenhand.threads.model.mediator import Rules
+from evenhand.threads.model.rules import Rules
 from evenhand.threads.readers import native
 from evenhand.threads.readers.inputs import read_threads, ties
 from evenhand.threads.readers.preparation import ready_to_score

@@ -60,6 +60,8 @@ class Post(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """When the mark was given, or a time before that. Doubts voiced earlier do not dispute it."""
     solved: bool | None = None
     """As `Thread.solved`, for the exchange that it opens, where the forum marks follow-ups."""
+    picture: bool | None = None
+    """It showed a picture, which `text` has lost. That may hold the error that it speaks of."""
     private: bool | None = None
     anonymous: bool | None = None
     url: str | None = None

@@ -15,7 +15,8 @@ from evenhand.threads.model.conversation import Conversation
 from evenhand.threads.model.labeller import StanceLabeller
 from evenhand.threads.model.layers import Texts
 from evenhand.threads.model.marks import mark_of
-from evenhand.threads.model.mediator import Rules, nudge
+from evenhand.threads.model.mediator import nudge
+from evenhand.threads.model.rules import Rules
 from evenhand.threads.model.status import standing
 from evenhand.threads.model.training import train
 from evenhand.threads.model.turns import TurnReader, shipped_reader

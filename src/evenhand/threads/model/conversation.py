@@ -29,6 +29,10 @@ class Conversation:
         posts = (move.post for move in self.moves[1:] if move.act == "me_too" and not move.unread)
         return [post for post in posts if not self.shape.by_asker(post)]
 
+    @cached_property
+    def stances(self) -> dict[str, Stance | None]:
+        return {reply.id: reply.stance for branch in self.branches for reply in branch.replies}
+
     def clarity(self, status: Status | None) -> float | None:
         """The share of participants whose last stance shows that they understood.
 
@@ -40,12 +44,11 @@ class Conversation:
         stuck = {post.id for post in self.me_too}
         answers = (branch.answer for branch in self.shape.branches)
         answerers = {person(answer) for answer in answers if answer.id not in stuck}
-        stances = {reply.id: reply.stance for branch in self.branches for reply in branch.replies}
         understood = {}
         for post in self.shape.posts[1:]:
             if post.id in stuck:
                 understood[person(post)] = 0.0
-            elif (stance := stances.get(post.id)) in UNDERSTANDING:
+            elif (stance := self.stances.get(post.id)) in UNDERSTANDING:
                 understood[person(post)] = UNDERSTANDING[stance]
         asker = min(understood.pop(person(self.shape.opening), 0), 0.5)
         asker = 1 if status == "resolved" else asker

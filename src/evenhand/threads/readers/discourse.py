@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from evenhand.files.log import ReadLog
-from evenhand.text.markup import html_to_text
+from evenhand.text.markup import html_to_text, shows_picture
 from evenhand.threads.readers.pieces import (
     REMOVED,
     Head,
@@ -133,6 +133,7 @@ def _piece(
             parent=f"#{parent}" if parent else None,
             kind="deleted" if removed else None,
             text="" if removed else text,
+            picture=shows_picture(post.cooked or "") or None,
             author=post.username,
             created=moment(post.created_at),
             votes=sum(action.count for action in post.actions_summary if action.id == LIKE),

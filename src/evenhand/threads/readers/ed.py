@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from evenhand.files.log import ReadLog
+from evenhand.text.markup import shows_picture
 from evenhand.threads.readers.pieces import Head, Id, Piece, Writer, moment, stump, text_id
 from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post
@@ -39,6 +40,7 @@ class _Entry(Struct):
     id: Id | None = None
     text: str | None = None
     document: str | None = None
+    content: str | None = None
     user: _User | None = None
     user_id: Id | None = None
     anonymous_id: Id | None = None
@@ -174,6 +176,7 @@ def _post(
     post = Post(
         **place,
         text=entry.text or entry.document or "",
+        picture=shows_picture(entry.content or "") or None,
         author=author,
         created=moment(entry.created_at),
         votes=entry.votes,

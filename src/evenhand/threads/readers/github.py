@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from evenhand.files.inputs import UnpackedFile
 from evenhand.files.log import ReadLog
-from evenhand.text.markup import html_to_text, without_comments
+from evenhand.text.markup import html_to_text, shows_picture, without_comments
 from evenhand.threads.readers.github_replies import (
     Fields,
     address_of,
@@ -257,6 +257,7 @@ def _piece(
         # Nothing is hidden or left out until the thread is whole, since replies may hang on it.
         kind=_BOT if app and login else _HIDDEN if hidden else None,
         text=text or (str(fields.get("title") or "") if has_body(fields) else ""),
+        picture=shows_picture(said.body_html or "") or None,
         author=login,
         created=moment(said.created_at),
         votes=_votes(said),

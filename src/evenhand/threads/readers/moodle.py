@@ -7,7 +7,7 @@ from evenhand.files.headers import column_key
 from evenhand.files.json import id_text
 from evenhand.files.log import ReadLog
 from evenhand.files.tables import cell_text
-from evenhand.text.markup import plain_text
+from evenhand.text.markup import plain_text, shows_picture
 from evenhand.threads.readers.pieces import Head, Piece, Writer, moment, stump
 from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post
@@ -40,6 +40,7 @@ def read(value: Mapping[str, Any], log: ReadLog) -> Iterator[Piece]:
         id=cells["id"],
         parent=given("parent"),
         text=plain_text(cells["message"]),
+        picture=shows_picture(cells["message"]) or None,
         author=given("userid") or given("userfullname"),
         created=created,
         # Moodle's own export has no roles, but a report that joins them to it may.

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from evenhand.files.log import ReadLog
-from evenhand.text.markup import plain_text
+from evenhand.text.markup import plain_text, shows_picture
 from evenhand.threads.model.branches import in_order
 from evenhand.threads.readers.pieces import Head, Id, Piece, Writer, assemble, moment, text_id
 from evenhand.threads.readers.privacy import is_private
@@ -162,6 +162,7 @@ def _post(entry: _Entry, post_id: str, parent: str | None, *, opens: bool, marke
         parent=parent,
         kind=_FOLLOW_UP if entry.type == "followup" else None,
         text=_text(body),
+        picture=shows_picture(body) or None,
         author=text_id(first.uid or first.uid_a or next(iter(entry.editors or []), None)),
         created=moment(first.created or entry.created),
         staff=entry.type == "i_answer" or tagged or None,

@@ -7,7 +7,7 @@ from evenhand.files.inputs import UnpackedFile
 from evenhand.files.log import ReadLog
 from evenhand.files.sniffing import xml_root
 from evenhand.files.xml import elements
-from evenhand.text.markup import html_to_text
+from evenhand.text.markup import html_to_text, shows_picture
 from evenhand.threads.readers.pieces import Head, Piece, Writer, moment, stump
 from evenhand.threads.readers.privacy import is_private
 from evenhand.threads.records import Post
@@ -98,6 +98,7 @@ def _post(
         id=post_id,
         parent=parent,
         text=text,
+        picture=shows_picture(row.get("Body", "")) or None,
         author=next((row[name] for name in names if row.get(name)), None),
         created=moment(row.get("CreationDate")),
         votes=int(row["Score"]) if row.get("Score") else None,
