@@ -9,13 +9,19 @@ IDS = ["a/1", "b?2", "c"]
 
 
 def forum():
-    def asked(id_, title, text, **fields):
-        return {"id": id_, "title": title, "posts": [{"id": "q", "text": text}], **fields}
+    def asked(id_, title, text):
+        return {"id": id_, "title": title, "posts": [{"id": "q", "text": text}]}
 
     yield asked("lid", "Lid", "How do I take the lid off to clean it?")
     for id_, title in zip(IDS, TITLES, strict=True):
         yield asked(id_, title, "The kettle trips the fuse when it boils. How do I stop that?")
-    yield asked("news", "Sale", "Our sale starts on Monday.", kind="announcement", solved=False)
+    said = [
+        ("ana", "How do I descale the kettle?"),
+        ("bo", "Boil some vinegar in it, then rinse it."),
+        ("ana", "That worked, thank you!"),
+    ]
+    posts = [{"id": at, "author": who, "text": text} for at, (who, text) in enumerate(said)]
+    yield {"id": "scale", "title": "Limescale", "posts": posts, "solved": False}
 
 
 def test_the_queue_brings_a_group_together_and_a_verdict_takes_one_out(page, visit, app):
@@ -40,7 +46,7 @@ def test_the_summary_and_the_report_lead_to_groups_and_misleading_marks(page, vi
     app.load("urns", forum())
     visit()
     page.get_by_role("region", name="urns").get_by_text("1 listed as waiting").click()
-    shows(page, "news")
+    shows(page, "scale")
     visit("sources/urns/summary")
     press(page, "Show these 3")
     expect(page.locator(".row-gist").nth(2)).to_contain_text("2 more like this")

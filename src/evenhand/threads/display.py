@@ -74,12 +74,17 @@ def _waiting(score: ThreadScore) -> str:
     hours = score.waiting_hours
     if hours is None or not (score.needs_staff or score.status == "unconfirmed"):
         return ""
-    span = (
-        "under 1 h" if hours < 1 else f"{hours:.0f} h" if hours < 48 else f"{hours / 24:,.0f} days"
-    )
+    span = _span(hours)
     if score.needs_staff:
         return f"waiting {span}" + ", overdue" * score.overdue
     return f"the asker's turn for {span}"
+
+
+def _span(hours: float) -> str:
+    if hours < 48:
+        return f"{hours:.0f} h" if hours >= 1 else "under 1 h"
+    days = hours / 24
+    return f"{days:.0f} days" if days < 730 else f"{days / 365:,.0f} years"
 
 
 def rows(thread: Thread, score: ThreadScore) -> Iterator[dict[str, Any]]:

@@ -78,7 +78,7 @@ class ThreadSummary:
 
     def _against_marks(self) -> Iterator[Panel]:
         if self.tags[CAME_BACK] or self.tags[NEEDS_NOBODY]:
-            caption = "The forum's own filter hides the first kind, and shows the second."
+            caption = "Its own filter hides threads that need staff, and lists some that do not."
             yield self._bars([CAME_BACK, NEEDS_NOBODY], "Where the forum's marks mislead", caption)
 
     def _groups(self) -> Iterator[Panel]:
