@@ -131,6 +131,13 @@ def test_only_questions_that_staff_can_answer_are_grouped(sample):
     assert ids(groups_of(list(read_threads(sample)))) == [["35", "37", "39"]]
 
 
+def test_a_flood_of_copies_is_one_group(sample):
+    flood = questions(*COPIES * 20)
+    earlier = list(read_threads(sample)) * 3
+    scores = [WAITS] * len(flood) + [replace(WAITS, status="resolved")] * len(earlier)
+    assert [len(each) for each in ids(groups_of(flood + earlier, scores))] == [60]
+
+
 def test_another_files_thread_with_the_same_id_joins_no_group():
     [stranger] = questions(OTHERS[0])
     item = KIND.item(stranger, WAITS)

@@ -40,12 +40,12 @@ def item(thread: Thread, score: ThreadScore) -> Item:
     tags = [*verdict_tags(score), *([Tag(thread.category)] if thread.category else [])]
     tags += [Tag("me too", "warn")] * bool(score.me_too) + [Tag("closed")] * bool(thread.closed)
     asked = excerpts.shape.opening.created
-    facts = [asked and f"{utc(asked):%Y-%m-%d}", waiting]
+    facts = [f"{utc(asked):%Y-%m-%d}" if asked else "", waiting]
     reasons = [score.reason]
     if score.status != "no_question":
-        facts += [score.need is not None and f"need {score.need:.0%}"]
+        facts += ["" if score.need is None else f"need {score.need:.0%}"]
         facts += [f"priority {score.priority:.2f}"]
-        facts += [score.clarity is not None and f"clarity {score.clarity:.0%}"]
+        facts += ["" if score.clarity is None else f"clarity {score.clarity:.0%}"]
         if score.me_too:
             others = "1 other person has" if score.me_too == 1 else f"{score.me_too} others have"
             reasons.append(f"{others} the same problem.")
@@ -63,7 +63,7 @@ def item(thread: Thread, score: ThreadScore) -> Item:
         tone=badge.tone,
         gist=" · ".join(filter(None, gist)),
         tags=tags,
-        facts=[fact for fact in facts if isinstance(fact, str) and fact],
+        facts=list(filter(None, facts)),
         reasons=reasons,
         blocks=blocks,
         url=thread.url,

@@ -1,5 +1,6 @@
 """A thread's place in today's queue: its need for staff, weighed for the date."""
 
+import math
 from datetime import timedelta
 
 RESPONSE_TIME = timedelta(hours=24)
@@ -26,7 +27,7 @@ def priority(
     response_hours: float,
 ) -> float:
     """Within the band. It rises with the wait, and fades while the thread lies idle."""
-    rise = 1 - (1 - FRESH_SHARE) * 0.25 ** (waiting_hours / response_hours)
+    rise = 1 - (1 - FRESH_SHARE) * math.pow(0.25, waiting_hours / response_hours)
     late = max(0, idle_hours - response_hours - GRACE_HOURS)
     fade = 1 / (1 + (late / HALF_FADED_HOURS) ** 2)
     crowd = 1 - CROWD_SHARE * HALF_CROWD_PEOPLE / (me_too + HALF_CROWD_PEOPLE)

@@ -104,8 +104,11 @@ def _vectors(questions: Sequence[_Question]) -> "csr_array":
     rows, columns, weights = np.array(cells).reshape(-1, 3).T
     shape = len(questions), len(vocabulary) + 1
     counts = csr_array((weights, (rows.astype(int), columns.astype(int))), shape=shape)
-    # Smoothed, so that in a small forum five copies do not make their own words look common.
-    rarity = np.log((shape[0] + 20) / (np.bincount(counts.indices, minlength=shape[1]) + 3))
+    uses, settled = counts.sign().T, np.array([not question.waits for question in questions])
+    # Smoothed, since a small forum shows little of which words are rare.
+    rarity = np.log((shape[0] + 20) / (uses.sum(axis=1) + 3))
+    # A flood of copies makes its own words common, but not among the threads that need nobody.
+    rarity = np.maximum(rarity, np.log((settled.sum() + 3) / (uses @ settled + 3)))
     vectors = counts @ diags_array(rarity / rarity.max())
     return csr_array(diags_array((vectors.power(2).sum(axis=1) + VAGUENESS) ** -0.5) @ vectors)
 
