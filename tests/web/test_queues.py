@@ -219,7 +219,7 @@ def test_the_nudge_is_one_press_away_and_covers_no_evidence(page, visit, course)
         return evidence["y"] + evidence["height"] > nudge["y"]
 
     page.set_viewport_size({"width": 1366, "height": 768})
-    visit(f"sources/{course}/queue?search=autograder")
+    visit(f"sources/{course}/queue?search=window")
     assert not covers()
     press(page, "Nudge")
     expect(page.get_by_role("button", name="Copy", exact=True)).to_be_in_viewport()
