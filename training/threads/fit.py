@@ -2,6 +2,7 @@
 
 import argparse
 import random
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,10 +18,15 @@ from evenhand.threads import ThreadScorer, evaluate, read_threads
 from evenhand.threads.model.experiments import NEUTRAL_DROPPED, label_counts
 from evenhand.threads.model.heads import StanceHeads
 from evenhand.threads.model.labeller import StanceLabeller
+from evenhand.threads.model.turns import TurnReader
 from evenhand.threads.records import STANCES
+from training.threads import public
 from training.threads.cases import REJECTED, Case, encode, vary
 from training.threads.data import Corpus, Example, load
 from training.threads.heads import Heads
+from training.threads.turns import data as turn_data
+from training.threads.turns.data import Lesson
+from training.threads.turns.fit import fit_turns
 
 ENCODER = "community"
 EPOCHS, BATCH = 10, 64
@@ -71,39 +77,54 @@ def label_sentences(
         rows[:] = allowed / allowed.sum(axis=1, keepdims=True)
 
 
-def card(corpus: Corpus) -> Card:
+def card(corpus: Corpus, lessons: Sequence[Lesson]) -> Card:
+    counts = Counter(lesson.source for lesson in lessons)
     return Card(
         name="threads",
         kind="threads",
-        description="Gives each reply and sentence a stance, and each branch a label, from the "
-        "replies' own words and their writers' parts in the conversation.",
+        description="Says whose turn it is in a thread, from its posts' words and from who asked "
+        "and who is staff. Gives each reply and sentence a stance, and each branch a label, from "
+        "the replies' words and their writers' parts in the conversation alone.",
         data=[
+            f"{sum(counts[name] for name in public.SETS):,} threads, model-labelled at every post: "
+            "from Stack Exchange, Mozilla's Thunderbird forum and OpenStreetMap's help site (by "
+            "their contributors; CC BY-SA), and from Ubuntu's chat as untangled for Kummerfeld et "
+            "al., 2019 (CC BY 4.0).",
+            f"{counts['written']:,} model-written threads of courses, issue trackers, product "
+            f"forums and team chats, and {counts['made']:,} put together from the others' posts.",
             f"{len(corpus.given):,} model-labelled branches of 11 Stack Exchange sites. The text "
             "is by those sites' contributors, under CC BY-SA.",
             f"{len(corpus.ours):,} further branches: model-written ones in the manner of flat "
-            "forums and students, and Stack Exchange ones labelled by a model or, for askers' own "
-            "solutions, by their wording (training/threads).",
+            "forums and students, and ones of those sites and forums labelled by a model or, for "
+            "askers' own solutions, by their wording (training/threads).",
             "Reddit comments with the emotions that raters gave them for GoEmotions (Demszky et "
             "al., 2020; Apache-2.0), to warm the encoder up.",
             "The encoder started from sentence-transformers/all-MiniLM-L6-v2 (Apache-2.0).",
         ],
         limits=[
-            "Every branch label and stance, in training and development, is a model's.",
-            "It reads English only. Branches in other languages get no label.",
-            "It says where people stand on an answer, not whether the answer is right.",
-            "The development set also chose the training settings, so its figures run high.",
+            "Every status, branch label and stance, in training and development, is a model's.",
+            "It reads English only. Replies in other languages get no status or label.",
+            "It says where people stand on an answer, not whether the answer is right or fits "
+            "the question.",
+            "The development sets also guided the training, so their figures run high.",
             "No real course forum was available to train or measure on.",
         ],
         details={"labels": label_counts(each.label for each in corpus.given + corpus.ours)},
     )
 
 
-def ship(heads: Heads, encoder: Encoder, corpus: Corpus, data: Path) -> None:
-    scorer = ThreadScorer(card(corpus), StanceLabeller(encoder, StanceHeads(heads.arrays())))
+def ship(scorer: ThreadScorer, data: Path) -> None:
+    turns = evaluate(scorer, read_threads(data / "threads/turns")).turns
     result = evaluate(scorer, read_threads(data / "threads/dev.jsonl.gz"))
     three = result.experiments[NEUTRAL_DROPPED.name]
     figures = {
-        "model-labelled development set": {
+        "model-labelled turns": {
+            "needs_staff_f1": turns.needs_staff.f1,
+            "with_replies_f1": turns.with_replies.f1,
+            "resolved_needs_staff": turns.resolved_needs_staff,
+            "done_found": turns.done_found,
+        },
+        "model-labelled branches": {
             "weighted_f1": three.weighted_f1,
             "macro_f1": three.macro_f1,
             "reply_stance_macro_f1": result.stances.macro_f1,
@@ -126,7 +147,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     label_sentences(encoder, first, examples, labelled)
     heads = fit_heads(labelled, advice, epochs=EPOCHS, seed=arguments.seed)
     heads.label.bias.data[REJECTED] += REJECTION_BIAS
-    ship(heads, encoder, corpus, arguments.data)
+    labeller = StanceLabeller(encoder, StanceHeads(heads.arrays()))
+    lessons = turn_data.load(arguments.data)
+    reader = TurnReader(encoder, fit_turns(encoder, lessons, seed=arguments.seed).arrays())
+    ship(ThreadScorer(card(corpus, lessons), labeller, reader), arguments.data)
     return 0
 
 
