@@ -14,7 +14,7 @@ from training.encoder import Backbone, fine_tune
 from training.threads.data import Corpus, load, written
 from training.threads.emotions import EmotionTask
 from training.threads.heads import Heads
-from training.threads.student import teach
+from training.threads.student import polish, teach
 from training.threads.task import ThreadTask
 from training.threads.turns import data as turn_data
 from training.threads.turns.data import Lesson
@@ -82,6 +82,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     fine_tune(backbone, tasks, epochs=2, checkpoint=arguments.work / "community-teacher", **RATES)
     backbone.export(teacher := arguments.work / "community-teacher.onnx", typical)
     student = teach(backbone, Encoder(teacher.read_bytes()), tasks, arguments.work)
+    polish(student, *tasks, arguments.work)
     student.export(arguments.output, typical)
     return 0
 

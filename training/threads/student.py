@@ -64,3 +64,13 @@ def teach(
         head_learning_rate=5e-4,
     )
     return student
+
+
+def polish(student: Backbone, turns: TurnTask, branches: ThreadTask, work: Path) -> None:
+    """One gentle pass with no teacher, over our written threads and a quarter of all the rest."""
+    rng = random.Random(1)
+    lessons = [each for each in turns.lessons if each.source == "written" or rng.random() < 0.25]
+    examples = rng.sample(branches.examples, len(branches.examples) // 4)
+    tasks = TurnTask(lessons, turns.heads), ThreadTask(examples, branches.advice, branches.heads)
+    checkpoint = work / "community-polished"
+    fine_tune(student, tasks, epochs=1, checkpoint=checkpoint, head_learning_rate=5e-4, seed=1)
