@@ -17,8 +17,7 @@ def recipe(kind: str, work: Path, *, heads_only: bool) -> list[list[object]]:
     if kind == "edits" or heads_only:
         return [[f"training.{kind}.fit"]]
     trained = ["--work", work / kind]
-    shipping = trained if kind == "reviews" else []
-    return [[f"training.{kind}.encoder", *trained], [f"training.{kind}.fit", *shipping]]
+    return [[f"training.{kind}.encoder", *trained], [f"training.{kind}.fit", *trained]]
 
 
 def checks(kind: str, work: Path) -> list[list[object]]:

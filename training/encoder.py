@@ -3,7 +3,8 @@
 import logging
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -121,6 +122,15 @@ class Task(nn.Module):
 
     def loss(self, backbone: Backbone, batch: Any) -> Tensor:
         raise NotImplementedError
+
+
+@contextmanager
+def halfway(backbone: Backbone) -> Iterator[None]:
+    """Keeps the mean of the weights before and after, which forgets less of what came before."""
+    before = {name: weight.cpu().clone() for name, weight in backbone.state_dict().items()}
+    yield
+    after = backbone.cpu().state_dict()
+    backbone.load_state_dict({name: (before[name] + after[name]) / 2 for name in before})
 
 
 def fine_tune(

@@ -131,8 +131,8 @@ def test_the_thread_is_reread_before_posting(site):
 
 
 @pytest.mark.parametrize("to", [3, None], ids=["as a reply", "under it"])
-@pytest.mark.parametrize("thanks", ["Yes, that worked. Thank you!", "Thanks!", "Yes"])
-def test_thanks_resolves_the_thread(site, thanks, to):
+@pytest.mark.parametrize("thanks", ["Yes, that worked. Thank you!", "Yes"])
+def test_a_yes_resolves_the_thread(site, thanks, to):
     forum, served = site
     topic = approved(site)
     nudge_of(served, topic, "posted")

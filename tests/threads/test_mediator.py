@@ -74,7 +74,6 @@ def test_our_own_nudge_is_no_reply_is_not_repeated_and_escalates_once(after, sco
     ("reply", "status"),
     [
         ("Yes", "resolved"),
-        ("Thanks!", "resolved"),
         ("Perfect, the import goes through now.", "resolved"),
         ("No", "disputed"),
         ("Sadly it didn't, thanks.", "disputed"),

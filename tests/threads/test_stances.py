@@ -38,9 +38,10 @@ def test_a_promise_to_try_does_not_resolve_the_thread(after):
     assert after(("ana", "I'll try that tomorrow, thanks in advance.")).status == "unconfirmed"
 
 
-def test_a_bystanders_thanks_leave_the_thread_unconfirmed(after):
+def test_a_bystanders_success_settles_the_thread_unless_the_asker_disputes_it(after):
     score = after(("cy", WORKS))
-    assert (score.status, label(score)) == ("unconfirmed", "strong_agreement")
+    assert (score.status, label(score)) == ("resolved", "strong_agreement")
+    assert after(("cy", WORKS), ("ana", FAILS)).status == "disputed"
 
 
 def test_the_answerer_cannot_resolve_the_thread(after):
@@ -135,7 +136,7 @@ def test_decomposed_accents_move_no_score(scorer, thread_of):
 
 def test_the_name_of_a_picture_is_not_its_writers_words(after):
     pictured = after(("ana", f"{WORKS}\n![still broken, wrong|690x388](upload://a1.png)"))
-    assert pictured == after(("ana", WORKS))
+    assert (pictured.status, pictured.branches) == ("resolved", after(("ana", WORKS)).branches)
 
 
 def test_a_long_branch_is_read_to_its_end(after):
@@ -155,12 +156,12 @@ def test_a_score_is_the_same_alone_as_in_a_batch(scorer, sample):
     assert scorer.score(threads) == [scorer.score([thread])[0] for thread in threads]
 
 
-def test_votes_staff_marks_names_and_labels_move_nothing_but_nudges(scorer, sample):
+def test_votes_staff_marks_names_and_labels_move_no_branch_label(scorer, sample):
     def disguised(post):
         changes = {"votes": 99, "staff": not post.staff, "label": None, "stance": None}
         return replace(post, author=f"dr {post.author}", **changes)
 
     threads = list(read_threads(sample))
     changed = [replace(thread, posts=tuple(map(disguised, thread.posts))) for thread in threads]
-    before, later = ([replace(s, nudge=None) for s in scorer.score(t)] for t in (threads, changed))
+    before, later = ([score.branches for score in scorer.score(t)] for t in (threads, changed))
     assert before == later

@@ -10,7 +10,7 @@ import torch
 from evenhand.registry import assets_of
 from evenhand.text.encoder import Encoder
 from evenhand.threads.model.layers import encoder_input
-from training.encoder import Backbone, fine_tune
+from training.encoder import Backbone, fine_tune, halfway
 from training.threads.data import Corpus, load, written
 from training.threads.emotions import EmotionTask
 from training.threads.heads import Heads
@@ -18,6 +18,7 @@ from training.threads.student import polish, teach
 from training.threads.task import ThreadTask
 from training.threads.turns import data as turn_data
 from training.threads.turns.data import Lesson
+from training.threads.turns.fit import START
 from training.threads.turns.heads import TurnHeads
 from training.threads.turns.task import TurnTask
 
@@ -41,16 +42,11 @@ def warm_up(corpus: Corpus, data: Path, work: Path) -> tuple[Backbone, Heads]:
 
 
 def settle(backbone: Backbone, heads: Heads, corpus: Corpus, work: Path) -> None:
-    """Two gentler passes in which our written branches count double, then halfway back.
-
-    The mean of the weights before and after does better on other forums than either.
-    """
-    before = {name: weight.cpu().clone() for name, weight in backbone.state_dict().items()}
+    """Two gentler passes in which our written branches count double."""
     task = ThreadTask([*corpus.given, *corpus.ours, *written()], corpus.advice, heads)
     checkpoint = work / "community-settled"
-    fine_tune(backbone, [task], epochs=2, checkpoint=checkpoint, learning_rate=1e-4, seed=1)
-    after = backbone.cpu().state_dict()
-    backbone.load_state_dict({name: (before[name] + after[name]) / 2 for name in before})
+    with halfway(backbone):
+        fine_tune(backbone, [task], epochs=2, checkpoint=checkpoint, learning_rate=1e-4, seed=1)
 
 
 def both_tasks(corpus: Corpus, lessons: Sequence[Lesson], width: int) -> Tasks:
@@ -82,6 +78,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     fine_tune(backbone, tasks, epochs=2, checkpoint=arguments.work / "community-teacher", **RATES)
     backbone.export(teacher := arguments.work / "community-teacher.onnx", typical)
     student = teach(backbone, Encoder(teacher.read_bytes()), tasks, arguments.work)
+    torch.save(tasks[0].heads.state_dict(), arguments.work / START)
     polish(student, *tasks, arguments.work)
     student.export(arguments.output, typical)
     return 0

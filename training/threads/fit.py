@@ -18,7 +18,7 @@ from evenhand.threads import ThreadScorer, evaluate, read_threads
 from evenhand.threads.model.experiments import NEUTRAL_DROPPED, label_counts
 from evenhand.threads.model.heads import StanceHeads
 from evenhand.threads.model.labeller import StanceLabeller
-from evenhand.threads.model.turns import TurnReader
+from evenhand.threads.model.turns import TurnReader, shipped_reader
 from evenhand.threads.records import STANCES
 from training.threads import public
 from training.threads.cases import REJECTED, Case, encode, vary
@@ -26,7 +26,7 @@ from training.threads.data import Corpus, Example, load
 from training.threads.heads import Heads
 from training.threads.turns import data as turn_data
 from training.threads.turns.data import Lesson
-from training.threads.turns.fit import fit_turns
+from training.threads.turns.fit import START, fit_turns
 
 ENCODER = "community"
 EPOCHS, BATCH = 10, 64
@@ -78,7 +78,7 @@ def label_sentences(
 
 
 def card(corpus: Corpus, lessons: Sequence[Lesson]) -> Card:
-    counts = Counter(lesson.source for lesson in lessons)
+    counts = Counter(lesson.source for lesson in lessons if not lesson.held_out)
     return Card(
         name="threads",
         kind="threads",
@@ -138,6 +138,7 @@ def ship(scorer: ThreadScorer, data: Path) -> None:
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--work", type=Path, help="the encoder's; without it, turn layers stay")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args(argv)
     corpus, encoder = load(arguments.data), Encoder.shipped(ENCODER)
@@ -149,7 +150,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     heads.label.bias.data[REJECTED] += REJECTION_BIAS
     labeller = StanceLabeller(encoder, StanceHeads(heads.arrays()))
     lessons = turn_data.load(arguments.data)
-    reader = TurnReader(encoder, fit_turns(encoder, lessons, seed=arguments.seed).arrays())
+    if arguments.work:
+        turns = fit_turns(encoder, lessons, arguments.work / START, seed=arguments.seed)
+        reader = TurnReader(encoder, turns.arrays())
+    else:
+        reader = shipped_reader()
     ship(ThreadScorer(card(corpus, lessons), labeller, reader), arguments.data)
     return 0
 

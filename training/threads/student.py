@@ -11,7 +11,7 @@ from torch import Tensor
 
 from evenhand.text.encoder import Encoder
 from evenhand.threads.model.layers import Texts
-from training.encoder import Backbone, Task, fine_tune
+from training.encoder import Backbone, Task, fine_tune, halfway
 from training.student import cut_down, imitation
 from training.threads.task import ThreadTask, sentence_vectors
 from training.threads.turns.task import TurnTask
@@ -73,4 +73,5 @@ def polish(student: Backbone, turns: TurnTask, branches: ThreadTask, work: Path)
     examples = rng.sample(branches.examples, len(branches.examples) // 4)
     tasks = TurnTask(lessons, turns.heads), ThreadTask(examples, branches.advice, branches.heads)
     checkpoint = work / "community-polished"
-    fine_tune(student, tasks, epochs=1, checkpoint=checkpoint, head_learning_rate=5e-4, seed=1)
+    with halfway(student):
+        fine_tune(student, tasks, epochs=1, checkpoint=checkpoint, head_learning_rate=5e-4, seed=1)

@@ -13,7 +13,8 @@ from evenhand.threads.model.layers import Texts
 from evenhand.threads.model.turns import ACTS
 from evenhand.threads.model.views import View, excerpt, view_of
 from evenhand.threads.records import STATUSES, Post
-from training.threads.turns.scripts import Script, labelled, made, written
+from training.threads.turns.made import made
+from training.threads.turns.scripts import Script, labelled, written
 
 ACT_CODES = dict(zip("qwmbdxafrptscni", range(len(ACTS)), strict=True))
 STATUS_CODES = dict(zip("RODCUN", range(len(STATUSES)), strict=True))

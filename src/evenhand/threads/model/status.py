@@ -16,8 +16,10 @@ from evenhand.threads.records import STATUSES, TURNS, Passage, Post, Status
 
 STAFF_FROM = 0.4
 """The need from which it is staff's turn. A missed question costs more than a needless look."""
-RESOLVED_BELOW = 0.2
+RESOLVED_BELOW = 0.1
 """With more need than this, a thread that reads as finished is only called unconfirmed."""
+RESOLVED_ODDS = 0.25
+"""With less, it is resolved from these odds against unconfirmed: staff have nothing to do."""
 CLOSED_ODDS = 2
 """How much likelier a thread is to be finished if the forum has closed it."""
 SHORT_CHARACTERS = 40
@@ -110,6 +112,8 @@ def standing(talk: Conversation) -> Standing:
     since = _last_run(moves, [TURNS[each] == TURNS[status] for each in earlier])[0].post
     reasons = _REASONS[status]
     reason = reasons[max(reasons, key=move.does)].format(who=_who(talk, move.post))
+    if status == "unconfirmed" and shares.argmax() == _RESOLVED:
+        move, reason = _deciding(run, "resolved"), "It may be settled, but that is not clear."
     if marked and TURNS[status] == "staff":
         reason = f"It is marked as solved, but {reason[0].lower()}{reason[1:]}"
     return Standing(status, need, sureness, reason, move, move.key, since)
@@ -119,7 +123,10 @@ def status_of(shares: FloatArray) -> Status:
     """From a probability for each of `STATUSES`."""
     need = shares @ _WAITING
     best = (shares * ((need >= STAFF_FROM) == _WAITING)).argmax()
-    return STATUSES[_UNCONFIRMED if best == _RESOLVED and need > RESOLVED_BELOW else best]
+    if best not in (_RESOLVED, _UNCONFIRMED):
+        return STATUSES[best]
+    over = need <= RESOLVED_BELOW and shares[_RESOLVED] > RESOLVED_ODDS * shares[_UNCONFIRMED]
+    return "resolved" if over else "unconfirmed"
 
 
 def _odds(talk: Conversation) -> FloatArray:

@@ -69,9 +69,10 @@ def _direct(thread: Thread) -> list[Post]:
 
 def _gives_notice(thread: Thread) -> bool:
     """Whether an opening post that others have gathered under asks no help for itself."""
-    others = set(map(person, _direct(thread)))
-    likely = thread.posts[0].staff or thread.kind == "discussion" or len(others) >= CROWD
-    if not (others and likely):
+    direct = _direct(thread)
+    asked = any("?" in post.text for post in direct) or len(set(map(person, direct))) >= CROWD
+    likely = thread.kind == "discussion" or (asked and thread.kind != "question")
+    if not (direct and (likely or thread.posts[0].staff)):
         return False
     [[move]] = _read([replace(thread, posts=thread.posts[:1])])
     return move.does("invitation") + move.does("notice") * (thread.kind != "question") > 0.5
