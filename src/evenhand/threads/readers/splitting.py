@@ -101,13 +101,15 @@ def _after_solving(thread: Thread) -> Iterator[Thread]:
     posts, marked = thread.posts, mark_of(thread) == "solved"
     spoke = (at for at, post in enumerate(posts) if at and same_author(post, posts[0]))
     first = 2 if marked else next(spoke, len(posts)) + 1
-    doubtful = [post for post in posts[first:] if "?" in post.text and "?" in own_text(post.text)]
-    # Each is read by itself first, which spares reading most threads twice.
-    alone = [
-        replace(thread, title="", posts=(replace(posts[0], text=""), replace(post, parent=None)))
-        for post in doubtful
+    # Each is first read beside the post before it, which spares reading most threads twice.
+    blank = replace(posts[0], text="")
+    doubtful = [
+        replace(thread, title="", posts=(blank, before, post))
+        for before, post in pairwise(posts[first - 1 :])
+        if "?" in post.text and "?" in own_text(post.text)
+        if before.accepted or before.endorsed or same_author(before, blank) or post is posts[-1]
     ]
-    if not doubtful or all(moves[-1].does("new_question") < 0.2 for moves in _read(alone)):
+    if not doubtful or all(moves[-1].does("new_question") < 0.2 for moves in _read(doubtful)):
         yield thread
         return
     [moves] = _read([thread])
