@@ -57,7 +57,8 @@ def test_resolved_closed_private_moving_and_long_dead_threads_are_left_alone(aft
 @pytest.mark.parametrize("mark", ["staff", "endorsed"])
 def test_a_staff_endorsed_answer_is_left_alone_until_it_is_questioned(after, mark):
     assert after(answer={mark: True}).nudge is None
-    assert after(ASKS, answer={mark: True}).nudge.rule == "ask_answerer"
+    asks = ("ana", "I don't understand. How do I run it from there?")
+    assert after(asks, answer={mark: True}).nudge.rule == "ask_answerer"
 
 
 def test_our_own_nudge_is_no_reply_is_not_repeated_and_escalates_once(after, scorer):

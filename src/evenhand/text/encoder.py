@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -49,7 +50,7 @@ class Encoding:
         bounds = np.searchsorted(self.offsets[:, 0], np.reshape(spans, (-1, 2)))
         for row, (first, last) in zip(pooled, bounds, strict=True):
             if last > first:
-                row[:] = self.vectors[first:last].mean(axis=0)
+                row[:] = np.add.reduce(self.vectors[first:last]) / int(last - first)
         return pooled
 
 
@@ -136,7 +137,7 @@ class Encoder:
         for text in texts:
             # A lone surrogate cannot reach the tokenizer; "?" takes its place and keeps offsets.
             found = self.tokenizer.encode(text.encode(errors="replace").decode())
-            offsets = np.array(found.offsets[1:-1], dtype=np.int64).reshape(-1, 2)
+            offsets = np.fromiter(chain.from_iterable(found.offsets), np.int64).reshape(-1, 2)[1:-1]
             tokens = _Tokens(text, np.array(found.ids, dtype=np.int64), offsets)
             by_length.setdefault(len(tokens.ids), []).append(tokens)
         room = 0 if self._session.get_inputs()[0].shape[0] == 1 else TOKENS_A_RUN
@@ -155,14 +156,9 @@ class Encoder:
             self._window(np.hstack([start, words[:, at : at + size], end]))
             for at in range(0, count, size)
         ]
-        return [
-            Encoding(
-                vectors=np.concatenate([window[row, 1:-1] for window in windows]),
-                offsets=each.offsets,
-                mean=np.concatenate([window[row] for window in windows]).mean(axis=0),
-            )
-            for row, each in enumerate(group)
-        ]
+        vectors = np.concatenate([window[:, 1:-1] for window in windows], axis=1)
+        means = np.concatenate(windows, axis=1).mean(axis=1)
+        return [Encoding(vectors[at], each.offsets, means[at]) for at, each in enumerate(group)]
 
     def _window(self, ids: NDArray[np.int64]) -> Any:
         pulse.get()()

@@ -7,12 +7,12 @@ Offsets = tuple[int, int]
 LONGEST_SENTENCE = 2000
 BREAK_TAG = re.compile(r"</?(?:br|p|div|li|ul|ol) ?/?>", re.IGNORECASE)
 _SENTENCE_END = re.compile(
-    r"\n\s*"
+    r"(?:(?=[\n.!?…])|(?<=[👍👎]))(?:\n\s*"
     r"|(?<=[👍👎])[\U0001f3fb-\U0001f3ff]*\s*(?=\w)"
     r"|(?<!\b[a-z])(?<!\b(?:mr|ms|dr|st|vs|no))(?<!\bmrs)(?<!\bwww)(?<![.!?…])"
     r"[.!?…]+[\"')”’]*"
     r"(?:\s+(?=[-<(\[\"“*•$£€#@]*\w)"
-    r"|(?P<run_on>)(?=[^\W\d_]{2}|I\b)(?!(?:com|net|org|co|io|uk)\b))",
+    r"|(?P<run_on>)(?=[^\W\d_]{2}|I\b)(?!(?:com|net|org|co|io|uk)\b)))",
     re.IGNORECASE,
 )
 _WORDS = re.compile(

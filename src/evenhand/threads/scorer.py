@@ -89,7 +89,7 @@ class ThreadScorer(TimedScorer[Thread, ThreadScore]):
         self, threads: Sequence[Thread], texts: Texts | None = None
     ) -> list[Conversation]:
         texts, shapes = texts or Texts(), [shape_of(thread) for thread in threads]
-        views = [view_of(t.title, shape, texts) for t, shape in zip(threads, shapes, strict=True)]
+        views = [view_of(t, shape, texts) for t, shape in zip(threads, shapes, strict=True)]
         readings = self.reader.read(views, texts)
         answered = [branch for shape in shapes for branch in shape.branches if branch.replies]
         labels = iter(self.labeller.label(answered, texts))

@@ -41,7 +41,7 @@ def load(data: Path) -> list[Lesson]:
 
 def lesson_of(script: Script) -> Lesson:
     source, thread, codes, posts = script.source, script.thread, script.codes, script.thread.posts
-    view = view_of(thread.title, shape_of(replace(thread, posts=posts[: len(codes)])), Texts())
+    view = view_of(thread, shape_of(replace(thread, posts=posts[: len(codes)])), Texts())
     sentences = tuple(excerpt(each, REPLY_CHARACTERS) for each in view.sentences)
     utterances = tuple(
         (role, tuple(sentence.words for sentence in each))

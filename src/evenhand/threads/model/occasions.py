@@ -16,13 +16,14 @@ from evenhand.threads.model.prose import own_words, shows_output
 from evenhand.threads.model.rules import About
 from evenhand.threads.model.status import Standing, status_of
 from evenhand.threads.model.turns import Act, Move
-from evenhand.threads.records import TURNS, Post
+from evenhand.threads.records import TURNS, Post, holds_private
 
 SURE_TURN = 0.85
 SURE_ACT = 0.8
 SURE_ADVICE = 0.9
 """Below this, it is often an explanation, a ruling or a request, with nothing to try."""
 SURE_VAGUE = 0.5
+LONGEST_EXCHANGE = 4
 ASKER_GONE = timedelta(days=30)
 """Help that comes this long after the asker's last post is for later readers."""
 
@@ -63,11 +64,10 @@ def occasion(talk: Conversation, standing: Standing) -> Occasion | None:
 
 
 def _is_left_alone(talk: Conversation) -> bool:
-    thread = talk.thread
+    thread, opening = talk.thread, talk.shape.opening
     # A nudge is public, and must not repeat or hint at what was said in private.
-    private = thread.private or any(post.private for post in thread.posts)
     unread = talk.moves[0].unread or talk.moves[-1].unread
-    return bool(private or thread.closed or unread or talk.shape.opening.kind == "deleted")
+    return bool(holds_private(thread) or thread.closed or unread or opening.kind == "deleted")
 
 
 def _without_idle_end(moves: Sequence[Move]) -> Sequence[Move]:
@@ -88,7 +88,9 @@ def _for_asker(talk: Conversation, earlier: Sequence[Move], point: Move) -> Occa
         return None
     if all(move.does("request") >= SURE_ACT for move in offers):
         return Occasion("request", point, point)
-    if all(move.does("advice") >= SURE_ADVICE and not move.post.staff for move in offers):
+    # After a long exchange, or to an asker who was not in trouble, it is only more talk.
+    stuck = len(earlier) <= LONGEST_EXCHANGE and asked.does(*_TROUBLE) >= SURE_ACT
+    if stuck and all(move.does("advice") >= SURE_ADVICE and not move.post.staff for move in offers):
         # The last of several answers is often only a footnote to the others.
         return Occasion("advice", point, point if len(offers) == 1 else None)
     return None

@@ -40,13 +40,15 @@ _MACHINE_LINE = re.compile(
 )
 _INDENTED = re.compile(r"(?: {4}|\t)\s*(?![-*+] |\d+[.)] )\S")
 _INLINE = re.compile(
+    # The first look spares trying every branch at every letter.
+    r"(?=[`!:@\"“👍👎]|https?:|www\.)(?:"
     r"(?P<code>`[^`\n]{1,500}`)"
     r"|(?P<picture>!\[[^\[\]\n]{0,200}\]\([^()\s]{1,500}\))"
     r"|(?P<link>\b(?:https?://|www\.)[^\s<>]*[^\s<>.,;:!?)\]])"
     r"|(?P<up>👍[🏻-🏿]?|:(?:\+1|thumbsup):)|(?P<down>👎[🏻-🏿]?|:(?:-1|thumbsdown):)"
     r"|(?P<emoji>(?<![\w:]):[a-z][a-z_]{2,30}:(?![\w:]))"
     r"|(?P<name>(?<!\w)@\w(?:[\w.-]*\w)?)"
-    r"|(?P<quote>(?<!\w)[\"“](?=\S)[^\s\"“”]*(?: [^\s\"“”]+){2,80}[\"”])"
+    r"|(?P<quote>(?<!\w)[\"“](?=\S)[^\s\"“”]*(?: [^\s\"“”]+){2,80}[\"”]))"
 )
 _STAND_INS = {
     "code": "`code`",
@@ -58,7 +60,7 @@ _STAND_INS = {
     "down": " -1 ",
     "emoji": "",
 }
-_MARKUP = re.compile(r"\*+|(?<!\w)_+|_+(?!\w)")
+_MARKUP = re.compile(r"(?=[*_])(?:\*+|(?<!\w)_+|_+(?!\w))")
 _PLAIN_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
 

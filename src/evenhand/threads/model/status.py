@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from evenhand.text.language import is_english
+from evenhand.threads.model.branches import same_author
 from evenhand.threads.model.conversation import Conversation
 from evenhand.threads.model.layers import FloatArray
 from evenhand.threads.model.marks import REOPENING, mark_of, since_mark
@@ -22,6 +23,8 @@ RESOLVED_ODDS = 0.25
 """With less, it is resolved from these odds against unconfirmed: staff have nothing to do."""
 CLOSED_ODDS = 2
 """How much likelier a thread is to be finished if the forum has closed it."""
+ASKERS_WORD = 2
+"""What the asker's word of success adds to those odds. A helper's own word settles nothing."""
 SHORT_CHARACTERS = 40
 
 _WAITING = np.array([TURNS[status] == "staff" for status in STATUSES])
@@ -139,6 +142,11 @@ def _odds(talk: Conversation) -> FloatArray:
         odds[_NO_QUESTION] = 0
     if thread.closed:
         odds[_RESOLVED] *= CLOSED_ODDS
+    *earlier, last = talk.moves
+    if earlier and talk.shape.by_asker(last.post):
+        odds[_RESOLVED] *= 1 + ASKERS_WORD * last.does("solved") ** 2
+    elif earlier and same_author(last.post, earlier[-1].post) and earlier[-1].act == "advice":
+        odds[_RESOLVED] *= 1 - last.does("solved", "aside") * earlier[-1].statuses[_UNCONFIRMED]
     return odds
 
 

@@ -9,10 +9,13 @@ from msgspec import Struct
 from evenhand.threads.model.branches import ThreadShape, person, same_author
 from evenhand.threads.model.layers import FloatArray, Texts, Utterance
 from evenhand.threads.model.prose import OwnSentence, shows_output
-from evenhand.threads.records import Post
+from evenhand.threads.records import Post, Thread
 
-TITLE_CHARACTERS, OPENING_CHARACTERS, ANSWER_CHARACTERS, ASKER_CHARACTERS = 100, 200, 320, 480
+TITLE_CHARACTERS, OPENING_CHARACTERS, ANSWER_CHARACTERS, ASKER_CHARACTERS = 100, 200, 240, 480
 """Questions and answers are most of a forum's words, and a few sentences show what they do."""
+EARLIER_CHARACTERS = 90
+"""Fewer still will do for a question that has replies, or an answer that the talk has left."""
+TELLING_CHARACTERS = 20
 PARTS = (
     "opening", "asker", "staff", "same_writer", "newcomer", "first_helper",
     "to_previous", "to_opening", "to_asker", "shows_output", "length", "unread",
@@ -28,7 +31,7 @@ class View(Struct, frozen=True):
     """A row a post, and a column for each of `PARTS`."""
 
 
-def view_of(title: str, shape: ThreadShape, texts: Texts) -> View:
+def view_of(thread: Thread, shape: ThreadShape, texts: Texts) -> View:
     """A reply in a branch is read whole, as for its stance, so that it is encoded only once."""
     posts = _without_unheeded_nudges(shape)
     roles = {
@@ -37,18 +40,23 @@ def view_of(title: str, shape: ThreadShape, texts: Texts) -> View:
         for reply, role in zip(branch.replies, branch.roles, strict=True)
     }
     answers = {branch.answer.id for branch in shape.branches}
+    # Once the forum calls it a question and someone has answered, its title says enough.
+    answered = any(not branch.self_answered for branch in shape.branches)
+    titled = thread.kind == "question" and answered and len(thread.title) > TELLING_CHARACTERS
     sentences, utterances = [], []
     for post in posts:
-        own = texts.sentences(post.text)
+        earlier = post not in posts[-1 if post is shape.opening else -2 :]
+        own = [] if titled and post is shape.opening else texts.sentences(post.text)
         role: str | None = roles.get(post.id)
         if post is shape.opening:
-            named = OwnSentence(0, 0, " ".join(title[:TITLE_CHARACTERS].split()))
-            role, own = "question", [named] * bool(named.words) + excerpt(own, OPENING_CHARACTERS)
+            named = OwnSentence(0, 0, " ".join(thread.title[:TITLE_CHARACTERS].split()))
+            own = excerpt(own, EARLIER_CHARACTERS if earlier else OPENING_CHARACTERS)
+            role, own = "question", [named] * bool(named.words) + own
         elif role is None and shape.by_asker(post):
             role, own = "asker", excerpt(own, ASKER_CHARACTERS)
         elif role is None:
             role = "answerer" if post.id in answers else "other"
-            own = excerpt(own, ANSWER_CHARACTERS)
+            own = excerpt(own, EARLIER_CHARACTERS if earlier else ANSWER_CHARACTERS)
         sentences.append(own)
         utterances.append((role, tuple(sentence.words for sentence in own)))
     unread = [not texts.english(utterance) for utterance in utterances]

@@ -22,7 +22,7 @@ CROWD = 3
 """This many people's questions make a megathread, whatever its opening post says."""
 NEW_QUESTION = 0.6
 """How sure the model must be that a question is about another matter."""
-TITLE_CHARACTERS = 3000
+PAIR_CHARACTERS, TITLE_CHARACTERS = 120, 3000
 _NOTICES = ("megathread", "announcement")
 
 
@@ -52,7 +52,7 @@ def _placed(posts: tuple[Post, ...], asking: set[str] | None = None) -> tuple[Po
 
 def _read(threads: Sequence[Thread]) -> list[list[Move]]:
     texts = Texts()
-    views = [view_of(thread.title, shape_of(thread), texts) for thread in threads]
+    views = [view_of(thread, shape_of(thread), texts) for thread in threads]
     return shipped_reader().read(views, texts)
 
 
@@ -97,19 +97,31 @@ def _asking(thread: Thread) -> set[str]:
     }
 
 
+def _may_be_new(thread: Thread, marked: bool) -> Iterator[Thread]:
+    """Each question from the asker or a stranger that may follow a solution, beside that post.
+
+    Reading these short pairs first spares reading most threads twice.
+    """
+    opening, *replies = thread.posts
+    blank, helpers, settled = replace(opening, text=""), set(), None
+    for post in replies:
+        by_asker = same_author(post, opening)
+        asks = person(post) not in helpers and "?" in post.text and "?" in own_text(post.text)
+        # A stranger's reply to an answer is about that answer, and so is the asker's first one.
+        apart = (post.parent == opening.id and not post.kind) or post.solved is not None
+        if settled and asks and (same_author(settled, opening) if by_asker else apart):
+            start = replace(settled, text=settled.text[:PAIR_CHARACTERS])
+            yield replace(thread, title="", posts=(blank, start, post))
+        if not by_asker:
+            helpers.add(person(post))
+        if (by_asker and helpers and not asks) or (marked and not settled and not by_asker):
+            settled = post
+
+
 def _after_solving(thread: Thread) -> Iterator[Thread]:
-    posts, marked = thread.posts, mark_of(thread) == "solved"
-    spoke = (at for at, post in enumerate(posts) if at and same_author(post, posts[0]))
-    first = 2 if marked else next(spoke, len(posts)) + 1
-    # Each is first read beside the post before it, which spares reading most threads twice.
-    blank = replace(posts[0], text="")
-    doubtful = [
-        replace(thread, title="", posts=(blank, before, post))
-        for before, post in pairwise(posts[first - 1 :])
-        if "?" in post.text and "?" in own_text(post.text)
-        if before.accepted or before.endorsed or same_author(before, blank) or post is posts[-1]
-    ]
-    if not doubtful or all(moves[-1].does("new_question") < 0.2 for moves in _read(doubtful)):
+    marked = mark_of(thread) == "solved"
+    pairs = list(_may_be_new(thread, marked))
+    if not pairs or all(moves[-1].does("new_question") < 0.3 for moves in _read(pairs)):
         yield thread
         return
     [moves] = _read([thread])
