@@ -251,7 +251,7 @@ def test_a_picture_is_known_though_the_text_has_lost_it(read):
 )
 def test_only_whole_sentences_that_stand_alone_are_quoted(nudge_for, text, reading, quoted):
     nudge = nudge_for("unconfirmed", QUESTION, ("bo", "advice", text, reading))
-    assert re.findall("“(.*)”", nudge.text) == [quoted] * bool(quoted)
+    assert (nudge and re.findall("“(.*)”", nudge.text)) == (quoted and [quoted])
 
 
 @pytest.mark.parametrize(
@@ -281,7 +281,6 @@ def test_we_know_our_own_nudge_whatever_it_quotes(nudge_for, words):
         "This answer came in: “Run it．” Did it work for you? A short reply helps the next reader.",
         "There has been a reply to this: “Why?” Did that settle it? If not, say what is left.",
         "This answer came in: “Run `it`.” Did it help? If not, say where you are stuck.",
-        "Did the advice above help? If not, say where you are stuck.",
         "Welcome to the forum.",
     ],
 )

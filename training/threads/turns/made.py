@@ -78,7 +78,7 @@ def _in_other_mouths(asked: Sequence[Script], rng: random.Random) -> Iterator[Sc
     praise = [text for text in said["sR"] if len(text) < 2 * BARE_CHARACTERS]
     questions = [text for text in said["qO"] if text.endswith("?") and len(text) < 200]
     wordings = (
-        text for rule in Rules.load().rules if rule.name == "ask_asker" for text in rule.text
+        text for rule in Rules.load().rules if rule.name == "ask_asker" for text in rule.wordings
     )
     reminders = [f"{text.format(answer='“a b c”')}\n\n{SIGNATURE}" for text in wordings]
 

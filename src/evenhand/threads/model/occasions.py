@@ -107,9 +107,8 @@ def _for_helpers(
     )
     replies = [m for m in earlier if not _by_asker(talk, m.post) and m.does(*_IDLE) < SURE_ACT]
     if not replies:
-        return (
-            None if answered else Occasion("question", talk.moves[0], None, vague and not earlier)
-        )
+        # What the asker has added since may have answered the question, or replaced it.
+        return None if answered or earlier else Occasion("question", point, None, vague)
     answer, about = _addressed(talk, earlier, point, replies), max(_TROUBLE, key=point.does)
     if answer and answer.does("request") >= SURE_ACT and point.does("details") >= SURE_ACT:
         return Occasion("details", point, answer)

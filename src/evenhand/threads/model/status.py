@@ -87,7 +87,7 @@ class Weighing(Struct, frozen=True):
             return cls(_odds(talk), np.ones(len(STATUSES)), None)
         marked, *later = since_mark(talk.thread, talk.shape, talk.moves)
         reopened = max((move.does(*REOPENING) for move in later), default=0.0)
-        lasting = np.where(_WAITING, reopened, np.arange(len(STATUSES)) == _NO_QUESTION)
+        lasting = _WAITING * reopened
         return cls(_odds(talk), lasting, marked)
 
     def weighed(self, by_words: FloatArray) -> FloatArray:

@@ -69,19 +69,20 @@ def _direct(thread: Thread) -> list[Post]:
 
 def _gives_notice(thread: Thread) -> bool:
     """Whether an opening post that others have gathered under asks no help for itself."""
-    direct = _direct(thread)
-    asked = any("?" in post.text for post in direct) or len(set(map(person, direct))) >= CROWD
+    opening, direct = thread.posts[0], _direct(thread)
+    askers = {person(post) for post in direct if "?" in post.text and not post.staff}
+    asked = len(askers) > ("?" in thread.title or "?" in opening.text)
     likely = thread.kind == "discussion" or (asked and thread.kind != "question")
-    if not (direct and (likely or thread.posts[0].staff)):
+    if not (direct and (likely or opening.staff)):
         return False
     [[move]] = _read([replace(thread, posts=thread.posts[:1])])
     return move.does("invitation") + move.does("notice") * (thread.kind != "question") > 0.5
 
 
 def _is_crowded(thread: Thread) -> bool:
-    return len({person(post) for post in _direct(thread) if "?" in post.text}) >= CROWD and (
-        thread.kind != "question" or bool(thread.posts[0].staff)
-    )
+    return len(
+        {person(post) for post in _direct(thread) if "?" in post.text and not post.staff}
+    ) >= CROWD and (thread.kind != "question" or bool(thread.posts[0].staff))
 
 
 def _asking(thread: Thread) -> set[str]:
@@ -106,15 +107,22 @@ def _may_be_new(thread: Thread, marked: bool) -> Iterator[Thread]:
     blank, helpers, settled = replace(opening, text=""), set(), None
     for post in replies:
         by_asker = same_author(post, opening)
-        asks = person(post) not in helpers and "?" in post.text and "?" in own_text(post.text)
+        asks = (
+            not (post.staff or person(post) in helpers)
+            and "?" in post.text
+            and "?" in own_text(post.text)
+        )
         # A stranger's reply to an answer is about that answer, and so is the asker's first one.
         apart = (post.parent == opening.id and not post.kind) or post.solved is not None
         if settled and asks and (same_author(settled, opening) if by_asker else apart):
             start = replace(settled, text=settled.text[:PAIR_CHARACTERS])
-            yield replace(thread, title="", posts=(blank, start, post))
+            asked = replace(post, text=own_text(post.text).strip()[: 2 * PAIR_CHARACTERS])
+            yield replace(thread, title="", posts=(blank, start, asked))
         if not by_asker:
             helpers.add(person(post))
-        if (by_asker and helpers and not asks) or (marked and not settled and not by_asker):
+        if by_asker:
+            settled = post if helpers and not asks else None
+        elif marked and not settled:
             settled = post
 
 
