@@ -110,9 +110,14 @@ def show_ranking(items: Sequence[Item]) -> None:
         table.add_row(
             str(number),
             Text(printable(item.badge), _COLOURS[item.tone]),
-            *(Text(printable(text)) for text in (item.id, item.title, item.gist)),
+            *(Text(printable(text)) for text in (_short_id(item.id), item.title, item.gist)),
         )
     _console().print(table)
+
+
+def _short_id(id_: str) -> str:
+    """Long ids often differ only at their ends."""
+    return id_ if len(id_) <= 24 else f"{id_[:11]}…{id_[-12:]}"
 
 
 def show_panels(panels: Iterable[Panel]) -> None:

@@ -69,6 +69,12 @@ def test_a_mark_on_the_whole_thread_counts_from_its_time(after):
     assert after(("ana", FAILS), solved=True, solved_at=late).status == "resolved"
 
 
+def test_a_promise_is_still_owed_though_the_forum_calls_it_an_answer(scorer, thread_of):
+    promise = ("bo", "I will look into it and get back to you.", {"staff": True})
+    [score] = scorer.score([thread_of(("ana", "Why is my grade missing?"), promise, solved=True)])
+    assert (score.status, score.mark) == ("unanswered", "solved")
+
+
 def test_a_forum_that_lists_a_thread_as_waiting_can_be_wrong(after):
     score = after(("ana", WORKS), solved=False)
     assert (score.status, score.mark) == ("resolved", "waiting")

@@ -87,6 +87,9 @@ class Weighing(Struct, frozen=True):
             return cls(_odds(talk), np.ones(len(STATUSES)), None)
         marked, *later = since_mark(talk.thread, talk.shape, talk.moves)
         reopened = max((move.does(*REOPENING) for move in later), default=0.0)
+        if not (talk.thread.solved_at or marked.post.accepted_at):
+            # Some forums mark a question as answered at any reply from staff.
+            reopened = max(reopened, marked.does("promise"))
         lasting = _WAITING * reopened
         return cls(_odds(talk), lasting, marked)
 
