@@ -128,7 +128,7 @@ def standing(talk: Conversation) -> Standing:
 def status_of(shares: FloatArray) -> Status:
     """From a probability for each of `STATUSES`."""
     need = shares @ _WAITING
-    best = (shares * ((need >= STAFF_FROM) == _WAITING)).argmax()
+    best = int((shares * ((need >= STAFF_FROM) == _WAITING)).argmax())
     if best not in (_RESOLVED, _UNCONFIRMED):
         return STATUSES[best]
     over = need <= RESOLVED_BELOW and shares[_RESOLVED] > RESOLVED_ODDS * shares[_UNCONFIRMED]
