@@ -6,6 +6,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 NOON = datetime(2026, 3, 9, 12, tzinfo=UTC)
+ANSWER = "That is probably the lock, which is held until the first step ends."
 
 
 def asked(id_, *replies, hours_ago=0, **fields):
@@ -13,7 +14,7 @@ def asked(id_, *replies, hours_ago=0, **fields):
     created = (NOON - timedelta(hours=hours_ago)).isoformat()
     text = f"Why does my {id_} job never finish? It hangs at the first step."
     posts = [{"id": "q", "author": "ana", "created": created, "text": text}]
-    answer = {"parent": "q", "author": "bo", "created": created, "text": "Add one to the counter."}
+    answer = {"parent": "q", "author": "bo", "created": created, "text": ANSWER}
     for at, reply in enumerate(replies):
         posts.append(
             answer | {"id": f"r{at}"} | ({"author": reply} if isinstance(reply, str) else reply)

@@ -71,6 +71,7 @@ def entry(
     record: Any = None,
     score: Any = None,
     model: str | None = None,
+    settings: str = "",
     digest: str = "",
     **columns: Any,
 ) -> dict[str, Any]:
@@ -82,6 +83,7 @@ def entry(
         "source": source,
         "id": id_,
         "model": model,
+        "settings": settings,
         "updated": time.time(),
         "digest": digest,
         "score": None if score is None else msgspec.json.encode(score),
