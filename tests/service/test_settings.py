@@ -15,7 +15,7 @@ from evenhand.threads import Thread, ThreadScorer
 from evenhand.threads.staff import relisted
 from harness.service import eventually
 from tests.service.test_bot import following
-from tests.service.threads import NOON, asked
+from tests.service.threads import ANSWER, NOON, asked
 
 
 def change(served, source, **settings):
@@ -88,7 +88,7 @@ def test_the_most_frequent_repliers_are_offered_without_aliases_or_private_words
         ("bo", 1, False),
         ("di", 1, True),
     ]
-    assert found[0]["sample"] == "Add one to the counter."
+    assert found[0]["sample"] == ANSWER
 
 
 def test_a_list_is_read_without_being_stored_and_an_empty_one_is_refused(served):
