@@ -110,11 +110,11 @@ def test_the_longest_reviews_do_not_hold_up_a_small_edit(within, monkeypatch):
 def test_one_huge_record_neither_stalls_the_encoder_nor_outlasts_its_client(within, monkeypatch):
     seen, go, encode = [], threading.Event(), Encoder._encode
 
-    def held_up(encoder, text, *rest):
-        if "Huge" in text:
-            seen.append(text)
+    def held_up(encoder, group):
+        if any("Huge" in each.text for each in group):
+            seen.append(group)
             go.wait()
-        return encode(encoder, text, *rest)
+        return encode(encoder, group)
 
     def thread(word, size):
         posts = [{"id": "q", "author": "ana", "text": "Why does the build hang?"}]
