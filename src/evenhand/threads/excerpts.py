@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 
 from evenhand.evidence import Block, Span, Tone, shorten
-from evenhand.threads.model.branches import Branch, Role, shape_of
+from evenhand.threads.model.branches import Branch, Role, in_order, shape_of
 from evenhand.threads.records import (
     BranchScore,
     Passage,
@@ -26,7 +26,7 @@ SHOWN_BRANCHES, SHOWN_REPLIES = 3, 6
 
 
 def title_of(thread: Thread) -> str:
-    return shorten(thread.title or shape_of(thread).opening.text, 120)
+    return shorten(thread.title or in_order(thread.posts)[0].text, 120)
 
 
 class Excerpts:
@@ -34,9 +34,7 @@ class Excerpts:
 
     def __init__(self, thread: Thread, score: ThreadScore) -> None:
         self.shape, self.score = shape_of(thread), score
-        ours = {post.id for post in self.shape.nudges}
-        posts = reversed(self.shape.posts)
-        self.last = next(post for post in posts if post.id not in ours)
+        self.last = self.shape.by_people[-1]
         self.needed = {self.last.id, *([score.deciding.post] if score.deciding else [])}
 
     def blocks(self) -> Iterator[Block]:

@@ -28,6 +28,7 @@ Mark = Literal["solved", "waiting"]
 LABELS: tuple[BranchLabel, ...] = get_args(BranchLabel)
 STANCES: tuple[Stance, ...] = get_args(Stance)
 STATUSES: tuple[Status, ...] = get_args(Status)
+ALL_TURNS: tuple[Turn, ...] = get_args(Turn)
 TURNS: dict[Status, Turn] = {
     "unanswered": "staff",
     "open": "staff",

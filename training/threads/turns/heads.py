@@ -10,7 +10,7 @@ from torch.nn import functional
 from evenhand.threads.model.layers import PLACE_FEATURES, place_features
 from evenhand.threads.model.turns import ACTS, UNREAD
 from evenhand.threads.model.views import PARTS
-from evenhand.threads.records import STATUSES, TURNS
+from evenhand.threads.records import ALL_TURNS, STATUSES, TURNS
 from training.threads.heads import named_arrays, padded_runs
 from training.threads.turns.data import NEXT, UNKNOWN, Lesson
 
@@ -18,7 +18,7 @@ SENTENCE_SIZE, POST_SIZE, STATE_SIZE = 160, 96, 96
 STAFF = PARTS.index("staff")
 OPENING_WEIGHT, CHAT_WEIGHT = 0.4, 0.4
 _OF_TURN = torch.tensor(
-    [[TURNS[status] == turn for turn in dict.fromkeys(TURNS.values())] for status in STATUSES]
+    [[TURNS[status] == turn for turn in ALL_TURNS] for status in STATUSES]
 ).float()
 
 

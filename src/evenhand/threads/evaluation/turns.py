@@ -16,7 +16,7 @@ from evenhand.learning.metrics import (
     roc_auc,
 )
 from evenhand.threads.model.branches import shape_of
-from evenhand.threads.records import TURNS, Status, Thread, ThreadScore, Turn, true_turn
+from evenhand.threads.records import ALL_TURNS, TURNS, Status, Thread, ThreadScore, Turn, true_turn
 
 RULES = {
     "asker_spoke_last": "The asker spoke last",
@@ -24,7 +24,6 @@ RULES = {
     "forum_marks": "Not marked solved, nor closed",
 }
 NO_STATUS = "no_status"
-_ALL_TURNS = tuple(dict.fromkeys(TURNS.values()))
 
 
 class Decisions(Struct, frozen=True):
@@ -82,7 +81,7 @@ class TurnFigures(Decisions, frozen=True):
 
     def _confusion(self) -> Grid:
         unread = any(said[NO_STATUS] for said in self.confusion.values())
-        names = [*_ALL_TURNS, *[NO_STATUS] * unread]
+        names = [*ALL_TURNS, *[NO_STATUS] * unread]
         return Grid(
             ["Labelled", *(name.replace("_", " ") for name in names)],
             [
@@ -146,8 +145,8 @@ class TurnTally:
             threads=len(rows),
             need_roc_auc=roc_auc(needing, [row.need for row in rows], seed=self._seed),
             confusion={
-                turn: {name: pairs[turn, name] for name in (*_ALL_TURNS, NO_STATUS)}
-                for turn in _ALL_TURNS
+                turn: {name: pairs[turn, name] for name in (*ALL_TURNS, NO_STATUS)}
+                for turn in ALL_TURNS
             },
             rules={
                 name: self._decisions(
@@ -184,15 +183,14 @@ class TurnTally:
 def _row(turn: Turn, thread: Thread, score: ThreadScore) -> _Row:
     """Our own nudges are left out, since the forum would have none without us."""
     shape = shape_of(thread)
-    nudges = {post.id for post in shape.nudges}
-    *earlier, last = (post for post in shape.posts if post.id not in nudges)
+    *earlier, last = shape.by_people
     by_marks: Turn | None = "staff"
     if score.mark == "solved" or (thread.closed and score.mark != "waiting"):
         by_marks = "done"
     elif thread.kind == "announcement" and not score.mark:
         by_marks = "none"
     rules: dict[str, Turn | None] = {
-        "asker_spoke_last": "staff" if not earlier or shape.by_asker(last) else None,
+        "asker_spoke_last": "staff" if shape.by_asker(last) else None,
         "last_not_staff": None if last.staff else "staff",
         "forum_marks": by_marks,
     }

@@ -52,8 +52,15 @@ class ThreadShape(Struct, frozen=True):
     def opening(self) -> Post:
         return self.posts[0]
 
+    @property
+    def by_people(self) -> list[Post]:
+        """Every post but our own nudges."""
+        ours = {post.id for post in self.nudges}
+        return [post for post in self.posts if post.id not in ours]
+
     def by_asker(self, post: Post) -> bool:
-        return same_author(post, self.opening)
+        """The opening post is the asker's even if its author is unknown."""
+        return post is self.opening or same_author(post, self.opening)
 
 
 def same_author(one: Post, other: Post) -> bool:

@@ -41,8 +41,8 @@ def nudge(
 def _worded(rule: Rule, talk: Conversation, subjects: dict[str, Move | None]) -> str | None:
     """The rule's first wording for which every quotation is to be had."""
     quotes = {}
-    for name, move in subjects.items():
-        opens = move is talk.moves[0]
+    for name in set(PLACEHOLDER.findall(" ".join(rule.wordings))):
+        opens = (move := subjects[name]) is talk.moves[0]
         if words := move and (question_of(talk.thread.title, move) if opens else point_of(move)):
             quotes[name] = quote(words)
     usable = (each for each in rule.wordings if quotes.keys() >= {*PLACEHOLDER.findall(each)})

@@ -56,7 +56,7 @@ def occasion(talk: Conversation, standing: Standing) -> Occasion | None:
         return _for_asker(talk, earlier, point)
     if TURNS[standing.status] != "staff" or talk.shape.opening.staff:
         return None
-    if _by_asker(talk, point.post):
+    if talk.shape.by_asker(point.post):
         return _for_helpers(talk, earlier, point, answered=standing.status != "unanswered")
     if point.does("promise") >= SURE_ACT:
         return Occasion("promise", point, point)
@@ -65,8 +65,8 @@ def occasion(talk: Conversation, standing: Standing) -> Occasion | None:
 
 def _is_left_alone(talk: Conversation) -> bool:
     thread, opening = talk.thread, talk.shape.opening
-    # A nudge is public, and must not repeat or hint at what was said in private.
     unread = talk.moves[0].unread or talk.moves[-1].unread
+    # A nudge is public, and must not repeat or hint at what was said in private.
     return bool(holds_private(thread) or thread.closed or unread or opening.kind == "deleted")
 
 
@@ -79,12 +79,12 @@ def _without_idle_end(moves: Sequence[Move]) -> Sequence[Move]:
 
 def _for_asker(talk: Conversation, earlier: Sequence[Move], point: Move) -> Occasion | None:
     """Advice to try or a request for details, if it was meant for the asker."""
-    if _by_asker(talk, point.post):
+    if talk.shape.by_asker(point.post):
         return None
     asked, *offers = _since_asker(talk, [*earlier, point])
     parent, then, now = _parent(earlier, point).post, asked.post.created, point.post.created
     gone = then and now and utc(now) - utc(then) > ASKER_GONE
-    if gone or not (_by_asker(talk, parent) or same_author(parent, point.post)):
+    if gone or not (talk.shape.by_asker(parent) or same_author(parent, point.post)):
         return None
     if all(move.does("request") >= SURE_ACT for move in offers):
         return Occasion("request", point, point)
@@ -103,9 +103,9 @@ def _for_helpers(
     if point.does(*_TROUBLE, "bump") < SURE_ACT or talk.stances.get(point.post.id) == "agree":
         return None
     vague = point.vague >= SURE_VAGUE and not any(
-        _shows_evidence(move.post) for move in talk.moves if _by_asker(talk, move.post)
+        _shows_evidence(move.post) for move in talk.moves if talk.shape.by_asker(move.post)
     )
-    replies = [m for m in earlier if not _by_asker(talk, m.post) and m.does(*_IDLE) < SURE_ACT]
+    replies = [m for m in earlier if not talk.shape.by_asker(m.post) and m.does(*_IDLE) < SURE_ACT]
     if not replies:
         # What the asker has added since may have answered the question, or replaced it.
         return None if answered or earlier else Occasion("question", point, None, vague)
@@ -124,7 +124,7 @@ def _addressed(
     answer, parent = replies[-1], _parent(earlier, point).post
     rivals = _since_asker(talk, earlier[: next(n for n, m in enumerate(earlier) if m is answer)])
     alone = all(same_author(move.post, answer.post) for move in rivals[1:])
-    meant = parent is answer.post or _by_asker(talk, parent)
+    meant = parent is answer.post or talk.shape.by_asker(parent)
     helps = answer.does("advice", "final_answer", "request") >= SURE_ACT
     return answer if alone and meant and helps else None
 
@@ -141,15 +141,11 @@ def _for_a_bystander(talk: Conversation, earlier: Sequence[Move], point: Move) -
 
 def _since_asker(talk: Conversation, moves: Sequence[Move]) -> Sequence[Move]:
     """The asker's last post among these, and all after it."""
-    return moves[max(at for at, move in enumerate(moves) if _by_asker(talk, move.post)) :]
+    return moves[max(at for at, move in enumerate(moves) if talk.shape.by_asker(move.post)) :]
 
 
 def _asks(move: Move) -> bool:
     return "?" in own_words(move.post.text)
-
-
-def _by_asker(talk: Conversation, post: Post) -> bool:
-    return post is talk.shape.opening or talk.shape.by_asker(post)
 
 
 def _parent(earlier: Sequence[Move], move: Move) -> Move:

@@ -64,9 +64,8 @@ class Standing(Struct, frozen=True):
     sureness: float
     """The probability of the status's turn."""
     reason: str
-    move: Move
-    """The post that decided it."""
     passage: Passage | None
+    """The sentence that decided it."""
     since: Post
     """The post since which it has been the same party's turn."""
 
@@ -107,12 +106,12 @@ def standing(talk: Conversation) -> Standing:
     sureness = float(shares @ [TURNS[each] == TURNS[status] for each in STATUSES])
     if _in_another_language(talk):
         reason = "The replies are not in English."
-        return Standing(None, need, 0, reason, moves[-1], None, moves[-1].post)
+        return Standing(None, need, 0, reason, None, moves[-1].post)
     earlier = [status_of(move.statuses) for move in moves]
     if marked and status == "resolved" and earlier[-1] != status:
         reason = "It is marked as solved, and nothing later speaks against that."
         passage = marked.key if marked.post.accepted or marked.post.endorsed else None
-        return Standing(status, need, sureness, reason, marked, passage, marked.post)
+        return Standing(status, need, sureness, reason, passage, marked.post)
     run = _last_run(moves, [each == status for each in earlier])
     move = _deciding(run, status)
     since = _last_run(moves, [TURNS[each] == TURNS[status] for each in earlier])[0].post
@@ -122,7 +121,7 @@ def standing(talk: Conversation) -> Standing:
         move, reason = _deciding(run, "resolved"), "It may be settled, but that is not clear."
     if marked and TURNS[status] == "staff":
         reason = f"It is marked as solved, but {reason[0].lower()}{reason[1:]}"
-    return Standing(status, need, sureness, reason, move, move.key, since)
+    return Standing(status, need, sureness, reason, move.key, since)
 
 
 def status_of(shares: FloatArray) -> Status:
@@ -180,6 +179,6 @@ def _deciding(run: Sequence[Move], status: Status) -> Move:
 
 
 def _who(talk: Conversation, post: Post) -> str:
-    if post is talk.shape.opening or talk.shape.by_asker(post):
+    if talk.shape.by_asker(post):
         return "The asker"
     return "A member of staff" if post.staff else "Someone"

@@ -12,7 +12,7 @@ from evenhand.files.labels import label_cells, relabelled
 from evenhand.files.log import ReadLog
 from evenhand.files.tables import Table
 from evenhand.threads.model.branches import shape_of
-from evenhand.threads.records import LABELS, STATUSES, TURNS, BranchLabel, Thread
+from evenhand.threads.records import ALL_TURNS, LABELS, STATUSES, TURNS, BranchLabel, Thread
 
 CODES: dict[str, BranchLabel] = dict(zip(("sa", "pa", "n", "pd", "sd"), LABELS, strict=True))
 COLUMNS = ("label", "status", "turn")
@@ -25,7 +25,7 @@ _SPELLINGS: dict[str, _Label] = {
     "silent": ("answer", None),
     **{status: ("label", status) for status in STATUSES},
     "announcement": ("label", "no_question"),
-    **{turn: ("turn", turn) for turn in TURNS.values()},
+    **{turn: ("turn", turn) for turn in ALL_TURNS},
     "needs_staff": ("turn", "staff"),
 }
 
@@ -134,5 +134,5 @@ def _parse(text: str) -> _Label:
         return found
     raise ValueError(
         f"For a thread, write a status ({', '.join(STATUSES)}) or a turn "
-        f"({', '.join(dict.fromkeys(TURNS.values()))}). For an answer: {', '.join(LABELS)}."
+        f"({', '.join(ALL_TURNS)}). For an answer: {', '.join(LABELS)}."
     )

@@ -29,8 +29,11 @@ _NOTICES = ("megathread", "announcement")
 def split(thread: Thread) -> Iterator[Thread]:
     """The thread with its replies placed, less the questions that then follow as threads."""
     opening, *replies = thread.posts
-    notice = thread.kind in _NOTICES or _gives_notice(thread)
-    asking = _asking(thread) if notice or _is_crowded(thread) else set()
+    direct = _direct(thread)
+    curious = len({person(post) for post in direct if "?" in post.text and not post.staff})
+    notice = thread.kind in _NOTICES or (bool(direct) and _gives_notice(thread, curious))
+    crowded = curious >= CROWD and (thread.kind != "question" or opening.staff)
+    asking = _asking(thread, direct) if notice or crowded else set()
     askers = {person(post) for post in replies if post.id in asking}
     if not notice and len(askers) < max(CROWD, len(set(map(person, replies))) / 2):
         yield from _after_solving(replace(thread, posts=_placed(thread.posts)))
@@ -67,27 +70,19 @@ def _direct(thread: Thread) -> list[Post]:
     ]
 
 
-def _gives_notice(thread: Thread) -> bool:
-    """Whether an opening post that others have gathered under asks no help for itself."""
-    opening, direct = thread.posts[0], _direct(thread)
-    askers = {person(post) for post in direct if "?" in post.text and not post.staff}
-    asked = len(askers) > ("?" in thread.title or "?" in opening.text)
-    likely = thread.kind == "discussion" or (asked and thread.kind != "question")
-    if not (direct and (likely or opening.staff)):
+def _gives_notice(thread: Thread, curious: int) -> bool:
+    """Whether the opening post asks no help for itself. `curious` people put a "?" under it."""
+    opening = thread.posts[0]
+    asked = curious > ("?" in thread.title or "?" in opening.text)
+    if not (thread.kind == "discussion" or (asked and thread.kind != "question") or opening.staff):
         return False
     [[move]] = _read([replace(thread, posts=thread.posts[:1])])
     return move.does("invitation") + move.does("notice") * (thread.kind != "question") > 0.5
 
 
-def _is_crowded(thread: Thread) -> bool:
-    return len(
-        {person(post) for post in _direct(thread) if "?" in post.text and not post.staff}
-    ) >= CROWD and (thread.kind != "question" or bool(thread.posts[0].staff))
-
-
-def _asking(thread: Thread) -> set[str]:
+def _asking(thread: Thread, direct: Sequence[Post]) -> set[str]:
     """The ids of the posts that ask for help, each read as the only reply to the opening post."""
-    opening, direct = thread.posts[0], _direct(thread)
+    opening = thread.posts[0]
     pairs = [replace(thread, posts=(opening, replace(post, parent=opening.id))) for post in direct]
     return {
         last.post.id
@@ -104,7 +99,7 @@ def _may_be_new(thread: Thread, marked: bool) -> Iterator[Thread]:
     Reading these short pairs first spares reading most threads twice.
     """
     opening, *replies = thread.posts
-    blank, helpers, settled = replace(opening, text=""), set(), None
+    blank, helpers, settled = replace(opening, text=""), set[tuple[bool, str]](), None
     for post in replies:
         by_asker = same_author(post, opening)
         asks = (
@@ -118,12 +113,11 @@ def _may_be_new(thread: Thread, marked: bool) -> Iterator[Thread]:
             start = replace(settled, text=settled.text[:PAIR_CHARACTERS])
             asked = replace(post, text=own_text(post.text).strip()[: 2 * PAIR_CHARACTERS])
             yield replace(thread, title="", posts=(blank, start, asked))
-        if not by_asker:
-            helpers.add(person(post))
         if by_asker:
             settled = post if helpers and not asks else None
-        elif marked and not settled:
-            settled = post
+        else:
+            helpers.add(person(post))
+            settled = settled or (post if marked else None)
 
 
 def _after_solving(thread: Thread) -> Iterator[Thread]:
