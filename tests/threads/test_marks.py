@@ -139,3 +139,14 @@ def test_our_own_records_spell_the_time_as_they_like(read):
     times = ["4 March 2026", "2026-03-04", 1772614800, ""]
     threads = read(*({"posts": [{"text": "Why?"}], "solved": True, "solved_at": t} for t in times))
     assert list(map(mark, threads)) == [(True, 4), (True, 4), (True, 4), (True, None)]
+
+
+def test_our_own_records_spell_marks_as_they_like_and_lose_nothing_to_a_namesake(read, log):
+    said = {"text": "Why?", "staff": True, "picture": "https://example.org/me.png", "listed": "yes"}
+    marks = ["Yes", "no", 1, {"by": "bo"}]
+    threads = read(*({"posts": [said], "solved": each, "solved_at": "n/a"} for each in marks))
+    assert list(map(mark, threads)) == [(True, None), (False, None), (True, None), (None, None)]
+    assert {(p.staff, p.picture, p.listed) for t in threads for p in t.posts} == {
+        (True, None, None)
+    }
+    assert not log.skipped
