@@ -2,8 +2,10 @@
 
 import gzip
 import json
+from contextlib import closing
 from pathlib import Path
 
+from evenhand.service.store import Store, items
 from harness.service import Served
 
 
@@ -61,3 +63,13 @@ def test_the_verdicts_of_schema_0002_stay_with_their_items_and_come_over_their_s
         changed = served.item("wiki", 41, status="open", verdict=None)
         assert [each["current"] for each in changed["verdicts"]] == [False]
     assert "failed" not in served.log
+
+
+def test_every_older_thread_is_scored_again_even_if_its_queue_keeps_its_model(tmp_path):
+    upgraded(tmp_path, "third")
+    with closing(Store(tmp_path / "data")) as store:
+        store.migrate()
+        for name, again in (("course", True), ("wiki", False)):
+            rows = list(items.scan(store, name))
+            behind = list(items.scan(store, name, ~items.scored_by(rows[0].model, "")))
+            assert len(behind) == len(rows) * again

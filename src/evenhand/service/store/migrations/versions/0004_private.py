@@ -21,8 +21,8 @@ _RECORDS = text(
     "SELECT key, record FROM items JOIN sources ON sources.id = source "
     "WHERE kind = :kind AND record IS NOT NULL"
 )
-# No queue has these settings, so the item is scored again, and gets its tag then.
-_MARK = text("UPDATE items SET private = 1, settings = 'untagged' WHERE key = :key")
+# No queue has these settings, so every thread gets a learned status, whichever model it has.
+_MARK = text("UPDATE items SET private = :private, settings = 'older' WHERE key = :key")
 
 
 def upgrade() -> None:
@@ -32,5 +32,6 @@ def upgrade() -> None:
     for kind in map(kind_named, kind_names()):
         if kind.private:
             rows = db.execute(_RECORDS, {"kind": kind.name})
-            for key in [row.key for row in rows if kind.private(unpack(row[1], kind.record_type))]:
-                db.execute(_MARK, {"key": key})
+            marks = {row.key: kind.private(unpack(row[1], kind.record_type)) for row in rows}
+            for key, private in marks.items():
+                db.execute(_MARK, {"key": key, "private": private})
