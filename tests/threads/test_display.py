@@ -160,3 +160,13 @@ def test_groups_are_disjoint_and_come_from_the_head_of_a_long_queue():
         copies[picked[at]].append(str(at))
     assert sorted(found) == sorted(each for each in copies.values() if len(each) > 1)
     assert [len(each) for each in found] == sorted(map(len, found), reverse=True)
+
+
+def test_a_private_thread_is_marked_in_the_report_and_the_table(scorer, thread_of):
+    threads = [thread_of(QUESTION), thread_of(QUESTION, ("bo", ANSWER, {"private": True}))]
+    scored = list(scorer.stream(threads))
+    assert [row["private"] for pair in scored for row in KIND.rows(*pair)] == [False, True]
+    assert [[tag.text for tag in KIND.item(*pair).tags].count("private") for pair in scored] == [
+        0,
+        1,
+    ]

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import msgspec
-from msgspec.structs import replace
 from sqlalchemy import ColumnElement, Connection, Row
 
-from evenhand.evidence import Item, Tag
+from evenhand.evidence import Item
 from evenhand.files.dates import utc
 from evenhand.identity import digest
 from evenhand.kind import StewardVerdict, kind_named
@@ -15,8 +14,6 @@ from evenhand.service import queue_settings
 from evenhand.service.models import LoadedModel
 from evenhand.service.store import Store, items, queue
 from evenhand.service.store.sources import Source
-
-_PRIVATE = Tag("private", "warn")
 
 
 def entry(
@@ -44,8 +41,6 @@ def entry(
 def evidence(source: Source, record: Any, view: Item) -> dict[str, Any]:
     """The columns that show a record as ``view``."""
     kind = kind_named(source.kind)
-    if kind.private and kind.private(record) and all(t.text != _PRIVATE.text for t in view.tags):
-        view = replace(view, tags=[*view.tags, _PRIVATE])
     moment, filters = kind.active(record), kind.filters(record)
     return queue.evidence(source.id, view, day=moment and utc(moment).date(), filters=filters)
 

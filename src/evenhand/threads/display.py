@@ -6,7 +6,7 @@ from typing import Any
 from evenhand.evidence import Block, Item, Span, Tag, shorten
 from evenhand.files.dates import utc
 from evenhand.threads.excerpts import Excerpts, title_of
-from evenhand.threads.records import Status, Thread, ThreadScore
+from evenhand.threads.records import Status, Thread, ThreadScore, holds_private
 
 BADGES: dict[Status | None, Tag] = {
     "disputed": Tag("disputed", "bad"),
@@ -20,7 +20,7 @@ BADGES: dict[Status | None, Tag] = {
 NEEDS_STAFF, OVERDUE = Tag("needs staff", "warn"), Tag("overdue", "bad")
 CAME_BACK = Tag("marked solved, but someone came back", "bad")
 NEEDS_NOBODY = Tag("listed as waiting, but needs nobody", "good")
-NUDGE = Tag("nudge")
+NUDGE, PRIVATE = Tag("nudge"), Tag("private", "warn")
 
 
 def against_mark(score: ThreadScore) -> Tag | None:
@@ -39,6 +39,8 @@ def item(thread: Thread, score: ThreadScore) -> Item:
     badge, excerpts, waiting = BADGES[score.status], Excerpts(thread, score), _waiting(score)
     tags = [*verdict_tags(score), *([Tag(thread.category)] if thread.category else [])]
     tags += [Tag("me too", "warn")] * bool(score.me_too) + [Tag("closed")] * bool(thread.closed)
+    if holds_private(thread):
+        tags = [*(tag for tag in tags if tag.text != PRIVATE.text), PRIVATE]
     asked = excerpts.shape.opening.created
     facts = [f"{utc(asked):%Y-%m-%d}" if asked else "", waiting]
     reasons = [score.reason]
@@ -109,4 +111,5 @@ def rows(thread: Thread, score: ThreadScore) -> Iterator[dict[str, Any]]:
         "overdue": score.overdue,
         "mark": score.mark,
         "against_mark": against.text if against else None,
+        "private": holds_private(thread),
     }
