@@ -145,6 +145,8 @@ def read(value: Mapping[str, Any], log: ReadLog, file: UnpackedFile, row: int) -
         thread = f"{name.replace('/', ':')}#{number}"
         if not (name and number):
             thread = file.row_id(int(number or row)) + f"-{at}" * bool(at and not number)
+        if is_issue(fields) and not (address_of(fields) or repository.name):
+            log.count('issue(s) came without "url", so their ids can change: save that field too')
         found = (
             _issue(fields, comments, thread, log)
             if is_issue(fields)
