@@ -54,7 +54,7 @@ def html_to_text(html: str) -> str:
     depth = 0
 
     def end_line() -> None:
-        if line := re.sub(r"\s+", " ", "".join(pieces)).strip():
+        if line := " ".join("".join(pieces).split()):
             lines.append("> " * min(depth, _MAX_QUOTE_MARKS) + line)
         pieces.clear()
 
