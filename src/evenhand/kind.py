@@ -116,6 +116,8 @@ class Kind(ABC, Generic[R, S]):
     """How its own site shows an item as dealt with, for a kind whose records can say so."""
     private: Callable[[R], bool] | None = None
     """Whether any of a record is for staff alone, for a kind that has such records."""
+    taken_back: Callable[[R, Mapping[str, R]], Iterable[str]] | None = None
+    """Which of these stored parts, by their ids `WHOLE/PART`, a record has no longer split off."""
     settings_type: type[QueueSettings] = QueueSettings
     sample_source: ClassVar[str] = ""
     """What the demo calls the queue of its sample, if not "sample-NAME"."""

@@ -93,6 +93,25 @@ def test_a_queue_goes_on_reading_private_threads_until_it_is_told_not_to(served)
     assert served.item("sticky", "secret")["closed"] == "hidden"
 
 
+def test_a_question_that_is_no_longer_split_off_neither_waits_twice_nor_stays_public(served):
+    def lab(*replies, **fields):
+        opening = {"id": "q", "author": "ana", "text": "Please post your questions on lab 4 here."}
+        return {"id": "lab", "posts": [opening, *replies], **fields}
+
+    bo = {"id": "bo", "parent": "q", "author": "bo", "text": "Is zzpart 3 due on Friday?"}
+    cy = {"id": "cy", "parent": "q", "author": "cy", "text": "May we use zzseaborn in part 2?"}
+    first = [lab(bo, cy, kind="megathread"), asked("lab/notes")]
+    served.load("rejoined", first, include_private=True)
+    assert sorted(served.queue("rejoined")) == ["lab", "lab/bo", "lab/cy", "lab/notes"]
+    # A question that the export merely lacks, as an older one would, stays.
+    served.load("rejoined", [lab(bo, kind="question")])
+    assert sorted(served.queue("rejoined")) == ["lab", "lab/cy", "lab/notes"]
+    assert served.item("rejoined", "lab/bo")["closed"] == "rejoined"
+    served.load("rejoined", [lab(bo, kind="megathread", private=True)])
+    assert sorted(served.queue("rejoined")) == ["lab", "lab/bo", "lab/notes"]
+    assert not re.search("zzpart|zzseaborn", download(served, "rejoined", "report.html")[0])
+
+
 def test_private_threads_that_schema_0003_stored_are_protected_and_then_tagged(tmp_path):
     with upgraded(tmp_path, "third") as served:
         lines, _, notes = download(served, "course", "labels.jsonl")

@@ -95,3 +95,14 @@ def test_splitting_loses_and_doubles_no_post(kind, replies):
     thread = Thread(id="t", posts=tuple(posts), kind=kind)
     parts = posts_of(ready_to_score(thread, ReadLog(), include_private=False))
     assert sorted(each for ids in parts.values() for each in ids) == [post.id for post in posts]
+
+
+def test_answers_from_many_people_do_not_undo_a_split(read):
+    thread = flat("Sheet 4", ("ed", "Why is sheet 4 so hard? What are you all stuck on?"))
+    for at, (author, text) in enumerate([ASKED[0], ("bo", "Is part 3 due on Friday?"), ASKED[4]]):
+        thread["posts"].append({"id": f"q{at}", "parent": "0", "author": author, "text": text})
+        thread["posts"] += [
+            {"id": f"{who}{at}", "parent": f"q{at}", "author": f"{who}{at}", "text": "I think so."}
+            for who in ("x", "y")
+        ]
+    assert list(posts_of(read(thread))) == ["t", "t/q0", "t/q1", "t/q2"]

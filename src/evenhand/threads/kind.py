@@ -13,6 +13,7 @@ from evenhand.threads.model.rules import Rules
 from evenhand.threads.readers import native
 from evenhand.threads.readers.inputs import read_threads, ties
 from evenhand.threads.readers.preparation import ready_to_score
+from evenhand.threads.readers.splitting import taken_back
 from evenhand.threads.records import Thread, ThreadScore, ThreadVerdict
 from evenhand.threads.retraining import ThreadRetraining
 from evenhand.threads.scorer import ThreadScorer
@@ -42,6 +43,7 @@ class Threads(Kind[Thread, ThreadScore]):
     active = staticmethod(records.newest_post)
     handled = staticmethod(records.handled)
     private = staticmethod(records.holds_private)
+    taken_back = staticmethod(taken_back)
 
     def read(self, inputs: Inputs, asked: options.Import, log: ReadLog) -> Iterator[Thread]:
         return read_threads(

@@ -83,6 +83,8 @@ def import_files(
                     tracking.close(db, source.id, some, how)
             for id_ in export.turned_private:
                 items.put(db, [tracking.gone(source.id, id_, "hidden")])
+            for id_ in export.rejoined:
+                items.put(db, [tracking.gone(source.id, id_, "rejoined")])
             if not sample:
                 remarks = [note.text for note in log.remarks]
                 work.finish(db, {"items": count, "remarks": remarks, **told(log)})
@@ -101,6 +103,7 @@ def _read(
             raise
     else:
         export.place_among(items.scan(work.store, source.id), log)
+        export.find_rejoined(items.scan(work.store, source.id, items.PARTS), log)
 
 
 def _model_for(

@@ -2,6 +2,7 @@
 
 import pickle
 import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import count
@@ -37,6 +38,8 @@ class StagedImport:
         self.newest: datetime | None = None
         self.turned_private: set[str] = set()
         """The stored items that the export marks as private."""
+        self.rejoined: set[str] = set()
+        """The stored parts that the export no longer splits off."""
 
     def __len__(self) -> int:
         return len(self._ids or self._found)
@@ -82,14 +85,28 @@ class StagedImport:
         self.turned_private -= self._origins.keys()
         log.count("stored item(s) marked private since: text dropped", len(self.turned_private))
 
+    def find_rejoined(self, parts: Iterable[Row[Any]], log: ReadLog) -> None:
+        """Once placed. Left alone, such a part would wait for ever beside its answered self."""
+        if not (taken_back := self._kind.taken_back):
+            return
+        lacking: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+        for row in parts:
+            if row.id not in self._origins and row.id not in self.turned_private:
+                part = items.unpack(row.record, self._kind.record_type)
+                lacking[row.id.split("/")[0]][row.id] = part
+        for record in self.records() if lacking else ():
+            self.rejoined.update(taken_back(record, lacking.get(record.id.split("/")[0], {})))
+        log.count("stored question(s) are part of their thread again", len(self.rejoined))
+
     def _identity_of(self, row: Row[Any]) -> Identity:
         record = items.unpack(row.record, self._kind.record_type)
         return replace(self._kind.identity(record), id=row.given_id)
 
     def add_the_rest(self, stored: Iterable[Row[Any]]) -> None:
         """Have the stored items that the export lacks scored again with it."""
+        dropped = self.turned_private | self.rejoined
         for place, row in enumerate(stored, len(self._found)):
-            if row.id not in self._origins and row.id not in self.turned_private:
+            if row.id not in self._origins and row.id not in dropped:
                 self._db.execute("INSERT INTO records VALUES (?, ?)", (place, row.record))
                 self._ids[place], self._origins[row.id] = row.id, (row.given_id, row.sequence)
 

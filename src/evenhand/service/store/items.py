@@ -21,6 +21,8 @@ _NULL = b"null"
 PRIVATE = items.c.private == true()
 JUDGED = items.c.verdict.is_not(None) & items.c.record.is_not(None)
 """Those that labels are made of."""
+PARTS = items.c.id.contains("/")
+"""Those that may have been split from another."""
 
 
 class Stored(Struct, frozen=True):

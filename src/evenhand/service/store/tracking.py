@@ -13,8 +13,12 @@ _LONGEST_REST_SECONDS = 24 * 3600
 _TRACKED = [tables.items.c[name] for name in ("key", "id", "place", "site", "closed")]
 _item = tables.items.c
 
-GONE = ("deleted", "hidden")
-"""The ways of closing that drop an item's text."""
+GONE = {
+    "deleted": "Deleted on the site",
+    "hidden": "Hidden on the site",
+    "rejoined": "Part of its thread again",
+}
+"""The ways of closing that drop an item's text, and the title that each leaves."""
 
 
 def next_look(changed: float, least_seconds: float) -> float:
@@ -55,5 +59,5 @@ def close(db: Connection, source: str, ids: Iterable[str], how: str) -> None:
 
 def gone(source: str, id_: str, how: str, **columns: Any) -> dict[str, Any]:
     """A row for ``items.put`` that leaves nothing of an item but its id and its verdicts."""
-    view = Item(id_, f"{how.capitalize()} on the site", 0, how, "plain", "Its text was dropped.")
+    view = Item(id_, GONE[how], 0, how, "plain", "Its text was dropped.")
     return items.entry(source, id_, closed=how, **queue.evidence(source, view), **columns)

@@ -4,7 +4,7 @@ The shipped turn model reads the few posts that a thread's shape makes worth ask
 threads there are does not depend on the model that scores them.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -35,7 +35,7 @@ def split(thread: Thread) -> Iterator[Thread]:
     crowded = curious >= CROWD and (thread.kind != "question" or opening.staff)
     asking = _asking(thread, direct) if notice or crowded else set()
     askers = {person(post) for post in replies if post.id in asking}
-    if not notice and len(askers) < max(CROWD, len(set(map(person, replies))) / 2):
+    if not notice and len(askers) < max(CROWD, len(set(map(person, direct))) / 2):
         yield from _after_solving(replace(thread, posts=_placed(thread.posts)))
         return
     kept, questions = [opening], []
@@ -46,6 +46,16 @@ def split(thread: Thread) -> Iterator[Thread]:
             kept += [head, *under]
     whole = replace(thread, posts=tuple(kept), kind="announcement" if notice else thread.kind)
     yield from _shared_out(thread, [whole, *questions])
+
+
+def taken_back(thread: Thread, parts: Mapping[str, Thread]) -> Iterator[str]:
+    """The ids of the questions, once split off, that this thread holds or has taken private."""
+    whole = thread.id.removesuffix(f"/{thread.posts[0].id}")
+    for post in thread.posts:
+        if (part := parts.get(f"{whole}/{post.id}")) and part.posts[0].created == post.created:
+            yield part.id
+    if thread.private and thread.id == whole:
+        yield from (id_ for id_, part in parts.items() if id_ == f"{whole}/{part.posts[0].id}")
 
 
 def _placed(posts: tuple[Post, ...], asking: set[str] | None = None) -> tuple[Post, ...]:
