@@ -4,7 +4,6 @@ import logging
 import random
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -124,13 +123,17 @@ class Task(nn.Module):
         raise NotImplementedError
 
 
-@contextmanager
-def halfway(backbone: Backbone) -> Iterator[None]:
-    """Keeps the mean of the weights before and after, which forgets less of what came before."""
-    before = {name: weight.cpu().clone() for name, weight in backbone.state_dict().items()}
-    yield
-    after = backbone.cpu().state_dict()
-    backbone.load_state_dict({name: (before[name] + after[name]) / 2 for name in before})
+def averaged(model: nn.Module, passes: int) -> Iterator[int]:
+    """Train in this loop. It leaves the mean of the weights before each pass and after the last.
+
+    That forgets less of what came before, and depends less on the last batches.
+    """
+    total = {name: weight.cpu().clone() for name, weight in model.state_dict().items()}
+    for number in range(1, passes + 1):
+        yield number
+        for name, weight in model.cpu().state_dict().items():
+            total[name] += weight
+    model.load_state_dict({name: weight / (passes + 1) for name, weight in total.items()})
 
 
 def fine_tune(

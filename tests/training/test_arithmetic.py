@@ -14,7 +14,7 @@ from evenhand.text.encoder import WINDOW_TOKENS, Encoder
 from evenhand.threads.model.heads import StanceHeads
 from evenhand.threads.model.layers import Texts, encoder_input, sentence_vectors
 from evenhand.threads.model.turns import UNREAD, TurnReader
-from training.encoder import Backbone, fine_tune, pool
+from training.encoder import Backbone, averaged, fine_tune, pool
 from training.reviews import tasks as reviews
 from training.reviews.passages import written_domains
 from training.student import cut_down
@@ -101,6 +101,14 @@ def test_a_student_is_smaller_exports_and_grows_more_like_its_teacher(base, tmp_
     assert len(after.data) < 0.75 * len(teacher.data)
     assert error(after.embed(typical), student.embed(typical).detach()) < 0.07
     assert error(after.embed(typical), wanted) < error(before.embed(typical), wanted)
+
+
+def test_averaging_weighs_the_start_and_each_pass_alike():
+    model = torch.nn.Linear(2, 1)
+    start = model.weight.detach().clone()
+    for number in averaged(model, 3):
+        model.weight.data += number
+    assert torch.allclose(model.weight, start + (0 + 1 + 3 + 6) / 4)
 
 
 @torch.no_grad()

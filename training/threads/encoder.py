@@ -10,7 +10,7 @@ import torch
 from evenhand.registry import assets_of
 from evenhand.text.encoder import Encoder
 from evenhand.threads.model.layers import encoder_input
-from training.encoder import Backbone, fine_tune, halfway
+from training.encoder import Backbone, averaged, fine_tune
 from training.threads.data import Corpus, load, written
 from training.threads.emotions import EmotionTask
 from training.threads.heads import Heads
@@ -45,7 +45,7 @@ def settle(backbone: Backbone, heads: Heads, corpus: Corpus, work: Path) -> None
     """Two gentler passes in which our written branches count double."""
     task = ThreadTask([*corpus.given, *corpus.ours, *written()], corpus.advice, heads)
     checkpoint = work / "community-settled"
-    with halfway(backbone):
+    for _ in averaged(backbone, 1):
         fine_tune(backbone, [task], epochs=2, checkpoint=checkpoint, learning_rate=1e-4, seed=1)
 
 
@@ -78,8 +78,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     fine_tune(backbone, tasks, epochs=2, checkpoint=arguments.work / "community-teacher", **RATES)
     backbone.export(teacher := arguments.work / "community-teacher.onnx", typical)
     student = teach(backbone, Encoder(teacher.read_bytes()), tasks, arguments.work)
+    polish(student, tasks, arguments.work)
     torch.save(tasks[0].heads.state_dict(), arguments.work / START)
-    polish(student, *tasks, arguments.work)
     student.export(arguments.output, typical)
     return 0
 

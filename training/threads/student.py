@@ -7,18 +7,19 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from evenhand.text.encoder import Encoder
 from evenhand.threads.model.layers import Texts
-from training.encoder import Backbone, Task, fine_tune, halfway
+from training.encoder import Backbone, Task, averaged, fine_tune
 from training.student import cut_down, imitation
 from training.threads.task import ThreadTask, sentence_vectors
 from training.threads.turns.task import TurnTask
 
 SHAPE: dict[str, Any] = {"layers": (0, 2, 4, 5), "heads": 6, "neurons": 576}
 TRIAL_BATCHES = 16
-EPOCHS = 4
+EPOCHS, POLISHING_PASSES = 4, 3
+HEAD_RATE = 5e-4
 IMITATION_WEIGHT = 4
 
 
@@ -61,17 +62,20 @@ def teach(
         epochs=EPOCHS,
         checkpoint=checkpoint,
         learning_rate=4e-4,
-        head_learning_rate=5e-4,
+        head_learning_rate=HEAD_RATE,
     )
     return student
 
 
-def polish(student: Backbone, turns: TurnTask, branches: ThreadTask, work: Path) -> None:
-    """One gentle pass with no teacher, over our written threads and a quarter of all the rest."""
-    rng = random.Random(1)
-    lessons = [each for each in turns.lessons if each.source == "written" or rng.random() < 0.25]
-    examples = rng.sample(branches.examples, len(branches.examples) // 4)
-    tasks = TurnTask(lessons, turns.heads), ThreadTask(examples, branches.advice, branches.heads)
-    checkpoint = work / "community-polished"
-    with halfway(student):
-        fine_tune(student, tasks, epochs=1, checkpoint=checkpoint, head_learning_rate=5e-4, seed=1)
+def polish(student: Backbone, tasks: Sequence[Task], work: Path) -> None:
+    """Passes with no teacher, whose mistakes the student would otherwise keep."""
+    for number in averaged(nn.ModuleList([student, *tasks]), POLISHING_PASSES):
+        fine_tune(
+            student,
+            tasks,
+            epochs=1,
+            checkpoint=work / f"community-polished-{number}",
+            learning_rate=3e-4,
+            head_learning_rate=HEAD_RATE,
+            seed=number,
+        )

@@ -18,7 +18,7 @@ START = "community-turns.pt"
 
 
 def fit_turns(encoder: Encoder, lessons: Sequence[Lesson], start: Path, *, seed: int) -> TurnHeads:
-    """`start` holds the heads that learnt from the teacher, which do better than fresh ones."""
+    """`start` holds the heads that learnt with the encoder, which do better than fresh ones."""
     lessons = [each for each in lessons if not each.held_out]
     said = list(dict.fromkeys(each for lesson in lessons for each in lesson.view.utterances))
     vectors = dict(zip(said, map(torch.from_numpy, sentence_vectors(encoder, said)), strict=True))
