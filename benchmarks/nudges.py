@@ -21,6 +21,8 @@ from evenhand.threads import Nudge, Thread, ThreadScorer, newest_post, read_thre
 WAIT = timedelta(days=3)
 POST_CHARACTERS = 1200
 SHOWN_REPLIES = 12
+TRAINED_ON = ("coffee", "solana")
+"""The exports that share threads with the training data."""
 QUESTIONS = """A nudge is worth posting if it is true, is addressed to the right person, and would
 help and not annoy, and if any quote makes sense alone and carries the real answer or open point.
 """
@@ -69,6 +71,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     scorer, found, counts = ThreadScorer.load(), [], []
     for name in asked.sets:
         for path in sorted((asked.data / "threads" / name).iterdir()):
+            if path.name.startswith(TRAINED_ON):
+                continue
             try:
                 scored = list(proposed(scorer, path))
             except InputError as error:
