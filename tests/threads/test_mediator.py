@@ -195,7 +195,7 @@ CASES = {
 @pytest.mark.parametrize(("status", "replies", "expected"), CASES.values(), ids=CASES)
 def test_a_nudge_goes_to_whoever_can_move_the_thread_on(nudge_for, status, replies, expected):
     assert rule_and_target(nudge_for(status, QUESTION, *replies)) == expected
-    assert nudge_for(status, QUESTION, *replies, sure=0.6) is None
+    assert nudge_for(status, QUESTION, *replies, sure=0.5) is None
     assert nudge_for(status, QUESTION, *replies, private=True) is None
 
 

@@ -63,7 +63,8 @@ def test_an_objection_that_is_withdrawn_does_not_count(after):
 
 
 def test_a_rhetorical_question_after_success_leaves_nothing_open(after):
-    assert after(("ana", "It imports now, thanks! How did I not see that?")).status == "resolved"
+    assert after(("ana", "That fixed it, thanks! How did I not see that?")).status == "resolved"
+    assert not after(("ana", "It imports now, thanks! How did I not see that?")).needs_staff
 
 
 @pytest.mark.parametrize(

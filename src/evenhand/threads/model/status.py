@@ -25,6 +25,8 @@ CLOSED_ODDS = 2
 """How much likelier a thread is to be finished if the forum has closed it."""
 ASKERS_WORD = 2
 """What the asker's word of success adds to those odds. A helper's own word settles nothing."""
+ALONE_ODDS = 0.1
+"""Opening posts that hold their own solution are far commoner in training than on a forum."""
 SHORT_CHARACTERS = 40
 
 _WAITING = np.array([TURNS[status] == "staff" for status in STATUSES])
@@ -140,6 +142,7 @@ def _odds(talk: Conversation) -> FloatArray:
         return np.isin(STATUSES, "no_question").astype(float)
     if len(talk.moves) == 1:
         odds *= np.isin(STATUSES, ("unanswered", "resolved", "no_question"))
+        odds[_RESOLVED] *= ALONE_ODDS
     if thread.kind == "question":
         odds[_NO_QUESTION] = 0
     if thread.closed:
@@ -147,6 +150,9 @@ def _odds(talk: Conversation) -> FloatArray:
     *earlier, last = talk.moves
     if earlier and talk.shape.by_asker(last.post):
         odds[_RESOLVED] *= 1 + ASKERS_WORD * last.does("solved") ** 2
+        if last.act == "thanks":
+            # Politeness settles nothing that was not settled before.
+            odds[_RESOLVED] *= 1 - earlier[-1].statuses[_UNCONFIRMED]
     elif earlier and same_author(last.post, earlier[-1].post) and earlier[-1].act == "advice":
         odds[_RESOLVED] *= 1 - last.does("solved", "aside") * earlier[-1].statuses[_UNCONFIRMED]
     return odds
