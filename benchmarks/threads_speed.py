@@ -20,6 +20,7 @@ INPUTS = {
     "turns": "turns",
     "thunderbird": "support/thunderbird.jsonl.gz",
     "solana": "exports/solana.stackexchange.com.7z",
+    "unlabelled": "unlabelled.jsonl.gz",
 }
 
 
