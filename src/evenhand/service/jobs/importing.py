@@ -81,10 +81,8 @@ def import_files(
             for how in set(handled.values()):
                 for some in batched((k for k, v in handled.items() if v == how), _STORED_AT_ONCE):
                     tracking.close(db, source.id, some, how)
-            for id_ in export.turned_private:
-                items.put(db, [tracking.gone(source.id, id_, "hidden")])
-            for id_ in export.rejoined:
-                items.put(db, [tracking.gone(source.id, id_, "rejoined")])
+            for id_, how in export.gone.items():
+                items.put(db, [tracking.gone(source.id, id_, how)])
             if not sample:
                 remarks = [note.text for note in log.remarks]
                 work.finish(db, {"items": count, "remarks": remarks, **told(log)})
@@ -99,7 +97,7 @@ def _read(
             work.progress(f"Read {len(export):,} {source.kind}", log.share_read / 10)
     except NoRecords:
         export.place_among(items.scan(work.store, source.id), log)
-        if not export.turned_private:
+        if not export.gone:
             raise
     else:
         export.place_among(items.scan(work.store, source.id), log)

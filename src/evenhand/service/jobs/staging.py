@@ -36,10 +36,8 @@ class StagedImport:
         self._origins: dict[str, tuple[str | None, int]] = {}
         """For each item, the id that its file gave it, and its place among the source's rows."""
         self.newest: datetime | None = None
-        self.turned_private: set[str] = set()
-        """The stored items that the export marks as private."""
-        self.rejoined: set[str] = set()
-        """The stored parts that the export no longer splits off."""
+        self.gone: dict[str, str] = {}
+        """The stored items that the export takes away, each with its way of ``tracking.GONE``."""
 
     def __len__(self) -> int:
         return len(self._ids or self._found)
@@ -81,9 +79,9 @@ class StagedImport:
         log.count("record(s) already in the queue", len(pairs))
         edited = sum(found[at].opening != known[old].opening for at, old in pairs.items())
         log.count("stored item(s) whose text is replaced by the export's", edited)
-        self.turned_private = {known_ids[at] for at in withheld(known, log.private)}
-        self.turned_private -= self._origins.keys()
-        log.count("stored item(s) marked private since: text dropped", len(self.turned_private))
+        private = {known_ids[at] for at in withheld(known, log.private)} - self._origins.keys()
+        self.gone = dict.fromkeys(private, "hidden")
+        log.count("stored item(s) marked private since: text dropped", len(private))
 
     def find_rejoined(self, parts: Iterable[Row[Any]], log: ReadLog) -> None:
         """Once placed. Left alone, such a part would wait for ever beside its answered self."""
@@ -91,12 +89,17 @@ class StagedImport:
             return
         lacking: defaultdict[str, dict[str, Any]] = defaultdict(dict)
         for row in parts:
-            if row.id not in self._origins and row.id not in self.turned_private:
+            if self._is_left_over(row):
                 part = items.unpack(row.record, self._kind.record_type)
                 lacking[row.id.split("/")[0]][row.id] = part
+        rejoined: set[str] = set()
         for record in self.records() if lacking else ():
-            self.rejoined.update(taken_back(record, lacking.get(record.id.split("/")[0], {})))
-        log.count("stored question(s) are part of their thread again", len(self.rejoined))
+            rejoined.update(taken_back(record, lacking.get(record.id.split("/")[0], {})))
+        self.gone |= dict.fromkeys(rejoined, "rejoined")
+        log.count("stored question(s) are part of their thread again", len(rejoined))
+
+    def _is_left_over(self, row: Row[Any]) -> bool:
+        return row.id not in self._origins and row.id not in self.gone
 
     def _identity_of(self, row: Row[Any]) -> Identity:
         record = items.unpack(row.record, self._kind.record_type)
@@ -104,9 +107,8 @@ class StagedImport:
 
     def add_the_rest(self, stored: Iterable[Row[Any]]) -> None:
         """Have the stored items that the export lacks scored again with it."""
-        dropped = self.turned_private | self.rejoined
         for place, row in enumerate(stored, len(self._found)):
-            if row.id not in self._origins and row.id not in dropped:
+            if self._is_left_over(row):
                 self._db.execute("INSERT INTO records VALUES (?, ?)", (place, row.record))
                 self._ids[place], self._origins[row.id] = row.id, (row.given_id, row.sequence)
 
